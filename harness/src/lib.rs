@@ -1,1 +1,6 @@
 //! A conformance harness for shader translations.
+
+pub mod engine;
+pub mod format;
+pub mod outcome;
+pub mod script;

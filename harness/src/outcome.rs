@@ -1,0 +1,91 @@
+//! Why a case stopped short of passing. These types are stored in `results.json`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The step of a case that ended it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    /// Reading the case file.
+    Parse,
+    /// Our translator.
+    Translate,
+    /// glslang, spirv-as or another compiler that is not ours.
+    OutsideCompile,
+    /// Creating resources and pipelines on the device.
+    Pipeline,
+    /// Drawing, dispatching and reading back.
+    Execute,
+    /// Judging what was read back.
+    Compare,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Parse => "parse",
+            Self::Translate => "translate",
+            Self::OutsideCompile => "outside compile",
+            Self::Pipeline => "pipeline",
+            Self::Execute => "execute",
+            Self::Compare => "compare",
+        })
+    }
+}
+
+/// Why a case cannot run. Each reason names the feature.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(tag = "kind", content = "feature", rename_all = "kebab-case")]
+pub enum SkipReason {
+    /// Another device could run the case.
+    #[error("the device lacks {0}")]
+    DeviceLacks(String),
+    /// The target's language or API has no way to say it.
+    #[error("the target cannot express {0}")]
+    TargetCannotExpress(String),
+    /// Shaderproof does not support it.
+    #[error("not implemented: {0}")]
+    NotImplemented(String),
+}
+
+/// What kept a case from passing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// The case cannot run here.
+    #[error("{0}")]
+    Skip(SkipReason),
+    /// An error or a wrong result.
+    #[error("{0}")]
+    Fail(String),
+    /// The API's validation reported an error.
+    #[error("validation error: {0}")]
+    Validation(String),
+    /// The device is gone, and its worker must be replaced.
+    #[error("device lost: {0}")]
+    DeviceLost(String),
+}
+
+/// Where and why a case stopped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{step}: {cause}")]
+pub struct Stop {
+    /// The step that ended the case.
+    pub step: Step,
+    /// What went wrong.
+    pub cause: Cause,
+}
+
+impl Stop {
+    /// A failure in `step`.
+    pub fn fail(step: Step, message: impl fmt::Display) -> Self {
+        Self { step, cause: Cause::Fail(message.to_string()) }
+    }
+
+    /// A skip decided in `step`.
+    pub fn skip(step: Step, reason: SkipReason) -> Self {
+        Self { step, cause: Cause::Skip(reason) }
+    }
+}

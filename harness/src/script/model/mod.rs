@@ -1,0 +1,71 @@
+//! The one model of a case, which every file format is parsed into.
+//!
+//! A parser resolves names, defaults and changing state, so everything here is immutable and checked: each ID is in
+//! range, each buffer's size and usage are final, and a rectangle or grid is an ordinary draw with its own vertices.
+
+mod buffer;
+mod command;
+mod pipeline;
+mod requirement;
+mod shader;
+mod state;
+
+use std::ops::Index;
+use std::path::PathBuf;
+
+pub use buffer::*;
+pub use command::*;
+pub use pipeline::*;
+pub use requirement::*;
+pub use shader::*;
+pub use state::*;
+
+/// One test case.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Script {
+    /// The file that it came from, for messages.
+    pub path: PathBuf,
+    /// The case's name inside a file that holds several.
+    pub case: Option<String>,
+    /// What the device must have.
+    pub requirements: Requirements,
+    /// Shader sources.
+    pub shaders: Vec<Shader>,
+    /// The sets of shaders that run together.
+    pub programs: Vec<Program>,
+    /// Buffers and images.
+    pub buffers: Vec<Buffer>,
+    /// Samplers.
+    pub samplers: Vec<Sampler>,
+    /// The sets of attachments.
+    pub framebuffers: Vec<Framebuffer>,
+    /// Programs with their bindings and state, each used by some command.
+    pub pipelines: Vec<Pipeline>,
+    /// What to do, in order.
+    pub commands: Vec<Command>,
+}
+
+macro_rules! ids {
+    ($($id:ident => $field:ident: $item:ident,)*) => {$(
+        #[doc = concat!("An index into [`Script::", stringify!($field), "`].")]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub usize);
+
+        impl Index<$id> for Script {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0]
+            }
+        }
+    )*};
+}
+
+ids! {
+    ShaderId => shaders: Shader,
+    ProgramId => programs: Program,
+    BufferId => buffers: Buffer,
+    SamplerId => samplers: Sampler,
+    FramebufferId => framebuffers: Framebuffer,
+    PipelineId => pipelines: Pipeline,
+}

@@ -1,0 +1,168 @@
+//! Pipelines: a program with the resources and state that it runs with.
+
+use super::{BufferId, FramebufferId, GraphicsState, ProgramId, SamplerId, Topology, Usage};
+use crate::format::Format;
+
+/// All that a draw or dispatch needs, so that an engine makes one device pipeline for each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pipeline {
+    /// Its name in the script. Several pipelines share a name when commands vary the topology or vertex data.
+    pub name: String,
+    /// The shaders.
+    pub program: ProgramId,
+    /// Sorted by set and binding, with no repeats. Shaders need not use them all.
+    pub bindings: Vec<Binding>,
+    /// The host buffer whose contents are pushed. Its size is a multiple of four.
+    pub push_constants: Option<BufferId>,
+    /// Absent from a compute pipeline.
+    pub graphics: Option<Graphics>,
+}
+
+/// The part of a pipeline that only draws have.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Graphics {
+    /// What is drawn to.
+    pub framebuffer: FramebufferId,
+    /// The vertex attributes, each with a vertex buffer binding of its own.
+    pub vertex_inputs: Vec<VertexInput>,
+    /// How vertices form primitives.
+    pub topology: Topology,
+    /// The fixed-function state.
+    pub state: GraphicsState,
+}
+
+/// One vertex attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VertexInput {
+    /// The shader's input location.
+    pub location: u32,
+    /// The data.
+    pub buffer: BufferId,
+    /// The attribute's format.
+    pub format: Format,
+    /// Where the first value starts, in bytes.
+    pub offset: u32,
+    /// The bytes from one value to the next.
+    pub stride: u32,
+    /// What advances to the next value.
+    pub rate: InputRate,
+}
+
+/// A `VkVertexInputRate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum InputRate {
+    Vertex,
+    Instance,
+}
+
+/// The attachments of a draw or clear. All have this size at their mip level, and the same sample count.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Framebuffer {
+    /// The width in pixels.
+    pub width: u32,
+    /// The height in pixels.
+    pub height: u32,
+    /// Samples per pixel.
+    pub samples: u32,
+    /// Sorted by location. Locations may have gaps.
+    pub colors: Vec<ColorAttachment>,
+    /// An image with a depth aspect, a stencil aspect or both.
+    pub depth_stencil: Option<BufferId>,
+}
+
+/// A colour attachment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ColorAttachment {
+    /// The fragment shader's output location.
+    pub location: u32,
+    /// The image.
+    pub image: BufferId,
+    /// The level that is drawn to.
+    pub mip_level: u32,
+    /// The single-sampled image that each draw and clear resolves to.
+    pub resolve: Option<BufferId>,
+}
+
+/// A descriptor, or an array of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding in that set.
+    pub binding: u32,
+    /// The type of every element.
+    pub kind: DescriptorKind,
+    /// At least one.
+    pub elements: Vec<Descriptor>,
+}
+
+/// A `VkDescriptorType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum DescriptorKind {
+    Sampler,
+    CombinedImageSampler,
+    SampledImage,
+    StorageImage,
+    UniformTexelBuffer,
+    StorageTexelBuffer,
+    UniformBuffer,
+    StorageBuffer,
+    UniformBufferDynamic,
+    StorageBufferDynamic,
+}
+
+impl DescriptorKind {
+    /// How such a descriptor uses its buffer.
+    pub fn usage(self) -> Usage {
+        match self {
+            Self::Sampler => Usage::empty(),
+            Self::CombinedImageSampler | Self::SampledImage => Usage::SAMPLED_IMAGE,
+            Self::StorageImage => Usage::STORAGE_IMAGE,
+            Self::UniformTexelBuffer => Usage::UNIFORM_TEXEL,
+            Self::StorageTexelBuffer => Usage::STORAGE_TEXEL,
+            Self::UniformBuffer | Self::UniformBufferDynamic => Usage::UNIFORM,
+            Self::StorageBuffer | Self::StorageBufferDynamic => Usage::STORAGE,
+        }
+    }
+}
+
+/// What one descriptor refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Descriptor {
+    /// The shader sees `size` bytes from `offset + dynamic_offset`, which lie inside the buffer.
+    Buffer {
+        /// The buffer.
+        buffer: BufferId,
+        /// The descriptor's own offset.
+        offset: u64,
+        /// The descriptor's range.
+        size: u64,
+        /// The offset given when binding. Zero unless the kind is dynamic.
+        dynamic_offset: u32,
+    },
+    /// A whole buffer, seen as texels of its format.
+    TexelBuffer(BufferId),
+    /// An image from one mip level on. A shader sees the depth aspect of an image that also has stencil.
+    Image {
+        /// The image.
+        image: BufferId,
+        /// The first level of the view.
+        base_mip_level: u32,
+        /// Present in a combined image sampler.
+        sampler: Option<SamplerId>,
+    },
+    /// A sampler alone.
+    Sampler(SamplerId),
+}
+
+impl Descriptor {
+    /// The buffer or image, if there is one.
+    pub fn buffer(&self) -> Option<BufferId> {
+        match *self {
+            Self::Buffer { buffer, .. } | Self::TexelBuffer(buffer) | Self::Image { image: buffer, .. } => Some(buffer),
+            Self::Sampler(_) => None,
+        }
+    }
+}
