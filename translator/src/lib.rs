@@ -1,1 +1,11 @@
-//! A shader translator.
+//! A shader translator: front ends read a language into the [`ir`], and back ends lower and print it.
+//!
+//! The library does no I/O and has no global state. Bad input gives an [`Error`], never a panic.
+#![forbid(unsafe_code)]
+
+pub mod back;
+mod error;
+pub mod ir;
+pub mod limits;
+
+pub use error::{Deferred, Diagnostic, Error, Feature, Language, Place, Result, Unsupported};

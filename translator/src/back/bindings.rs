@@ -1,0 +1,59 @@
+//! The binding map: where each resource of the source is bound in the translation.
+
+use crate::ir::Module;
+
+/// A descriptor set (a bind group, in WGSL) and a binding in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    /// The descriptor set.
+    pub set: u32,
+    /// The binding.
+    pub binding: u32,
+}
+
+/// How much of a source resource one target binding takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// All of it.
+    Whole,
+    /// The image of a combined image sampler.
+    Image,
+    /// The sampler of a combined image sampler.
+    Sampler,
+}
+
+/// One binding of the translation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binding {
+    /// The resource's name in the source, or its block's name if it has none.
+    pub name: String,
+    /// Where the source binds it.
+    pub source: Slot,
+    /// What goes to `target`.
+    pub part: Part,
+    /// Where the translation binds it.
+    pub target: Slot,
+}
+
+/// Where each resource of the source is bound in the translation. Engines bind by this alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BindingMap {
+    /// The descriptors, in the order of their declarations.
+    pub resources: Vec<Binding>,
+}
+
+impl BindingMap {
+    /// The map of a target that keeps every set and binding.
+    pub fn unchanged(module: &Module) -> Self {
+        let bind = |global: &crate::ir::Global| {
+            let source = Slot { set: global.decorations.set.unwrap_or(0), binding: global.decorations.binding? };
+            Some(Binding {
+                name: module.resource_name(global.value).to_owned(),
+                source,
+                part: Part::Whole,
+                target: source,
+            })
+        };
+        Self { resources: module.globals().filter_map(bind).collect() }
+    }
+}

@@ -1,0 +1,16 @@
+//! Back ends. Each lowers a module to what its language can say, then prints it.
+
+mod bindings;
+
+pub use bindings::{Binding, BindingMap, Part, Slot};
+
+/// A translated shader.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output<Code> {
+    /// The words or the text.
+    pub code: Code,
+    /// What the first entry point is called in `code`.
+    pub entry_point: String,
+    /// Where each resource went.
+    pub bindings: BindingMap,
+}

@@ -1,0 +1,161 @@
+//! Interned constants: equal constants of one type are one [`Value`].
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Block, Handle, Immediate, Module, Op, Scalar, Type, Value, Values};
+
+impl Scalar {
+    /// The bits of the nearest value to `number`. An 8-bit float is exact only for values that it can hold.
+    pub fn encode(self, number: f64) -> u64 {
+        let half = u64::from(half::f16::from_f64(number).to_bits());
+        match self {
+            Self::Bool => u64::from(number != 0.0),
+            Self::F16 => half,
+            Self::F32 => u64::from((number as f32).to_bits()),
+            Self::F64 => number.to_bits(),
+            Self::BF16 => u64::from(half::bf16::from_f64(number).to_bits()),
+            Self::E5M2 => half >> 8,
+            // Dividing by 2^8 turns a half's exponent bias of 15 into this format's 7.
+            Self::E4M3 => half >> 8 & 0x80 | Self::F16.encode(number.abs() / 256.0) >> 7,
+            _ => number as i64 as u64 & self.mask(),
+        }
+    }
+
+    /// The number that `bits` stands for. A 64-bit integer may be rounded.
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
+            Self::F32 => f64::from(f32::from_bits(bits as u32)),
+            Self::F64 => f64::from_bits(bits),
+            Self::BF16 => half::bf16::from_bits(bits as u16).to_f64(),
+            Self::E5M2 => Self::F16.decode(bits << 8),
+            Self::E4M3 if bits & 0x7f == 0x7f => f64::NAN,
+            Self::E4M3 => Self::F16.decode((bits & 0x80) << 8 | (bits & 0x7f) << 7) * 256.0,
+            _ if self.is_signed() => self.sign_extend(bits) as f64,
+            _ => bits as f64,
+        }
+    }
+
+    /// `bits` read as a signed integer of this width.
+    pub const fn sign_extend(self, bits: u64) -> i64 {
+        (bits << (64 - self.bits())) as i64 >> (64 - self.bits())
+    }
+}
+
+impl Module {
+    #[inline]
+    fn intern_constant(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
+        let hash = FxBuildHasher.hash_one((op, ty, immediate, operands));
+        let same = |&value: &Value| {
+            let known = &self[value];
+            known.op == op && known.ty == ty && known.immediate == immediate && self.operands(value) == operands
+        };
+        if let Some(&value) = self.constants.find(hash, same) {
+            return value;
+        }
+        let value = self.create(op, ty, operands, immediate);
+        self.nodes[value.index()].1.block = Some(Block::MODULE);
+        let mut constants = std::mem::take(&mut self.constants);
+        constants.insert_unique(hash, value, |&value| {
+            FxBuildHasher.hash_one((self[value].op, self[value].ty, self[value].immediate, self.operands(value)))
+        });
+        self.constants = constants;
+        value
+    }
+
+    /// A numeric constant with these bits in every component.
+    pub fn constant_bits(&mut self, ty: Type, bits: u64) -> Value {
+        match self.types.part(ty, 0).filter(|_| ty.is_numeric()) {
+            Some(part) => {
+                let parts = [self.constant_bits(part, bits); 4];
+                self.constant_composite(ty, &parts[..self.types.part_count(ty).unwrap_or(0) as usize])
+            }
+            None => {
+                let bits = bits & ty.scalar().map_or(0, Scalar::mask);
+                self.intern_constant(Op::Constant, ty, &[], Immediate::Bits(bits.into()))
+            }
+        }
+    }
+
+    /// A numeric constant with the nearest value to `number` in every component.
+    pub fn constant(&mut self, ty: Type, number: f64) -> Value {
+        self.constant_bits(ty, ty.scalar().map_or(0, |scalar| scalar.encode(number)))
+    }
+
+    /// A `u32` constant.
+    pub fn u32(&mut self, number: u32) -> Value {
+        self.constant_bits(Type::U32, number.into())
+    }
+
+    /// An `i32` constant.
+    pub fn i32(&mut self, number: i32) -> Value {
+        self.constant_bits(Type::I32, number as u64)
+    }
+
+    /// A Boolean constant.
+    pub fn bool(&mut self, truth: bool) -> Value {
+        self.constant_bits(Type::BOOL, truth.into())
+    }
+
+    /// A composite constant with one constant for each part.
+    pub fn constant_composite(&mut self, ty: Type, parts: &[Value]) -> Value {
+        self.intern_constant(Op::ConstantComposite, ty, parts, Immediate::None)
+    }
+
+    /// The constant that is zero throughout.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        if ty.is_numeric() {
+            self.constant_bits(ty, 0)
+        } else {
+            self.intern_constant(Op::Null, ty, &[], Immediate::None)
+        }
+    }
+
+    /// Any value of a type.
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.intern_constant(Op::Undefined, ty, &[], Immediate::None)
+    }
+
+    /// The bits of a scalar constant that specialization cannot change.
+    #[inline]
+    pub fn as_bits(&self, value: Value) -> Option<u64> {
+        if let Immediate::Bits(bits) = self[value].immediate { Some(bits.into()) } else { None }
+    }
+
+    /// An integer constant, if it fits in a `u32`.
+    #[inline]
+    pub fn as_index(&self, value: Value) -> Option<u32> {
+        self.as_bits(value).filter(|_| self[value].ty.is_integer())?.try_into().ok()
+    }
+
+    /// The bits that every component of a scalar or vector constant has, if they are all equal.
+    pub fn as_splat_bits(&self, value: Value) -> Option<u64> {
+        match self.operands(value) {
+            [first, rest @ ..] if self[value].op == Op::ConstantComposite && self[value].ty.is_vector() => {
+                self.as_bits(*first).filter(|_| rest.iter().all(|part| part == first))
+            }
+            _ => self.as_bits(value),
+        }
+    }
+
+    /// The same bits as a constant of another type with as many components, if `value` is a plain constant.
+    pub fn reinterpret_constant(&mut self, value: Value, ty: Type) -> Option<Value> {
+        if self[value].ty.rows() != ty.rows() {
+            return None;
+        }
+        match self[value].op {
+            Op::Constant => self.as_bits(value).map(|bits| self.constant_bits(ty, bits)),
+            Op::Undefined => Some(self.undefined(ty)),
+            Op::ConstantComposite if self[value].ty.is_vector() => {
+                let mut parts = Values::from_slice(self.operands(value));
+                for part in &mut parts {
+                    *part = self.reinterpret_constant(*part, ty.component())?;
+                }
+                Some(self.constant_composite(ty, &parts))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,375 @@
+//! The module: its arenas, and the questions that everyone asks of them.
+
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashTable;
+
+use super::control::{Links, Sequence};
+use super::{
+    Block, Case, Decorations, EntryPoint, Flags, Function, Global, GlobalId, Handle, ImageArguments, Immediate,
+    Instruction, Name, Names, Op, OpSet, Operands, Space, Span, Type, Types, Value,
+};
+use crate::Place;
+
+/// A version of SPIR-V, 1.0 to 1.6.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SpirvVersion(u8);
+
+#[expect(missing_docs, reason = "the names say it")]
+impl SpirvVersion {
+    pub const V1_0: Self = Self(0);
+    pub const V1_2: Self = Self(2);
+    pub const V1_3: Self = Self(3);
+    pub const V1_4: Self = Self(4);
+    pub const V1_5: Self = Self(5);
+    pub const V1_6: Self = Self(6);
+}
+
+impl SpirvVersion {
+    /// Version 1.`minor`, if there is one.
+    pub const fn new(minor: u8) -> Option<Self> {
+        if minor <= Self::V1_6.0 { Some(Self(minor)) } else { None }
+    }
+
+    /// The number after the point.
+    pub const fn minor(self) -> u8 {
+        self.0
+    }
+}
+
+impl std::fmt::Display for SpirvVersion {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "1.{}", self.0)
+    }
+}
+
+/// The line of the author's file that the instructions from `start` on came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// The first position that it covers.
+    pub start: Span,
+    /// The file's name, or nothing where the origin stops being known.
+    pub file: Option<Name>,
+    /// The line.
+    pub line: u32,
+}
+
+/// What is known about a module's origin.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Source {
+    /// The version of the SPIR-V that it was read from. If there is one, spans count words.
+    pub spirv: Option<SpirvVersion>,
+    /// The GLSL version that it was written in, such as 450 or 310.
+    pub glsl_version: Option<u32>,
+    /// Whether that version is one of GLSL ES.
+    pub is_es: bool,
+    /// The author's lines, in the order of their spans.
+    pub lines: Vec<SourceLine>,
+}
+
+/// What a module has held at any time. A pass that finds nothing of its own here has nothing to do.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Features {
+    /// The operations.
+    pub ops: OpSet,
+    /// The flags that a front end or a builder set.
+    pub flags: Flags,
+}
+
+/// A shader, or several that share their declarations. Indexing by a [`Value`] gives its [`Instruction`].
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// Its strings.
+    pub names: Names,
+    /// Its types.
+    pub types: Types,
+    /// Its entry points.
+    pub entry_points: Vec<EntryPoint>,
+    /// Whether it follows the Vulkan memory model, and not GLSL 4.50's.
+    pub vulkan_memory_model: bool,
+    /// Its origin.
+    pub source: Source,
+    pub(super) features: Features,
+    pub(super) nodes: Vec<(Instruction, Links)>,
+    pub(super) operands: Vec<Value>,
+    pub(super) blocks: Vec<Sequence>,
+    pub(super) switches: Vec<Vec<Case>>,
+    pub(super) functions: Vec<Function>,
+    pub(super) constants: HashTable<Value>,
+    globals: Vec<Option<Global>>,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+impl Module {
+    /// An empty module with room for about this many instructions.
+    pub fn with_capacity(instructions: usize) -> Self {
+        // Declarations grow far more slowly than code does.
+        let declarations = (instructions / 4).min(112);
+        let mut blocks = Vec::with_capacity(instructions / 8 + 4);
+        blocks.push(Sequence::default());
+        Self {
+            names: Names::with_capacity(declarations),
+            types: Types::with_capacity(declarations),
+            entry_points: Vec::new(),
+            vulkan_memory_model: false,
+            source: Source::default(),
+            features: Features::default(),
+            nodes: Vec::with_capacity(instructions),
+            operands: Vec::with_capacity(instructions * 2),
+            blocks,
+            switches: Vec::new(),
+            functions: Vec::new(),
+            constants: HashTable::with_capacity(declarations),
+            globals: Vec::with_capacity(declarations.min(12)),
+        }
+    }
+
+    /// What the module has held at any time.
+    #[inline]
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// Whether the module may hold this operation.
+    #[inline]
+    pub fn uses(&self, op: Op) -> bool {
+        self.features.ops.contains(op)
+    }
+
+    /// Whether the module may hold any of these operations.
+    #[inline]
+    pub fn uses_any(&self, ops: &OpSet) -> bool {
+        self.features.ops.intersects(ops)
+    }
+
+    /// How many values were ever made: the length of a side table.
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Makes an instruction that is in no block yet.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
+        let operands = self.pool(operands);
+        let instruction =
+            Instruction { op, flags: Flags::empty(), ty, operands, immediate, name: None, span: Span::default() };
+        self.features.ops.insert(op);
+        self.nodes.push((instruction, Links::default()));
+        Value::new(self.nodes.len() - 1)
+    }
+
+    #[inline]
+    fn pool(&mut self, operands: &[Value]) -> Operands {
+        let start = self.operands.len() as u32;
+        // Lists are short, and a call to `memcpy` costs more than the loop.
+        for &operand in operands {
+            self.operands.push(operand);
+        }
+        Operands { start, end: self.operands.len() as u32 }
+    }
+
+    /// An instruction's operands.
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let range = self[value].operands;
+        &self.operands[range.start as usize..range.end as usize]
+    }
+
+    /// An instruction's operands, to replace some.
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let range = self[value].operands;
+        &mut self.operands[range.start as usize..range.end as usize]
+    }
+
+    /// A copy of an instruction's first `N` operands.
+    ///
+    /// # Panics
+    /// If it has fewer.
+    #[inline]
+    pub fn arguments<const N: usize>(&self, value: Value) -> [Value; N] {
+        let operands = self.operands(value);
+        std::array::from_fn(|index| operands[index])
+    }
+
+    /// Gives an instruction another list of operands.
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        self[value].operands = self.pool(operands);
+    }
+
+    /// Gives an instruction another operation.
+    pub fn set_op(&mut self, value: Value, op: Op) {
+        self.features.ops.insert(op);
+        self[value].op = op;
+    }
+
+    /// Adds to an instruction's flags. Constants are shared, so they take none.
+    #[inline]
+    pub fn add_flags(&mut self, value: Value, flags: Flags) {
+        if !self[value].op.is_constant() {
+            self.features.flags |= flags;
+            self[value].flags |= flags;
+        }
+    }
+
+    /// Names a value.
+    pub fn set_name(&mut self, value: Value, name: &str) {
+        self[value].name = Some(self.names.intern(name));
+    }
+
+    /// A value's name, or nothing.
+    pub fn name_of(&self, value: Value) -> &str {
+        self.names.text(self[value].name)
+    }
+
+    /// The type of a value.
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self[value].ty
+    }
+
+    /// The type that a value points to, or [`Type::VOID`] if it is no pointer.
+    #[inline]
+    pub fn pointee(&self, pointer: Value) -> Type {
+        self.types.as_pointer(self[pointer].ty).map_or(Type::VOID, |(pointee, _)| pointee)
+    }
+
+    /// The space that a value points into, if it is a pointer.
+    #[inline]
+    pub fn space(&self, pointer: Value) -> Option<Space> {
+        self.types.as_pointer(self[pointer].ty).map(|(_, space)| space)
+    }
+
+    /// The variable or parameter behind a pointer, an image or a sampler. For a combined pair it is the image's.
+    #[inline]
+    pub fn root(&self, mut value: Value) -> Value {
+        loop {
+            let leads_back = match self[value].op {
+                Op::Access | Op::TexelPointer | Op::SampledImage | Op::Image => true,
+                Op::Load | Op::Extract => !self.types.is_data(self[value].ty),
+                _ => false,
+            };
+            match self.operands(value).first() {
+                Some(&base) if leads_back => value = base,
+                _ => return value,
+            }
+        }
+    }
+
+    /// A pointer as its variable or parameter and the indices from there.
+    #[inline]
+    pub fn path(&self, pointer: Value) -> (Value, &[Value]) {
+        match self.operands(pointer) {
+            [base, indices @ ..] if self[pointer].op == Op::Access => (*base, indices),
+            _ => (pointer, &[]),
+        }
+    }
+
+    /// The type of the part of `ty` that the value `index` selects.
+    #[inline]
+    pub fn indexed(&self, ty: Type, index: Value) -> Option<Type> {
+        match self.types.as_struct(ty) {
+            Some(definition) => definition.members.get(self.as_index(index)? as usize).map(|member| member.ty),
+            None => self.types.part(ty, 0),
+        }
+    }
+
+    /// The named operands of an image operation.
+    pub fn image_arguments(&self, value: Value) -> Option<ImageArguments> {
+        let Immediate::Image(descriptor) = self[value].immediate else { return None };
+        ImageArguments::unpack(descriptor, self.operands(value))
+    }
+
+    /// Changes the operands of an image operation.
+    pub fn set_image_arguments(&mut self, value: Value, arguments: ImageArguments) {
+        let (descriptor, operands) = arguments.pack();
+        self[value].immediate = Immediate::Image(descriptor);
+        self.set_operands(value, &operands);
+    }
+
+    /// Declares a module-scope variable, and returns the pointer to it. An input or an output must also be added to
+    /// an entry point's interface.
+    pub fn add_global(&mut self, ty: Type, space: Space, decorations: Decorations) -> Value {
+        let pointer = self.types.pointer(ty, space);
+        let value = self.create(Op::Global, pointer, &[], Immediate::Global(GlobalId::new(self.globals.len())));
+        self.nodes[value.index()].1.block = Some(Block::MODULE);
+        self.globals.push(Some(Global {
+            value,
+            decorations,
+            initializer: None,
+            counter_buffer: None,
+            source_id: None,
+        }));
+        value
+    }
+
+    /// Removes a module-scope variable that nothing will use, from the module and from every interface.
+    pub fn remove_global(&mut self, value: Value) {
+        if let Immediate::Global(id) = self[value].immediate {
+            self.globals[id.index()] = None;
+            self.nodes[value.index()].1.block = None;
+            for entry in &mut self.entry_points {
+                entry.interface.retain(|&variable| variable != value);
+            }
+        }
+    }
+
+    /// The module-scope variables, in the order of their declarations.
+    pub fn globals(&self) -> impl Iterator<Item = &Global> + Clone {
+        self.globals.iter().flatten()
+    }
+
+    /// The record of a module-scope variable, if `value` is one.
+    #[inline]
+    pub fn global(&self, value: Value) -> Option<&Global> {
+        if let Immediate::Global(id) = self[value].immediate { self.globals[id.index()].as_ref() } else { None }
+    }
+
+    /// The record of a module-scope variable, to change it.
+    pub fn global_mut(&mut self, value: Value) -> Option<&mut Global> {
+        if let Immediate::Global(id) = self[value].immediate { self.globals[id.index()].as_mut() } else { None }
+    }
+
+    /// What users call a resource: the variable's name, or its block's if it has none.
+    pub fn resource_name(&self, variable: Value) -> &str {
+        let block = || self.types.as_struct(self.types.innermost(self.pointee(variable)))?.name;
+        self.names.text(self[variable].name.or_else(block))
+    }
+
+    /// Where an instruction is in the input, for a diagnostic.
+    pub fn place(&self, value: Value) -> Place {
+        match (self.source.spirv, self[value].span) {
+            (Some(_), Span(word)) if word != 0 => Place::Word(word),
+            _ => Place::Module,
+        }
+    }
+
+    /// The author's file and line for an instruction.
+    pub fn source_line(&self, value: Value) -> Option<(&str, u32)> {
+        let after = self.source.lines.partition_point(|line| line.start <= self[value].span);
+        let line = self.source.lines[..after].last()?;
+        Some((&self.names[line.file?], line.line))
+    }
+}
+
+impl Index<Value> for Module {
+    type Output = Instruction;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Instruction {
+        &self.nodes[value.index()].0
+    }
+}
+
+impl IndexMut<Value> for Module {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Instruction {
+        &mut self.nodes[value.index()].0
+    }
+}
