@@ -3,4 +3,5 @@
 pub mod engine;
 pub mod format;
 pub mod outcome;
+pub mod route;
 pub mod script;

@@ -1,0 +1,44 @@
+//! Where outside tools come from: the prefix that `SHADERPROOF_TOOLS` names, or else the system.
+
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+use tempfile::TempDir;
+
+/// The environment variable that names a folder with `bin/`, `lib/` and `share/`, such as a conda prefix.
+pub const VARIABLE: &str = "SHADERPROOF_TOOLS";
+
+fn prefix() -> Option<PathBuf> {
+    env::var_os(VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The path of a file in one of the prefix's folders. Without a prefix it is the bare name, which the system looks up.
+pub(super) fn locate(folder: &str, name: &str) -> PathBuf {
+    prefix().map_or_else(|| name.into(), |prefix| prefix.join(folder).join(name))
+}
+
+/// Says how to get a missing tool, given its Debian and conda-forge packages.
+pub(super) fn how_to_install(debian: &str, conda: &str) -> String {
+    match prefix() {
+        Some(prefix) => format!("install conda-forge's {conda} in {}, or unset {VARIABLE}", prefix.display()),
+        None => format!("install the package {debian}, or set {VARIABLE} to a prefix with conda-forge's {conda}"),
+    }
+}
+
+/// A folder for `VK_LAYER_PATH` that selects the prefix's validation layers, if it has them.
+///
+/// The prefix's own manifest gives the library's bare name, for which the loader would find the system's copy, so the
+/// folder holds a manifest with the full path.
+pub fn validation_layers() -> io::Result<Option<TempDir>> {
+    const MANIFEST: &str = "VkLayer_khronos_validation.json";
+    let manifest = prefix().map(|prefix| prefix.join("share/vulkan/explicit_layer.d").join(MANIFEST));
+    let Some(manifest) = manifest.filter(|path| path.exists()) else { return Ok(None) };
+
+    let mut manifest: serde_json::Value = serde_json::from_slice(&fs::read(manifest)?)?;
+    if let Some(serde_json::Value::String(library)) = manifest.pointer_mut("/layer/library_path") {
+        *library = std::path::absolute(locate("lib", library))?.to_string_lossy().into_owned();
+    }
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join(MANIFEST), manifest.to_string())?;
+    Ok(Some(folder))
+}

@@ -1,0 +1,76 @@
+//! The outside compilers, each loaded on first use and kept for the life of the worker.
+
+mod library;
+mod optimizer;
+mod shaderc;
+mod spirv_tools;
+
+use std::cell::OnceCell;
+
+pub(super) use optimizer::optimize;
+pub(super) use shaderc::{Job, Language, Shaderc};
+pub(super) use spirv_tools::{Rules, SpirvTools};
+
+/// Whether an outside compiler is installed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ToolStatus {
+    /// The tool's name.
+    pub name: &'static str,
+    /// Whether no target runs without it. The others serve only some cases.
+    pub required: bool,
+    /// Its version, or what to install.
+    pub version: Result<String, String>,
+}
+
+/// One complaint of an outside compiler.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Message {
+    /// The line of the text that it was given, counting from 1.
+    pub line: Option<u32>,
+    pub text: String,
+}
+
+/// Why an outside compiler gave no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Rejection(pub Vec<Message>);
+
+impl From<String> for Rejection {
+    fn from(text: String) -> Self {
+        Self(vec![Message { line: None, text }])
+    }
+}
+
+impl Rejection {
+    /// The messages, placed in `file`, where the compiled text starts on `first_line`.
+    pub fn located(&self, file: &str, first_line: u32) -> String {
+        let place = |message: &Message| {
+            let line = first_line.saturating_add(message.line.unwrap_or(1).saturating_sub(1));
+            format!("{file}:{line}: {}", message.text)
+        };
+        self.0.iter().map(place).collect::<Vec<_>>().join("\n")
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tools {
+    shaderc: OnceCell<Result<Shaderc, String>>,
+    spirv_tools: OnceCell<Result<SpirvTools, String>>,
+}
+
+impl Tools {
+    pub fn shaderc(&self) -> Result<&Shaderc, String> {
+        self.shaderc.get_or_init(Shaderc::load).as_ref().map_err(String::clone)
+    }
+
+    pub fn spirv_tools(&self) -> Result<&SpirvTools, String> {
+        self.spirv_tools.get_or_init(SpirvTools::load).as_ref().map_err(String::clone)
+    }
+
+    pub fn status(&self) -> Vec<ToolStatus> {
+        vec![
+            ToolStatus { name: "glslang", required: true, version: self.shaderc().map(Shaderc::version) },
+            ToolStatus { name: "SPIRV-Tools", required: true, version: self.spirv_tools().map(SpirvTools::version) },
+            ToolStatus { name: "spirv-opt", required: false, version: optimizer::version() },
+        ]
+    }
+}
