@@ -1,5 +1,7 @@
 //! The interface to whatever runs shaders. Engines execute and read back; they never judge.
 
+pub mod vulkan;
+
 use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{BufferId, Clear, Dispatch, Draw, Plane, Script, Stage};
 

@@ -1,0 +1,108 @@
+//! Shaders against the device, and against what their pipelines bind.
+
+use ash::vk;
+
+use super::{Adapter, Verdict, in_pipeline, supported, valid, within};
+use crate::engine::vulkan::interface::{Interface, Resource};
+use crate::engine::vulkan::pipeline::required_subgroup_size;
+use crate::engine::vulkan::{features, spirv_of};
+use crate::engine::{EngineError, RoutedProgram, RoutedShader};
+use crate::route::spirv_minor;
+use crate::script::{Pipeline, ProgramStage, Script, Stage};
+
+pub(in crate::engine::vulkan) fn shaders(adapter: &Adapter, script: &Script, programs: &[RoutedProgram]) -> Verdict {
+    for pipeline in &script.pipelines {
+        for (stage, routed) in script[pipeline.program].stages.iter().zip(&programs[pipeline.program.0].shaders) {
+            shader(adapter, script, pipeline, stage, routed)
+                .map_err(|error| in_pipeline(script, &pipeline.name, error))?;
+        }
+    }
+    Ok(())
+}
+
+fn shader(
+    adapter: &Adapter,
+    script: &Script,
+    pipeline: &Pipeline,
+    stage: &ProgramStage,
+    routed: &RoutedShader,
+) -> Verdict {
+    let (module, name, entry_point) = (spirv_of(routed)?, &script[stage.shader].name, &routed.entry_point);
+    let interface = Interface::of(module, stage.stage, entry_point).ok_or_else(|| {
+        EngineError::Pipeline(format!("shader {name} has no {:?} entry point named {entry_point}", stage.stage))
+    })?;
+
+    supported(spirv_minor(module) < 6 || adapter.api_version >= vk::API_VERSION_1_3, "SPIR-V 1.6")?;
+    for &capability in &interface.capabilities {
+        let choices = features::needed_for(capability);
+        if let Some(first) = choices.first().filter(|_| !choices.iter().any(|name| adapter.has(name))) {
+            adapter.require(first)?;
+        }
+    }
+    subgroups(adapter, stage)?;
+    interface.workgroup_size.map_or(Ok(()), |size| workgroup(&adapter.limits, size))?;
+
+    interface.resources.iter().try_for_each(|used| resource(script, pipeline, name, used))?;
+    let pushed = pipeline.push_constants.is_some();
+    valid(pushed || !interface.push_constants, format_args!("shader {name} reads push constants, but none are bound"))?;
+    if let (Stage::Vertex, Some(graphics)) = (stage.stage, &pipeline.graphics) {
+        for &location in &interface.inputs {
+            let fed = graphics.vertex_inputs.iter().any(|input| input.location == location);
+            valid(fed, format_args!("shader {name} reads location {location}, which has no vertex data"))?;
+        }
+    }
+    Ok(())
+}
+
+fn subgroups(adapter: &Adapter, stage: &ProgramStage) -> Verdict {
+    let control = stage.subgroup;
+    if control.varying_size || control.required_size.is_some() {
+        adapter.require("subgroupSizeControl")?;
+    }
+    if control.fully_populated {
+        adapter.require("computeFullSubgroups")?;
+        valid(stage.stage == Stage::Compute, "only a compute shader's subgroups can be FULLY_POPULATED")?;
+    }
+    let Some(size) = required_subgroup_size(adapter, control) else { return Ok(()) };
+    valid(!control.varying_size, "a subgroup size cannot be both required and varying")?;
+    let sizes = &adapter.subgroup_sizes;
+    supported(
+        (sizes.min_subgroup_size..=sizes.max_subgroup_size).contains(&size)
+            && sizes.required_subgroup_size_stages.as_raw() & stage.stage as u32 != 0,
+        format_args!("a required subgroup size of {size} in the {:?} stage", stage.stage),
+    )
+}
+
+fn workgroup(limits: &vk::PhysicalDeviceLimits, size: [u32; 3]) -> Verdict {
+    (size.into_iter().zip(limits.max_compute_work_group_size))
+        .try_for_each(|(size, limit)| within(size, limit, "maxComputeWorkGroupSize"))?;
+    let invocations: u128 = size.into_iter().map(u128::from).product();
+    within(invocations, limits.max_compute_work_group_invocations, "maxComputeWorkGroupInvocations")
+}
+
+fn resource(script: &Script, pipeline: &Pipeline, shader: &str, used: &Resource) -> Verdict {
+    let Resource { set, binding, kinds, count, image } = *used;
+    let refuse = |but: String| {
+        let wanted = kinds[0];
+        Err(EngineError::Pipeline(format!(
+            "shader {shader} uses a {wanted:?} at set {set}, binding {binding}, but {but}"
+        )))
+    };
+    let Some(bound) = pipeline.bindings.iter().find(|bound| (bound.set, bound.binding) == (set, binding)) else {
+        return refuse("nothing is bound there".to_owned());
+    };
+    if !kinds.contains(&bound.kind) {
+        return refuse(format!("a {:?} is bound there", bound.kind));
+    }
+    if bound.elements.len() < count as usize {
+        return refuse(format!("only {} of its {count} elements are bound", bound.elements.len()));
+    }
+    let Some(declared) = image else { return Ok(()) };
+    for buffer in bound.elements.iter().filter_map(|element| element.buffer()).map(|id| &script[id]) {
+        let Some(shape) = buffer.image else { continue };
+        if (Some(shape.dimension), shape.samples > 1) != (declared.dimension, declared.multisampled) {
+            return refuse(format!("the image {} has other dimensions or samples than it declares", buffer.name));
+        }
+    }
+    Ok(())
+}

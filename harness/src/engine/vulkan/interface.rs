@@ -1,0 +1,217 @@
+//! What a SPIR-V entry point expects of its pipeline.
+//!
+//! This reads the words itself, because the `native` control must not depend on our translator. It never panics, and
+//! passes over what it does not understand.
+
+use std::collections::{HashMap, HashSet};
+
+use rspirv::spirv::{Capability, Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
+
+use crate::script::{DescriptorKind, Dimension, Stage};
+
+/// The shape of image that a shader declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ImageType {
+    /// Absent for cubes and arrays, which a script cannot make.
+    pub dimension: Option<Dimension>,
+    pub multisampled: bool,
+}
+
+/// A descriptor that an entry point uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Resource {
+    pub set: u32,
+    pub binding: u32,
+    /// The kinds that can be bound to it, the usual one first.
+    pub kinds: &'static [DescriptorKind],
+    /// The fewest elements that it needs.
+    pub count: u32,
+    pub image: Option<ImageType>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Interface {
+    pub capabilities: Vec<Capability>,
+    pub resources: Vec<Resource>,
+    pub push_constants: bool,
+    /// The first location of each input that it reads.
+    pub inputs: Vec<u32>,
+    /// The workgroup size, if it is given as literals.
+    pub workgroup_size: Option<[u32; 3]>,
+}
+
+/// The parts of a module that matter here, by ID.
+#[derive(Default)]
+struct Index<'a> {
+    /// Types and constants, with their operands after the ID.
+    definitions: HashMap<u32, (Op, &'a [u32])>,
+    /// The first operand of each decoration, or zero.
+    decorations: HashMap<(u32, Decoration), u32>,
+    /// Global variables: ID, pointer type and storage class.
+    variables: Vec<(u32, u32, StorageClass)>,
+    /// The pointers and functions that each function names.
+    uses: HashMap<u32, Vec<u32>>,
+}
+
+fn instructions(module: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
+    let mut rest = module.get(5..).unwrap_or_default();
+    std::iter::from_fn(move || {
+        let instruction;
+        (instruction, rest) = rest.split_at_checked((*rest.first()? >> 16) as usize)?;
+        let (first, operands) = instruction.split_first()?;
+        Some((Op::from_u32(first & 0xffff).unwrap_or(Op::Nop), operands))
+    })
+}
+
+fn execution_model(stage: Stage) -> ExecutionModel {
+    match stage {
+        Stage::Vertex => ExecutionModel::Vertex,
+        Stage::TessellationControl => ExecutionModel::TessellationControl,
+        Stage::TessellationEvaluation => ExecutionModel::TessellationEvaluation,
+        Stage::Geometry => ExecutionModel::Geometry,
+        Stage::Fragment => ExecutionModel::Fragment,
+        Stage::Compute => ExecutionModel::GLCompute,
+    }
+}
+
+fn spells(words: &[u32], name: &str) -> bool {
+    words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).eq(name.bytes())
+}
+
+/// The operands of an instruction that can name a global variable or a function. Literals are left out.
+fn pointer_operands(op: Op, operands: &[u32]) -> &[u32] {
+    let range = match op {
+        Op::Store | Op::CopyMemory => 0..2,
+        Op::AtomicStore => 0..1,
+        Op::FunctionCall | Op::Select | Op::Phi => 2..operands.len(),
+        Op::ExtInst => 4..operands.len(),
+        Op::Load | Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::ArrayLength => 2..3,
+        Op::ImageTexelPointer | Op::CopyObject => 2..3,
+        _ => 0..0,
+    };
+    operands.get(range).unwrap_or_default()
+}
+
+impl Interface {
+    /// Absent if the module has no such entry point.
+    pub fn of(module: &[u32], stage: Stage, name: &str) -> Option<Self> {
+        let (mut interface, mut index) = (Self::default(), Index::default());
+        let (mut entry, mut function) = (None, None);
+        for (op, operands) in instructions(module) {
+            match (op, operands) {
+                (Op::Capability, &[capability]) => interface.capabilities.extend(Capability::from_u32(capability)),
+                (Op::EntryPoint, &[model, id, ref rest @ ..]) => {
+                    if model == execution_model(stage) as u32 && spells(rest, name) {
+                        entry = Some(id);
+                    }
+                }
+                (Op::ExecutionMode, &[id, mode, x, y, z]) => {
+                    if entry == Some(id) && mode == ExecutionMode::LocalSize as u32 {
+                        interface.workgroup_size = Some([x, y, z]);
+                    }
+                }
+                (Op::Function, &[_, id, ..]) => function = Some(id),
+                _ => match function {
+                    Some(id) => index.uses.entry(id).or_default().extend(pointer_operands(op, operands)),
+                    None => index.declare(op, operands),
+                },
+            }
+        }
+
+        let used = index.reachable(entry?);
+        for &(id, pointer, class) in index.variables.iter().filter(|variable| used.contains(&variable.0)) {
+            match class {
+                StorageClass::PushConstant => interface.push_constants = true,
+                StorageClass::Input => interface.inputs.extend(index.decorations.get(&(id, Decoration::Location))),
+                _ => interface.resources.extend(index.resource(id, pointer, class)),
+            }
+        }
+        Some(interface)
+    }
+}
+
+impl<'a> Index<'a> {
+    fn declare(&mut self, op: Op, operands: &'a [u32]) {
+        match (op, operands) {
+            (Op::Decorate, &[id, decoration, ref rest @ ..]) => {
+                let value = rest.first().copied().unwrap_or(0);
+                self.decorations.extend(Decoration::from_u32(decoration).map(|decoration| ((id, decoration), value)));
+            }
+            (Op::Variable, &[pointer, id, class, ..]) => {
+                self.variables.extend(StorageClass::from_u32(class).map(|class| (id, pointer, class)));
+            }
+            (Op::Constant, &[_, id, ref rest @ ..])
+            | (
+                Op::TypePointer
+                | Op::TypeArray
+                | Op::TypeRuntimeArray
+                | Op::TypeStruct
+                | Op::TypeImage
+                | Op::TypeSampler
+                | Op::TypeSampledImage,
+                &[id, ref rest @ ..],
+            ) => {
+                self.definitions.insert(id, (op, rest));
+            }
+            _ => {}
+        }
+    }
+
+    /// Every ID that `function` names, itself or through its calls.
+    fn reachable(&self, function: u32) -> HashSet<u32> {
+        let (mut seen, mut pending) = (HashSet::new(), vec![function]);
+        while let Some(id) = pending.pop() {
+            pending.extend(self.uses.get(&id).into_iter().flatten().filter(|&&id| seen.insert(id)));
+        }
+        seen
+    }
+
+    fn resource(&self, variable: u32, pointer: u32, class: StorageClass) -> Option<Resource> {
+        use DescriptorKind as Kind;
+        let set = *self.decorations.get(&(variable, Decoration::DescriptorSet))?;
+        let binding = *self.decorations.get(&(variable, Decoration::Binding))?;
+        let pointee = *self.definitions.get(&pointer)?.1.get(1)?;
+        let (element, count) = match *self.definitions.get(&pointee)? {
+            (Op::TypeArray, &[element, length]) => match self.definitions.get(&length) {
+                Some(&(Op::Constant, &[count, ..])) => (element, count),
+                _ => (element, 1),
+            },
+            (Op::TypeRuntimeArray, &[element]) => (element, 1),
+            _ => (pointee, 1),
+        };
+
+        let buffer_block = self.decorations.contains_key(&(element, Decoration::BufferBlock));
+        let (kinds, image): (&[Kind], _) = match *self.definitions.get(&element)? {
+            (Op::TypeStruct, _) if buffer_block || class == StorageClass::StorageBuffer => {
+                (&[Kind::StorageBuffer, Kind::StorageBufferDynamic], None)
+            }
+            (Op::TypeStruct, _) => (&[Kind::UniformBuffer, Kind::UniformBufferDynamic], None),
+            (Op::TypeSampler, _) => (&[Kind::Sampler, Kind::CombinedImageSampler], None),
+            (Op::TypeSampledImage, &[image]) => self.image(image, &[Kind::CombinedImageSampler])?,
+            _ => self.image(element, &[Kind::SampledImage, Kind::CombinedImageSampler])?,
+        };
+        Some(Resource { set, binding, kinds, count, image })
+    }
+
+    /// What can be bound to an image type. `sampled` is the answer for an ordinary sampled image.
+    fn image(
+        &self,
+        id: u32,
+        sampled: &'static [DescriptorKind],
+    ) -> Option<(&'static [DescriptorKind], Option<ImageType>)> {
+        const STORAGE: u32 = 2;
+        let (Op::TypeImage, &[_, dim, _, arrayed, multisampled, usage, ..]) = *self.definitions.get(&id)? else {
+            return None;
+        };
+        let dimension = match Dim::from_u32(dim)? {
+            Dim::DimBuffer if usage == STORAGE => return Some((&[DescriptorKind::StorageTexelBuffer], None)),
+            Dim::DimBuffer => return Some((&[DescriptorKind::UniformTexelBuffer], None)),
+            Dim::Dim1D => Some(Dimension::One),
+            Dim::Dim2D => Some(Dimension::Two),
+            Dim::Dim3D => Some(Dimension::Three),
+            _ => None,
+        };
+        let image = ImageType { dimension: dimension.filter(|_| arrayed == 0), multisampled: multisampled != 0 };
+        Some((if usage == STORAGE { &[DescriptorKind::StorageImage] } else { sampled }, Some(image)))
+    }
+}
