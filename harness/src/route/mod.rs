@@ -53,28 +53,34 @@ impl Router {
         self.tools.status()
     }
 
-    /// Takes every program of `script` to `target`.
-    pub fn route(&mut self, script: &Script, target: Target) -> Routed {
-        let mut emitted = Vec::new();
-        let programs = self.programs(script, target, &mut emitted);
-        Routed { programs, emitted }
+    /// Takes every program of `script` to `target`. `on_step` hears each step start, so that a crash can be placed.
+    pub fn route(&mut self, script: &Script, target: Target, on_step: &mut dyn FnMut(Step)) -> Routed {
+        let mut trip = Trip { router: self, script, target, on_step, emitted: Vec::new() };
+        let programs = trip.programs();
+        Routed { programs, emitted: trip.emitted }
     }
+}
 
-    fn programs(
-        &mut self,
-        script: &Script,
-        target: Target,
-        emitted: &mut Vec<EmittedShader>,
-    ) -> Result<Vec<RoutedProgram>, Stop> {
+/// One script on its way to one target.
+struct Trip<'a> {
+    router: &'a mut Router,
+    script: &'a Script,
+    target: Target,
+    on_step: &'a mut dyn FnMut(Step),
+    emitted: Vec<EmittedShader>,
+}
+
+impl Trip<'_> {
+    fn programs(&mut self) -> Result<Vec<RoutedProgram>, Stop> {
         let mut done: Vec<(&ProgramStage, RoutedShader)> = Vec::new();
         let mut programs = Vec::new();
-        for program in &script.programs {
+        for program in &self.script.programs {
             let mut shaders = Vec::new();
             for stage in &program.stages {
                 if let Some((_, shader)) = done.iter().find(|(earlier, _)| *earlier == stage) {
                     shaders.push(shader.clone());
                 } else {
-                    let shader = self.shader(script, stage, target, emitted)?;
+                    let shader = self.shader(stage)?;
                     done.push((stage, shader.clone()));
                     shaders.push(shader);
                 }
@@ -84,21 +90,16 @@ impl Router {
         Ok(programs)
     }
 
-    fn shader(
-        &mut self,
-        script: &Script,
-        stage: &ProgramStage,
-        target: Target,
-        _emitted: &mut Vec<EmittedShader>,
-    ) -> Result<RoutedShader, Stop> {
-        let module = self.sources.module(&self.tools, &script[stage.shader], stage)?;
-        match target {
+    fn shader(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
+        (self.on_step)(Step::OutsideCompile);
+        let source = self.router.sources.module(&self.router.tools, &self.script[stage.shader], stage)?;
+        match self.target {
             Target::Native => Ok(RoutedShader {
                 stage: stage.stage,
-                code: ShaderCode::Spirv(module),
+                code: ShaderCode::Spirv(source),
                 entry_point: stage.entry_point.clone(),
             }),
-            _ => Err(Stop::skip(Step::Translate, SkipReason::NotImplemented(format!("the target {target}")))),
+            target => Err(Stop::skip(Step::Translate, SkipReason::NotImplemented(format!("the target {target}")))),
         }
     }
 }
