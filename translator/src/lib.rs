@@ -5,6 +5,7 @@
 
 pub mod back;
 mod error;
+pub mod front;
 pub mod ir;
 pub mod limits;
 

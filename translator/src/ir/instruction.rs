@@ -1,5 +1,7 @@
 //! The instruction: an operation, a result type, pooled operands and one immediate.
 
+use rspirv::spirv::Decoration;
+
 use super::{
     Block, FunctionId, GlobalId, ImageDescriptor, MemoryAccess, Name, Op, SwitchId, Synchronization, Type, Value,
 };
@@ -80,6 +82,16 @@ bitflags::bitflags! {
 }
 
 impl Flags {
+    /// The flags that are SPIR-V decorations without operands.
+    pub(crate) const DECORATIONS: [(Self, Decoration); 6] = [
+        (Self::MEDIUM_PRECISION, Decoration::RelaxedPrecision),
+        (Self::NO_CONTRACTION, Decoration::NoContraction),
+        (Self::NON_UNIFORM, Decoration::NonUniform),
+        (Self::NO_SIGNED_WRAP, Decoration::NoSignedWrap),
+        (Self::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap),
+        (Self::SATURATE, Decoration::SaturatedToLargestFloat8NormalConversionEXT),
+    ];
+
     /// Either lowered precision.
     pub const PRECISION: Self = Self::MEDIUM_PRECISION.union(Self::LOW_PRECISION);
 

@@ -1,5 +1,7 @@
 //! Module-scope variables, and the decorations that tie them to the pipeline.
 
+use rspirv::spirv::Decoration;
+
 use super::{Name, Value};
 
 spirv_enum! {
@@ -64,6 +66,23 @@ bitflags::bitflags! {
 }
 
 impl Qualifiers {
+    /// The SPIR-V decoration of each qualifier that a variable can have.
+    pub(crate) const DECORATIONS: [(Self, Decoration); 14] = [
+        (Self::NON_WRITABLE, Decoration::NonWritable),
+        (Self::NON_READABLE, Decoration::NonReadable),
+        (Self::FLAT, Decoration::Flat),
+        (Self::NO_PERSPECTIVE, Decoration::NoPerspective),
+        (Self::CENTROID, Decoration::Centroid),
+        (Self::SAMPLE, Decoration::Sample),
+        (Self::PATCH, Decoration::Patch),
+        (Self::INVARIANT, Decoration::Invariant),
+        (Self::PER_VERTEX, Decoration::PerVertexKHR),
+        (Self::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
+        (Self::COHERENT, Decoration::Coherent),
+        (Self::VOLATILE, Decoration::Volatile),
+        (Self::RESTRICT, Decoration::Restrict),
+        (Self::ALIASED, Decoration::Aliased),
+    ];
     /// Those that say how a varying is interpolated.
     pub const INTERPOLATION: Self = Self::FLAT.union(Self::NO_PERSPECTIVE).union(Self::CENTROID).union(Self::SAMPLE);
     /// Those that say how memory is accessed.

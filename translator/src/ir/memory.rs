@@ -36,6 +36,30 @@ spelled!(Space {
 });
 
 impl Space {
+    /// Its storage class in SPIR-V.
+    pub const fn to_spirv(self) -> u32 {
+        use rspirv::spirv::StorageClass as Class;
+        (match self {
+            Self::Function => Class::Function,
+            Self::Private => Class::Private,
+            Self::Workgroup => Class::Workgroup,
+            Self::Input => Class::Input,
+            Self::Output => Class::Output,
+            Self::Uniform => Class::Uniform,
+            Self::Storage => Class::StorageBuffer,
+            Self::PushConstant => Class::PushConstant,
+            Self::UniformConstant => Class::UniformConstant,
+            Self::AtomicCounter => Class::AtomicCounter,
+            Self::Image => Class::Image,
+            Self::TileImage => Class::TileImageEXT,
+        }) as u32
+    }
+
+    /// The space of a storage class in SPIR-V.
+    pub fn from_spirv(word: u32) -> Option<Self> {
+        Self::ALL.iter().copied().find(|space| space.to_spirv() == word)
+    }
+
     /// Whether the shader cannot write to it.
     pub const fn is_read_only(self) -> bool {
         matches!(self, Self::Input | Self::Uniform | Self::PushConstant | Self::UniformConstant | Self::TileImage)

@@ -1,0 +1,3 @@
+//! Front ends. Each reads one language into a verified [`Module`](crate::ir::Module).
+
+pub mod spirv;
