@@ -29,6 +29,8 @@ pub struct Binding {
     pub name: String,
     /// Where the source binds it.
     pub source: Slot,
+    /// The one element that goes to `target`, if an array of descriptors was split.
+    pub element: Option<u32>,
     /// What goes to `target`.
     pub part: Part,
     /// Where the translation binds it.
@@ -50,6 +52,7 @@ impl BindingMap {
             Some(Binding {
                 name: module.resource_name(global.value).to_owned(),
                 source,
+                element: None,
                 part: Part::Whole,
                 target: source,
             })

@@ -325,6 +325,12 @@ impl<'m> Builder<'m> {
         self.emit_with(op, ty, &operands, Immediate::Image(descriptor))
     }
 
+    /// A call of the target's built-in function `name`, where `op` is one of the four intrinsic operations.
+    pub fn intrinsic(&mut self, op: Op, name: &str, ty: Type, arguments: &[Value]) -> Value {
+        let name = self.names.intern(name);
+        self.emit_with(op, ty, arguments, Immediate::Name(name))
+    }
+
     /// A call.
     pub fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
         self.emit_with(Op::Call, self[function].result, arguments, Immediate::Function(function))

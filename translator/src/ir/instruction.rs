@@ -176,6 +176,8 @@ pub enum Immediate {
     Image(ImageDescriptor),
     /// A module-scope variable's record.
     Global(GlobalId),
+    /// The name of an intrinsic.
+    Name(Name),
     /// The function called.
     Function(FunctionId),
     /// The two branches of an `if`, or a loop's body and continuing part.

@@ -517,6 +517,16 @@ operations! {
         /// The clock of its memory scope, as a `u64` or two `u32`.
         ReadClock: n(0), Writes, Special;
 
+        /// Calls the target language's built-in function [`Immediate::Name`](super::Immediate), with any types. Only a
+        /// back end's own lowering makes this and the next three, which differ in their effects.
+        Intrinsic: 0..=MANY, Pure, Special;
+        /// An [`Op::Intrinsic`] that reads memory.
+        ReadingIntrinsic: 0..=MANY, Reads, Special;
+        /// An [`Op::Intrinsic`] that depends on other invocations.
+        ConvergentIntrinsic: 0..=MANY, Convergent, Special;
+        /// An [`Op::Intrinsic`] with side effects.
+        WritingIntrinsic: 0..=MANY, Writes, Special;
+
         /// Calls [`Immediate::Function`](super::Immediate).
         Call: 0..=MANY, Writes, Special;
         /// Runs the first of [`Immediate::Blocks`](super::Immediate) if the operand is true, and else the second.

@@ -148,6 +148,7 @@ fn special(module: &Module, instruction: &Instruction, operands: &[Value]) -> Op
         (Op::ReadClock, Immediate::Synchronization(_)) => {
             ty == Type::of(Scalar::U64) || ty == Type::vector(Scalar::U32, 2)
         }
+        (op, Immediate::Name(_)) => (Op::Intrinsic..=Op::WritingIntrinsic).contains(&op),
         (Op::SubgroupAllEqual, _) => ty == Type::BOOL && of(0).is_scalar_or_vector(),
         (Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset, _) => {
             let at = if instruction.op == Op::InterpolateAtSample { Type::I32 } else { Type::vector(Scalar::F32, 2) };
