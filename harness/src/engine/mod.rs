@@ -2,6 +2,10 @@
 
 pub mod vulkan;
 
+pub mod wgpu;
+
+use shaderproof_translator::back::{BindingMap, wgsl};
+
 use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{BufferId, Clear, Dispatch, Draw, Plane, Script, Stage};
 
@@ -11,7 +15,18 @@ pub enum ShaderCode {
     /// A SPIR-V module.
     Spirv(Vec<u32>),
     /// A WGSL module.
-    Wgsl(String),
+    Wgsl(Box<WgslModule>),
+}
+
+/// WGSL with what the translator says of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WgslModule {
+    /// The text.
+    pub code: String,
+    /// Where each of the script's descriptors goes.
+    pub bindings: BindingMap,
+    /// What the pipeline must provide.
+    pub interface: wgsl::Interface,
 }
 
 /// One stage of a program, after translation and outside compilers.
@@ -38,6 +53,9 @@ pub enum EngineError {
     /// The case needs something that this device or API does not have.
     #[error(transparent)]
     Skip(#[from] SkipReason),
+    /// The API's own shader compiler rejected a shader.
+    #[error("{0}")]
+    Compile(String),
     /// A shader, resource or pipeline was refused.
     #[error("{0}")]
     Pipeline(String),
@@ -56,6 +74,7 @@ impl From<EngineError> for Stop {
     fn from(error: EngineError) -> Self {
         let (step, cause) = match error {
             EngineError::Skip(reason) => (Step::Pipeline, Cause::Skip(reason)),
+            EngineError::Compile(message) => (Step::OutsideCompile, Cause::Fail(message)),
             EngineError::Pipeline(message) => (Step::Pipeline, Cause::Fail(message)),
             EngineError::Execute(message) => (Step::Execute, Cause::Fail(message)),
             EngineError::Validation(message) => (Step::Execute, Cause::Validation(message)),
