@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{
-    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Module, Op, Scalar, Space, Span, Swizzle, Type, Typing,
-    Value, Values,
+    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Module, Op, Scalar, Space, Span, Swizzle, Type, Value,
+    Values,
 };
 
 /// A position in a module, at which each new instruction goes. It dereferences to the module.
@@ -100,17 +100,10 @@ impl<'m> Builder<'m> {
         self.emit_with(op, ty, operands, Immediate::None)
     }
 
-    /// Writes an operation whose result type follows from its [`Typing`], or else is its first operand's.
+    /// Writes an operation whose result type follows from its [`Typing`](super::Typing), or else is its first operand's.
     pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
         let first = operands.first().map_or(Type::VOID, |&first| self.type_of(first));
-        let ty = match *op.typing() {
-            Typing::Compare(_) => first.with_scalar(Scalar::Bool),
-            Typing::Reduce(_) => first.component(),
-            Typing::Count(_) => first.signed(),
-            Typing::Fixed(result, _) => result,
-            _ => first,
-        };
-        self.emit(op, ty, operands)
+        self.emit(op, op.result_type(first), operands)
     }
 
     /// Writes a binary operation whose second operand is `number` in the type of the first.

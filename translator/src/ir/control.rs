@@ -4,7 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::{Block, Effect, Flags, FunctionId, Handle, Immediate, Module, Name, Op, Space, SwitchId, Type, Value};
+use super::{
+    Block, Effect, Flags, FunctionId, Handle, Immediate, Module, Name, Op, Space, Span, SwitchId, Type, Value,
+};
 
 /// A function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +23,8 @@ pub struct Function {
     pub locals: Block,
     /// Its code. If it has a result, the last instruction is a terminator.
     pub body: Block,
+    /// Where it came from.
+    pub span: Span,
 }
 
 /// One arm of a switch.
@@ -67,7 +71,15 @@ impl Module {
     /// Makes a function with no parameters and no code.
     pub fn add_function(&mut self, name: Option<Name>, result: Type) -> FunctionId {
         let (parameters, locals, body) = (self.add_block(), self.add_block(), self.add_block());
-        self.functions.push(Function { name, result, flags: Flags::empty(), parameters, locals, body });
+        self.functions.push(Function {
+            name,
+            result,
+            flags: Flags::empty(),
+            parameters,
+            locals,
+            body,
+            span: Span::default(),
+        });
         FunctionId::new(self.functions.len() - 1)
     }
 

@@ -1,6 +1,6 @@
 //! Entry points and their execution modes.
 
-use super::{Flags, FunctionId, Global, Module, Name, Qualifiers, Scalar, Space, Value};
+use super::{Flags, FunctionId, Global, Module, Name, Qualifiers, Scalar, Space, Span, Value};
 use crate::{Error, Place, Result};
 
 spirv_enum! {
@@ -61,6 +61,8 @@ pub struct EntryPoint {
     pub float_controls: Vec<(FloatControl, u32)>,
     /// The [`Flags::FAST_MATH`] bits of the operations on a type that have none of their own.
     pub fast_math_defaults: Vec<(Scalar, Flags)>,
+    /// Where it came from.
+    pub span: Span,
 }
 
 impl EntryPoint {
@@ -77,6 +79,7 @@ impl EntryPoint {
             output_vertices: None,
             float_controls: Vec::new(),
             fast_math_defaults: Vec::new(),
+            span: Span::default(),
         }
     }
 }

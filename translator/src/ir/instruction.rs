@@ -36,6 +36,13 @@ pub struct Operands {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span(pub u32);
 
+impl Span {
+    /// The span of a text's byte, counted from 0.
+    pub const fn of_byte(offset: usize) -> Self {
+        Self(offset as u32 + 1)
+    }
+}
+
 bitflags::bitflags! {
     /// What the source promises about, or demands of, one instruction.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

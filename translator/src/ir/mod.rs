@@ -29,6 +29,7 @@ mod names;
 mod op;
 mod rewrite;
 mod scalar;
+pub mod text;
 mod types;
 mod verify;
 

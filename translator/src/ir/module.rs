@@ -31,6 +31,11 @@ impl SpirvVersion {
         if minor <= Self::V1_6.0 { Some(Self(minor)) } else { None }
     }
 
+    /// The version that prints this way.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::new(name.strip_prefix("1.")?.parse().ok()?)
+    }
+
     /// The number after the point.
     pub const fn minor(self) -> u8 {
         self.0
@@ -57,7 +62,7 @@ pub struct SourceLine {
 /// What is known about a module's origin.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Source {
-    /// The version of the SPIR-V that it was read from. If there is one, spans count words.
+    /// The version of the SPIR-V that it was read from.
     pub spirv: Option<SpirvVersion>,
     /// The GLSL version that it was written in, such as 450 or 310.
     pub glsl_version: Option<u32>,
@@ -65,6 +70,19 @@ pub struct Source {
     pub is_es: bool,
     /// The author's lines, in the order of their spans.
     pub lines: Vec<SourceLine>,
+    /// Where each line starts, if the input is text. Otherwise spans count words.
+    pub line_starts: Vec<Span>,
+}
+
+impl Source {
+    /// Where a span is in the input, for a diagnostic. A column counts bytes.
+    pub fn place(&self, span: Span) -> Place {
+        match self.line_starts.partition_point(|&start| start <= span) {
+            0 if span == Span::default() => Place::Module,
+            0 => Place::Word(span.0),
+            line => Place::Line { line: line as u32, column: span.0 - self.line_starts[line - 1].0 + 1 },
+        }
+    }
 }
 
 /// What a module has held at any time. A pass that finds nothing of its own here has nothing to do.
@@ -344,10 +362,7 @@ impl Module {
 
     /// Where an instruction is in the input, for a diagnostic.
     pub fn place(&self, value: Value) -> Place {
-        match (self.source.spirv, self[value].span) {
-            (Some(_), Span(word)) if word != 0 => Place::Word(word),
-            _ => Place::Module,
-        }
+        self.source.place(self[value].span)
     }
 
     /// The author's file and line for an instruction.

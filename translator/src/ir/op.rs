@@ -571,6 +571,18 @@ impl Op {
         &self.row().typing
     }
 
+    /// The result's type, where it follows from the [`Typing`] and the first operand's type, and else that type.
+    #[inline]
+    pub fn result_type(self, first: Type) -> Type {
+        match *self.typing() {
+            Typing::Compare(_) => first.with_scalar(Scalar::Bool),
+            Typing::Reduce(_) => first.component(),
+            Typing::Count(_) => first.signed(),
+            Typing::Fixed(result, _) => result,
+            _ => first,
+        }
+    }
+
     /// How SPIR-V says it.
     #[inline]
     pub fn encoding(self) -> Encoding {

@@ -1,7 +1,9 @@
 //! The rules for types, variables and entry points.
 
-use crate::ir::{Contents, Dimension, Global, Length, MatrixLayout, Module, Op, Space, Stage, Type, TypeKind, Value};
-use crate::{Error, Place, Result};
+use crate::ir::{
+    Contents, Dimension, Global, Length, MatrixLayout, Module, Op, Space, Span, Stage, Type, TypeKind, Value,
+};
+use crate::{Error, Result};
 
 type Verdict = std::result::Result<(), &'static str>;
 
@@ -10,10 +12,13 @@ fn require(holds: bool, message: &'static str) -> Verdict {
 }
 
 pub(super) fn types(module: &Module) -> Result<()> {
-    module.types.iter().try_for_each(|ty| {
-        module.types.check_limits(ty)?;
-        one_type(module, ty).map_err(|message| Error::invalid(Place::Module, message))
-    })
+    module.types.iter().try_for_each(|ty| check_type(module, ty, Span::default()))
+}
+
+/// Checks one type, but not its parts.
+pub(in crate::ir) fn check_type(module: &Module, ty: Type, span: Span) -> Result<()> {
+    module.types.check_limits(ty)?;
+    one_type(module, ty).map_err(|message| Error::invalid(module.source.place(span), message))
 }
 
 fn one_type(module: &Module, ty: Type) -> Verdict {
@@ -106,7 +111,10 @@ pub(super) fn entry_points(module: &Module) -> Result<()> {
         .and(require(entry.workgroup_size.iter().flatten().all(is_size), "has a size that is not a 32-bit constant"))
         .and(require(entry.stage != Stage::Compute || entry.workgroup_size.is_some(), "has no workgroup size"))
         .map_err(|message| {
-            Error::invalid(Place::Module, format!("entry point {:?} {message}", &module.names[entry.name]))
+            Error::invalid(
+                module.source.place(entry.span),
+                format!("entry point {:?} {message}", &module.names[entry.name]),
+            )
         })
     })
 }

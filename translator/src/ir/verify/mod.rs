@@ -12,6 +12,8 @@ mod declarations;
 mod images;
 mod typing;
 
+pub(super) use declarations::check_type;
+
 use super::{Block, Effect, FunctionId, Immediate, Module, Op, Table, Type, Value, Values};
 use crate::limits::Limit;
 use crate::{Error, Result};
@@ -104,7 +106,7 @@ impl Verifier<'_> {
         {
             let name = module.names.text(function.name);
             return Err(Error::invalid(
-                crate::Place::Module,
+                module.source.place(function.span),
                 format!("function {name:?} does not return data on every path"),
             ));
         }

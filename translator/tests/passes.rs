@@ -1,0 +1,100 @@
+//! The tests that are files of IR text. Adding a test is adding a file:
+//!
+//! - `passes/PASS/NAME.before.ir` must become `NAME.after.ir`, and still verify. With `SHADERPROOF_BLESS=1`, an
+//!   `.after.ir` that is missing or differs is written instead.
+//! - `verify/*.ir` and `text/errors/*.ir` must be refused, with the message of their `// error:` comment, on its line.
+//! - `text/round-trip/*.ir` must print as they are written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use shaderproof_translator::ir::{Module, text, verify};
+use shaderproof_translator::{Error, Place, Result};
+
+type Pass = fn(&mut Module) -> Result<()>;
+
+/// Each folder of `passes/`, and the pass that it tests.
+const PASSES: &[(&str, Pass)] = &[
+    // Shows what the parser fills in and the printer leaves out.
+    ("nothing", |_| Ok(())),
+];
+
+type Verdict = std::result::Result<(), Failed>;
+type Check = fn(&Path) -> Verdict;
+
+fn read(path: &Path) -> std::result::Result<String, Failed> {
+    fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()).into())
+}
+
+fn parse(path: &Path) -> std::result::Result<Module, Failed> {
+    text::parse(&read(path)?).map_err(|error| format!("{}:{error}", path.display()).into())
+}
+
+fn compare(expected: &str, actual: &str) -> Verdict {
+    if expected.lines().eq(actual.lines()) {
+        return Ok(());
+    }
+    let same = expected.lines().zip(actual.lines()).take_while(|(a, b)| a == b).count();
+    let wanted = expected.lines().nth(same).unwrap_or("nothing more");
+    Err(format!("line {} should be\n{wanted}\nin\n{actual}", same + 1).into())
+}
+
+fn pass(before: &Path) -> Verdict {
+    let folder = before.parent().and_then(Path::file_name).unwrap_or_default();
+    let (_, run) = PASSES.iter().find(|(name, _)| folder == *name).ok_or("PASSES has no line for this folder")?;
+    let mut module = parse(before)?;
+    run(&mut module)?;
+    let actual = text::print(&module);
+    verify(&module).map_err(|error| format!("the result does not verify: {error}\n{actual}"))?;
+    let after = before.with_extension("").with_extension("after.ir");
+    // Printing the expected module too lets its file have comments and any labels.
+    let verdict = parse(&after).and_then(|expected| compare(&text::print(&expected), &actual));
+    if verdict.is_err() && std::env::var_os("SHADERPROOF_BLESS").is_some_and(|value| value == "1") {
+        return Ok(fs::write(after, actual)?);
+    }
+    verdict
+}
+
+/// An expected file is checked with its partner, so it must have one.
+fn has_partner(after: &Path) -> bool {
+    after.with_extension("").with_extension("before.ir").exists()
+}
+
+fn refusal(path: &Path) -> Verdict {
+    let source = read(path)?;
+    let marked = source.lines().zip(1..).find_map(|(text, line)| Some((line, text.split_once("// error: ")?.1)));
+    let expected = marked.ok_or("no line has an error comment")?;
+    match text::parse(&source) {
+        Err(Error::Invalid(found)) if matches!(found.place, Place::Line { line, .. } if (line, &*found.message) == expected) => {
+            Ok(())
+        }
+        Err(error) => Err(format!("expected {}: {}\n   found {error}", expected.0, expected.1).into()),
+        Ok(_) => Err("it was accepted".into()),
+    }
+}
+
+fn round_trip(path: &Path) -> Verdict {
+    compare(&read(path)?, &text::print(&parse(path)?))
+}
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let folders: [(_, Check); 4] =
+        [("passes", pass), ("verify", refusal), ("text/errors", refusal), ("text/round-trip", round_trip)];
+    let mut trials = Vec::new();
+    for (folder, test) in folders {
+        for entry in walkdir::WalkDir::new(root.join(folder)).sort_by_file_name() {
+            let path: PathBuf = entry.expect("the tests' folder is readable").into_path();
+            let name = path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().into_owned();
+            if name.ends_with(".ir") && !(name.ends_with(".after.ir") && has_partner(&path)) {
+                let name = name.trim_end_matches(".ir").trim_end_matches(".before");
+                let has_input = folder != "passes" || path.to_string_lossy().ends_with(".before.ir");
+                trials.push(Trial::test(name, move || {
+                    if has_input { test(&path) } else { Err("there is no .before.ir for this file".into()) }
+                }));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
