@@ -71,6 +71,7 @@ impl Parser<'_> {
         attributes.immediate = match (word, attributes.immediate) {
             ("index", Immediate::None) => Immediate::Index(self.number_argument()?),
             ("id", Immediate::None) => Immediate::SpecializationId(self.number_argument()?),
+            ("name", Immediate::None) => Immediate::Name(self.parenthesized(Self::string)?),
             ("group", Immediate::None) => {
                 Immediate::Group(self.argument("a group operation", GroupOperation::from_name)?)
             }

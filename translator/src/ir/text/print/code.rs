@@ -141,6 +141,7 @@ impl Printer<'_> {
         match immediate {
             Immediate::Index(index) => put!(self, " index({index})"),
             Immediate::SpecializationId(id) => put!(self, " id({id})"),
+            Immediate::Name(name) => put!(self, " name({:?})", &self.module.names[name]),
             Immediate::Group(group) => put!(self, " group({group})"),
             Immediate::Memory(access) => self.access(access),
             Immediate::Swizzle(swizzle) => {
