@@ -1,10 +1,12 @@
 //! How numbers lie in memory: texel formats, and the layouts of buffer elements.
 
+mod png;
 mod scalar;
 mod table;
 
 use std::fmt;
 
+pub(crate) use png::read_png;
 pub use scalar::{Number, Numeric, Scalar};
 pub use table::Format;
 

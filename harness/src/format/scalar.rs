@@ -115,6 +115,11 @@ impl Scalar {
         }
     }
 
+    /// `bits` as a number and in hexadecimal, for messages.
+    pub fn describe(self, bits: u64) -> String {
+        format!("{} (0x{bits:0digits$x})", self.decode(bits), digits = usize::from(self.bits).div_ceil(4))
+    }
+
     /// What `bits` stands for: a fraction if the type is normalized, with no sRGB decoding, or else the number.
     #[inline]
     pub fn value(self, bits: u64) -> f64 {

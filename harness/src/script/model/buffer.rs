@@ -33,6 +33,9 @@ bitflags::bitflags! {
         const LINEAR = 0x3f;
         /// The uses that need a device image.
         const IMAGE = 0x3c0;
+        /// The uses that can change the contents.
+        const WRITABLE = Self::STORAGE.bits() | Self::STORAGE_TEXEL.bits() | Self::STORAGE_IMAGE.bits()
+            | Self::COLOR_ATTACHMENT.bits() | Self::DEPTH_STENCIL_ATTACHMENT.bits();
     }
 }
 
@@ -41,7 +44,7 @@ bitflags::bitflags! {
 pub struct Buffer {
     /// Its name in the script.
     pub name: String,
-    /// The type of one element.
+    /// One element as a script lists its values: a packed texel is one integer, and a depth-stencil texel is its depth.
     pub layout: Layout,
     /// The element as a texel. Always present on an image or a texel buffer.
     pub format: Option<Format>,
@@ -56,6 +59,11 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// Whether it is an image that cannot be copied to or from the host.
+    pub fn is_multisampled(&self) -> bool {
+        self.image.is_some_and(|shape| shape.samples > 1)
+    }
+
     /// Each plane of the image with its place in the buffer's bytes: level by level, depth before stencil.
     pub fn planes(&self) -> Vec<(Plane, Range<usize>)> {
         let (Some(shape), Some(format)) = (self.image, self.format) else { return Vec::new() };

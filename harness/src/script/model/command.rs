@@ -83,6 +83,8 @@ pub struct Indices {
     pub buffer: BufferId,
     /// The size of an index.
     pub kind: IndexKind,
+    /// Added to each index.
+    pub vertex_offset: u32,
 }
 
 /// The type of an index. Its value is the size in bytes.
@@ -142,7 +144,7 @@ pub struct ValueProbe {
 }
 
 /// How an actual value must relate to an expected one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Relation {
     Equal,
@@ -151,8 +153,7 @@ pub enum Relation {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
-    /// Within a margin: the same for all fields, or one for each field of an element.
-    Near(Vec<Margin>),
+    Near(Margin),
 }
 
 /// How far a value may be from the expected one.
@@ -160,7 +161,7 @@ pub enum Relation {
 pub enum Margin {
     /// This much.
     Absolute(f64),
-    /// This percentage of the expected value.
+    /// This percentage: as in Amber, of the expected value in a buffer, and of the actual value in a pixel.
     Percent(f64),
 }
 

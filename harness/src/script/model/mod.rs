@@ -45,6 +45,27 @@ pub struct Script {
     pub commands: Vec<Command>,
 }
 
+impl Script {
+    /// Each buffer that `action` uses on the device, and how.
+    pub fn uses(&self, action: &Action) -> Vec<(BufferId, Usage)> {
+        let (pipeline, indices) = match action {
+            Action::Clear(clear) => return self[clear.framebuffer].attachments().collect(),
+            Action::Draw(draw) => (&self[draw.pipeline], draw.indices),
+            Action::Dispatch(dispatch) => (&self[dispatch.pipeline], None),
+            _ => return Vec::new(),
+        };
+        let mut uses = Vec::from_iter(indices.map(|indices| (indices.buffer, Usage::INDEX)));
+        for binding in &pipeline.bindings {
+            uses.extend(binding.elements.iter().filter_map(Descriptor::buffer).map(|id| (id, binding.kind.usage())));
+        }
+        if let Some(graphics) = &pipeline.graphics {
+            uses.extend(graphics.vertex_inputs.iter().map(|input| (input.buffer, Usage::VERTEX)));
+            uses.extend(self[graphics.framebuffer].attachments());
+        }
+        uses
+    }
+}
+
 macro_rules! ids {
     ($($id:ident => $field:ident: $item:ident,)*) => {$(
         #[doc = concat!("An index into [`Script::", stringify!($field), "`].")]

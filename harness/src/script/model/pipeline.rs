@@ -12,7 +12,7 @@ pub struct Pipeline {
     pub program: ProgramId,
     /// Sorted by set and binding, with no repeats. Shaders need not use them all.
     pub bindings: Vec<Binding>,
-    /// The host buffer whose contents are pushed. Its size is a multiple of four.
+    /// The host buffer whose contents are pushed, with zeros added up to a multiple of four bytes.
     pub push_constants: Option<BufferId>,
     /// Absent from a compute pipeline.
     pub graphics: Option<Graphics>,
@@ -69,6 +69,15 @@ pub struct Framebuffer {
     pub colors: Vec<ColorAttachment>,
     /// An image with a depth aspect, a stencil aspect or both.
     pub depth_stencil: Option<BufferId>,
+}
+
+impl Framebuffer {
+    /// Each image that a draw or clear writes, and how.
+    pub fn attachments(&self) -> impl Iterator<Item = (BufferId, Usage)> {
+        let colors = self.colors.iter().flat_map(|color| [Some(color.image), color.resolve]).flatten();
+        let depth_stencil = self.depth_stencil.map(|image| (image, Usage::DEPTH_STENCIL_ATTACHMENT));
+        colors.map(|image| (image, Usage::COLOR_ATTACHMENT)).chain(depth_stencil)
+    }
 }
 
 /// A colour attachment.

@@ -1,0 +1,60 @@
+//! All judging: a script's own probes, and whole images and buffers against references.
+
+mod likeness;
+mod output;
+mod picture;
+mod probe;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tolerance;
+
+use std::fmt;
+
+pub use output::{Output, ReferenceError};
+pub use probe::judge;
+pub use tolerance::{Tolerance, compare};
+
+/// A wrong result. It prints as the first difference and the rule that it broke.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mismatch {
+    message: String,
+    evidence: Box<Evidence>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Evidence {
+    actual: Output,
+    /// Absent where a check allows many right answers.
+    expected: Option<Output>,
+}
+
+impl Mismatch {
+    fn new(message: String, actual: Output, expected: Option<Output>) -> Self {
+        Self { message, evidence: Box::new(Evidence { actual, expected }) }
+    }
+
+    /// The names and contents of files that show what is wrong: the actual and expected data in the formats of
+    /// references, and for an image a picture of the difference.
+    pub fn artifacts(&self) -> Vec<(String, Vec<u8>)> {
+        let Evidence { actual, expected } = &*self.evidence;
+        let stem = actual.file_stem();
+        let file =
+            |role, output: &Output| Some((format!("{stem}.{role}.{}", output.extension()), output.encode().ok()?));
+        let difference = expected.as_ref().and_then(|expected| picture::difference(actual, expected));
+        let files = [
+            file("actual", actual),
+            expected.as_ref().and_then(|expected| file("expected", expected)),
+            difference.map(|png| (format!("{stem}.difference.png"), png)),
+        ];
+        files.into_iter().flatten().collect()
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Mismatch {}

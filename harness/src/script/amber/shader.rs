@@ -1,0 +1,125 @@
+//! `SHADER` and `VIRTUAL_FILE`.
+
+use super::{Parser, opencl, ray_tracing, unknown};
+use crate::script::build::passthrough_shader;
+use crate::script::{Parsed, Problem, Source, Stage, TargetEnvironment, data, files, require};
+
+pub(super) const STAGES: &[(&str, Stage)] = &[
+    ("vertex", Stage::Vertex),
+    ("tessellation_control", Stage::TessellationControl),
+    ("tessellation_evaluation", Stage::TessellationEvaluation),
+    ("geometry", Stage::Geometry),
+    ("fragment", Stage::Fragment),
+    ("compute", Stage::Compute),
+];
+
+/// Each name with the minor versions of Vulkan and SPIR-V.
+const ENVIRONMENTS: &[(&str, (u8, u8))] = &[
+    ("spv1.0", (0, 0)),
+    ("spv1.1", (1, 1)),
+    ("spv1.2", (1, 2)),
+    ("spv1.3", (1, 3)),
+    ("spv1.4", (2, 4)),
+    ("spv1.5", (2, 5)),
+    ("spv1.6", (3, 6)),
+    ("vulkan1.0", (0, 0)),
+    ("vulkan1.1", (1, 3)),
+    ("vulkan1.1spv1.4", (1, 4)),
+    ("vulkan1.2", (2, 5)),
+    ("vulkan1.3", (3, 6)),
+    ("vulkan1.4", (4, 6)),
+];
+
+pub(super) struct VirtualFile<'a> {
+    path: &'a str,
+    text: &'a str,
+    first_line: u32,
+}
+
+/// Turns a shader's bytes into its source.
+type Reader = fn(&[u8]) -> Parsed<Source>;
+
+fn text(bytes: &[u8]) -> Parsed<String> {
+    Ok(files::text(bytes).map_err(|error| format!("line {} of the shader: {error}", error.line))?.into_owned())
+}
+
+fn reader(format: &str) -> Parsed<Reader> {
+    Ok(match format {
+        "GLSL" => |bytes| text(bytes).map(Source::Glsl),
+        "HLSL" => |bytes| text(bytes).map(Source::Hlsl),
+        "TGSI" => |bytes| text(bytes).map(Source::Tgsi),
+        "SPIRV-ASM" => |bytes| text(bytes).map(Source::SpirvAssembly),
+        "SPIRV-HEX" => |bytes| data::spirv_from_hex(&text(bytes)?).map(Source::Spirv),
+        "SPIRV-BIN" => |bytes| data::spirv_words(bytes).map(Source::Spirv),
+        "OPENCL-C" => return Err(opencl()),
+        _ => return Err(unknown("shader format", format)),
+    })
+}
+
+impl Parser<'_> {
+    pub(super) fn shader(&mut self) -> Parsed {
+        let stage = self.shader_stage()?;
+        let name = self.shaders.fresh(&mut self.tokens)?;
+        let format = self.tokens.word("a shader format")?;
+        if format == "PASSTHROUGH" {
+            require!(stage == Some(Stage::Vertex), "only a vertex shader can be PASSTHROUGH");
+            let id = self.builder.shader(name, passthrough_shader(), self.tokens.line());
+            self.shaders.add(name, (id, stage));
+            return Ok(());
+        }
+        let read = reader(format)?;
+        let (vulkan_minor, spirv_minor) =
+            if self.tokens.accept("TARGET_ENV") { self.tokens.choice(ENVIRONMENTS)? } else { (0, 0) };
+        let id = if self.tokens.accept("FILE") {
+            let (path, bytes) = self.files.read(self.tokens.word("a file name")?)?;
+            let id = self.builder.shader(name, read(&bytes)?, 1);
+            self.builder.script.shaders[id.0].path = path;
+            id
+        } else {
+            require!(format != "SPIRV-BIN", "a SPIRV-BIN shader must come from a FILE");
+            let (text, first_line) = if self.tokens.accept("VIRTUAL_FILE") {
+                let file = self.virtual_files.get(canonical(self.tokens.word("a file name")?))?;
+                (file.text, file.first_line)
+            } else {
+                self.tokens.verbatim_block("SHADER")?
+            };
+            require!(!text.trim().is_empty(), "the shader `{name}` is empty");
+            self.builder.shader(name, read(text.as_bytes())?, first_line)
+        };
+        self.builder.script.shaders[id.0].environment = TargetEnvironment { vulkan_minor, spirv_minor };
+        self.shaders.add(name, (id, stage));
+        Ok(())
+    }
+
+    fn shader_stage(&mut self) -> Parsed<Option<Stage>> {
+        match self.tokens.peek() {
+            Some("ray_generation" | "any_hit" | "closest_hit" | "miss" | "intersection" | "callable") => {
+                Err(ray_tracing())
+            }
+            Some("task" | "mesh") => Err(Problem::NotImplemented("mesh and task shaders".to_owned())),
+            _ if self.tokens.accept("multi") => Ok(None),
+            _ => self.tokens.choice(STAGES).map(Some),
+        }
+    }
+
+    pub(super) fn virtual_file(&mut self) -> Parsed {
+        let path = canonical(self.virtual_files.fresh(&mut self.tokens)?);
+        let (text, first_line) = self.tokens.verbatim_block("VIRTUAL_FILE")?;
+        self.virtual_files.add(path, VirtualFile { path, text, first_line });
+        Ok(())
+    }
+
+    /// Gives the virtual files to the shaders that can include them.
+    pub(super) fn offer_includes(&mut self) {
+        for shader in &mut self.builder.script.shaders {
+            if let Source::Hlsl(_) = shader.source {
+                shader.includes =
+                    self.virtual_files.items.iter().map(|file| (file.path.into(), file.text.into())).collect();
+            }
+        }
+    }
+}
+
+fn canonical(path: &str) -> &str {
+    path.trim_start_matches("./")
+}

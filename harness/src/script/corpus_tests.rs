@@ -1,0 +1,20 @@
+//! Parses the public suites, where `SHADERPROOF_CORPUS` names them.
+
+use std::path::PathBuf;
+
+use super::{ParseError, is_case_file, load};
+
+#[test]
+fn every_corpus_script_that_amber_passes_parses() {
+    let Some(root) = std::env::var_os("SHADERPROOF_CORPUS").map(PathBuf::from) else {
+        eprintln!("SHADERPROOF_CORPUS is not set, so there is nothing to parse");
+        return;
+    };
+    let peers = std::fs::read_to_string(root.join("peer-results.csv")).unwrap();
+    let passing = peers.lines().filter(|row| row.ends_with(",Pass")).filter_map(|row| row.split_once(",amber,"));
+    let mut cases: Vec<_> = passing.map(|(case, _)| root.join(case)).filter(|path| is_case_file(path)).collect();
+    cases.dedup();
+    assert!(!cases.is_empty());
+    let errors: Vec<ParseError> = cases.iter().filter_map(|path| load(path, &root).err()).collect();
+    assert!(errors.is_empty(), "{errors:#?}");
+}

@@ -1,0 +1,59 @@
+//! Reading a case file, and the files that it names.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Parsed, limits, require};
+
+/// Where a script's file names are looked up.
+#[derive(Clone, Copy)]
+pub(super) struct Files<'a> {
+    pub script: &'a Path,
+    pub suite_root: &'a Path,
+}
+
+impl Files<'_> {
+    /// The path and contents of the file that the script calls `name`.
+    pub fn read(&self, name: &str) -> Parsed<(PathBuf, Vec<u8>)> {
+        let path = self.script.with_file_name("").join(name);
+        // Joining to `.` lets an empty path stand for the current folder.
+        let resolve = |path: &Path| {
+            Path::new(".").join(path).canonicalize().map_err(|error| format!("cannot read {}: {error}", path.display()))
+        };
+        let resolved = resolve(&path)?;
+        require!(
+            resolved.starts_with(resolve(self.suite_root)?),
+            "`{name}` lies outside the suite, whose root is {}",
+            self.suite_root.display()
+        );
+        Ok((path, read(&resolved)?))
+    }
+}
+
+pub(super) fn read(path: &Path) -> Parsed<Vec<u8>> {
+    let unreadable = |error| format!("cannot read {}: {error}", path.display());
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    require!(metadata.is_file(), "{} is not a regular file", path.display());
+    require!(
+        metadata.len() <= limits::FILE_BYTES,
+        "{} is larger than the limit of {} MiB",
+        path.display(),
+        limits::FILE_BYTES >> 20
+    );
+    Ok(fs::read(path).map_err(unreadable)?)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the file is not UTF-8 text")]
+pub(crate) struct NotText {
+    pub line: u32,
+}
+
+/// The text of a file, without a byte-order mark and with `\n` ending its lines.
+pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    let line_at = |end| 1 + bytes[..end].iter().filter(|&&byte| byte == b'\n').count() as u32;
+    let text = str::from_utf8(bytes).map_err(|error| NotText { line: line_at(error.valid_up_to()) })?;
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
+}

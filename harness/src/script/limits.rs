@@ -1,0 +1,20 @@
+//! The sizes past which a case is refused while it is parsed.
+
+/// The bytes in a case file, or in a file that it names.
+pub const FILE_BYTES: u64 = 64 << 20;
+/// The bytes in one buffer or image.
+pub const BUFFER_BYTES: usize = 256 << 20;
+/// The bytes in all the buffers and images of a case.
+pub const CASE_BYTES: usize = 1 << 30;
+/// The width, height or depth of an image.
+pub const IMAGE_SIDE: u32 = 16_384;
+/// The numbers in one element of a buffer.
+pub const ELEMENT_FIELDS: usize = 4096;
+/// The cells of a `DRAW_GRID`.
+pub const GRID_CELLS: u64 = 1 << 20;
+/// The count of a `REPEAT`.
+pub const REPEAT_COUNT: u32 = 100_000;
+/// The highest descriptor set number, and the highest vertex or colour location.
+pub const SET_OR_LOCATION: u32 = 63;
+/// The highest binding number.
+pub const BINDING: u32 = 65_535;
