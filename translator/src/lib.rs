@@ -8,5 +8,8 @@ mod error;
 pub mod front;
 pub mod ir;
 pub mod limits;
+pub mod reflect;
+mod target;
 
 pub use error::{Deferred, Diagnostic, Error, Feature, Language, Place, Result, Unsupported};
+pub use target::{Code, Target};

@@ -3,7 +3,7 @@
 use crate::ir::Module;
 
 /// A descriptor set (a bind group, in WGSL) and a binding in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct Slot {
     /// The descriptor set.
     pub set: u32,
@@ -12,7 +12,8 @@ pub struct Slot {
 }
 
 /// How much of a source resource one target binding takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Part {
     /// All of it.
     Whole,
@@ -23,7 +24,7 @@ pub enum Part {
 }
 
 /// One binding of the translation.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Binding {
     /// The resource's name in the source, or its block's name if it has none.
     pub name: String,

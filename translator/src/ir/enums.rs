@@ -1,6 +1,6 @@
 //! Macros that give a closed enum its list of variants, its spelling and its SPIR-V number from one table.
 
-/// Implements `ALL`, `name`, `from_name` and `Display` from each variant's spelling.
+/// Implements `ALL`, `name`, `from_name`, `Display` and `Serialize` from each variant's spelling.
 macro_rules! spelled {
     ($enum:ident { $($variant:ident = $name:expr),* $(,)? }) => {
         impl $enum {
@@ -15,6 +15,12 @@ macro_rules! spelled {
             /// The variant that [`Self::name`] spells this way.
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|variant| variant.name() == name)
+            }
+        }
+
+        impl serde::Serialize for $enum {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
             }
         }
 

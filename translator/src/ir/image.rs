@@ -21,7 +21,7 @@ spirv_enum! {
 }
 
 /// An image type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Image {
     /// Its shape.
     pub dimension: Dimension,

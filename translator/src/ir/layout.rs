@@ -73,20 +73,20 @@ impl Module {
                 let matrix = matrix?;
                 let (vector, count) = matrix_vectors(ty, matrix.row_major);
                 let (stride, extent) = packing.repeat(packing.vector(vector), count);
-                (stride == matrix.stride.into()).then_some(extent)
+                (stride == u64::from(matrix.stride)).then_some(extent)
             }
             TypeKind::Numeric => Some(packing.vector(ty)),
             TypeKind::Array(array) => {
                 let element = self.packed_extent(array.element, matrix, packing)?;
                 let (stride, extent) = packing.repeat(element, self.default_length(array.length).unwrap_or(0));
-                (stride == array.stride?.into()).then_some(extent)
+                (stride == u64::from(array.stride?)).then_some(extent)
             }
             TypeKind::Struct(_) => {
                 let mut whole = Extent { size: 0, alignment: packing.aggregate_alignment(1) };
                 for member in self.types.members(ty) {
                     let extent = self.packed_extent(member.ty, member.matrix, packing)?;
                     let offset = whole.size.checked_next_multiple_of(extent.alignment)?;
-                    if offset != member.offset?.into() {
+                    if offset != u64::from(member.offset?) {
                         return None;
                     }
                     whole = Extent {

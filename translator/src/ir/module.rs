@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use super::control::{Links, Sequence};
 use super::{
     Block, Case, Decorations, EntryPoint, Flags, Function, Global, GlobalId, Handle, ImageArguments, Immediate,
-    Instruction, Name, Names, Op, OpSet, Operands, Space, Span, Type, Types, Value,
+    Instruction, Name, Names, Op, OpSet, Operands, Space, Span, Table, Type, Types, Value,
 };
 use crate::Place;
 
@@ -60,7 +60,7 @@ pub struct SourceLine {
 }
 
 /// What is known about a module's origin.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The version of the SPIR-V that it was read from.
     pub spirv: Option<SpirvVersion>,
@@ -70,6 +70,8 @@ pub struct Source {
     pub is_es: bool,
     /// The author's lines, in the order of their spans.
     pub lines: Vec<SourceLine>,
+    /// The IDs that specialization constants and their expressions had in SPIR-V.
+    pub ids: Table<Value, Option<u32>>,
     /// Where each line starts, if the input is text. Otherwise spans count words.
     pub line_starts: Vec<Span>,
 }

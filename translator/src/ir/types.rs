@@ -52,7 +52,7 @@ pub enum Length {
 }
 
 /// How the matrices in a struct member lie in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct MatrixLayout {
     /// The bytes from one column to the next, or from one row to the next if `row_major`.
     pub stride: u32,

@@ -65,7 +65,11 @@ impl<'a> Reader<'a> {
             C::SpecConstantOp => {
                 let ([ty, id, opcode], rest) = self.take(operands)?;
                 let opcode = self.known(C::from_u32(opcode), "opcode", opcode)?;
-                self.computation(opcode, self.ty(ty)?, id, rest)
+                self.computation(opcode, self.ty(ty)?, id, rest)?;
+                if let Some(value) = self.value(id).ok().filter(|&value| !self.b[value].op.is_constant()) {
+                    self.b.source.ids[value].get_or_insert(id);
+                }
+                Ok(())
             }
             C::Variable => self.global(operands),
             C::Undef | C::ExtInst | C::ExtInstWithForwardRefsKHR => self.operation(instruction),
@@ -249,6 +253,7 @@ impl<'a> Reader<'a> {
         let notes = self.notes(id)?;
         if let Some(number) = notes.specialization_id.filter(|_| specializes) {
             value = self.b.emit_with(Op::SpecializationConstant, ty, &[value], Immediate::SpecializationId(number));
+            self.b.source.ids[value] = Some(id);
         }
         if notes.is_workgroup_size {
             self.workgroup_size = Some(value);

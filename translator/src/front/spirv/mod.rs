@@ -29,14 +29,16 @@ use crate::{Deferred, Error, Place, Result};
 
 const HEADER_WORDS: usize = 5;
 
+/// Whether a file starts as a SPIR-V binary does, in either byte order.
+pub fn has_magic_number(bytes: &[u8]) -> bool {
+    bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
+}
+
 /// Reads a module from the bytes of a file, in either byte order.
 pub fn read_bytes(bytes: &[u8]) -> Result<Module> {
     Limit::InputSize.check(bytes.len())?;
     let (chunks, rest) = bytes.as_chunks();
-    if chunks
-        .first()
-        .is_none_or(|&magic| ![u32::from_le_bytes(magic), u32::from_be_bytes(magic)].contains(&MAGIC_NUMBER))
-    {
+    if !has_magic_number(bytes) {
         return Err(not_spirv());
     }
     if !rest.is_empty() {

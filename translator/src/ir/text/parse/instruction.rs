@@ -14,6 +14,7 @@ struct Attributes {
     flags: Flags,
     immediate: Immediate,
     image: Option<ImageArguments>,
+    source_id: Option<u32>,
 }
 
 impl Parser<'_> {
@@ -35,7 +36,7 @@ impl Parser<'_> {
             [image, coordinate] if op.has_image_arguments() => Some(ImageArguments::new(image, coordinate)),
             _ => None,
         };
-        let mut attributes = Attributes { flags: Flags::empty(), immediate, image };
+        let mut attributes = Attributes { flags: Flags::empty(), immediate, image, source_id: None };
         self.attributes(|parser, word| parser.attribute(&mut attributes, word))?;
         if let Some((descriptor, packed)) = attributes.image.map(ImageArguments::pack) {
             (attributes.immediate, operands) = (Immediate::Image(descriptor), packed.to_vec());
@@ -46,6 +47,7 @@ impl Parser<'_> {
         let value = self.module.create(op, ty, &operands, attributes.immediate);
         self.module.insert(block, None, value);
         self.module.add_flags(value, attributes.flags);
+        self.module.source.ids[value] = attributes.source_id;
         self.module[value].span = Span::of_byte(start.offset);
         Limit::Instructions.check(self.module.value_count())?;
         label.map_or(Ok(()), |label| self.define(label, value)).map(|()| value)
@@ -63,6 +65,10 @@ impl Parser<'_> {
 
     fn attribute(&mut self, attributes: &mut Attributes, word: &str) -> Result<bool> {
         if add_flag(&mut attributes.flags, word) {
+            return Ok(true);
+        }
+        if word == "source_id" {
+            attributes.source_id = Some(self.number_argument()?);
             return Ok(true);
         }
         if let Some(image) = &mut attributes.image {

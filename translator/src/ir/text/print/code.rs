@@ -127,6 +127,7 @@ impl Printer<'_> {
             None => self.immediate(instruction.immediate),
         }
         self.flags(instruction.flags);
+        self.attribute("source_id", self.module.source.ids[value]);
     }
 
     fn image_arguments(&mut self, mut arguments: ImageArguments) {

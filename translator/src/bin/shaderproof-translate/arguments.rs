@@ -1,0 +1,116 @@
+//! The options as they are typed. Those that spirv-cross also has keep its spellings and meanings.
+
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ErrorKind};
+use clap::{ArgAction, Parser, ValueEnum};
+use shaderproof_translator::ir::Stage;
+
+/// The names of the stages, which are also the extensions of GLSL files.
+pub const STAGES: [(&str, Stage); 6] = [
+    ("vert", Stage::Vertex),
+    ("tesc", Stage::TessellationControl),
+    ("tese", Stage::TessellationEvaluation),
+    ("geom", Stage::Geometry),
+    ("frag", Stage::Fragment),
+    ("comp", Stage::Compute),
+];
+
+/// Translates SPIR-V to SPIR-V, Vulkan GLSL or WGSL, or describes it.
+#[derive(Parser)]
+#[command(name = "shaderproof-translate", version, disable_version_flag = true)]
+#[command(args_override_self = true, arg_required_else_help = true)]
+pub struct Arguments {
+    /// SPIR-V binaries, or IR text in `.ir` files; `-` is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+
+    /// What to write
+    #[arg(long, value_name = "TARGET")]
+    pub to: Option<To>,
+    /// The same as `--to vulkan-glsl`
+    #[arg(short = 'V', long)]
+    pub vulkan_semantics: bool,
+    /// Write to this file, not to standard output
+    #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub output: Option<PathBuf>,
+    /// Translate the inputs in parallel, each to a file in this folder with the target's extension
+    #[arg(long, value_name = "DIR")]
+    pub out_dir: Option<PathBuf>,
+    /// Write nothing: verify the inputs and, given a target, that they translate
+    #[arg(long, conflicts_with_all = ["output", "out_dir", "binding_map"])]
+    pub check: bool,
+    /// Also write where each resource is bound in the output, as JSON
+    #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub binding_map: Option<PathBuf>,
+
+    /// Keep only the entry point of this name [default: the first for GLSL and WGSL, and else all]
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// Keep only the first entry point of this stage
+    #[arg(long, value_parser = stage_parser())]
+    pub stage: Option<Stage>,
+    /// Repeat the whole translation, parsing included, to time it
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub iterations: NonZeroU32,
+    /// Print this program's version
+    #[arg(long, action = ArgAction::Version)]
+    revision: (),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum To {
+    /// A SPIR-V binary
+    Spirv,
+    /// GLSL for Vulkan
+    VulkanGlsl,
+    /// WGSL
+    Wgsl,
+    /// The translator's IR, as text
+    Ir,
+    /// Entry points, resources and layouts, as JSON
+    Reflection,
+}
+
+fn stage_parser() -> impl TypedValueParser<Value = Stage> {
+    PossibleValuesParser::new(STAGES.map(|(name, _)| name))
+        .try_map(|name| STAGES.iter().find(|(known, _)| *known == name).map(|&(_, stage)| stage).ok_or("no such stage"))
+}
+
+/// The targets that have a name and no emitter.
+const MISSING_TARGETS: &str = "glsl essl hlsl msl cpp tgsi";
+
+/// The options for GLSL input, and spirv-cross's other options. One that ends with `-` stands for all that start so.
+const MISSING_OPTIONS: &str = "--spec --link --limit \
+    --es --hlsl --msl --metal --cpp --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
+    --mask-stage-output- --combined-samplers-inherit-bindings --cpp-interface-name \
+    --disable-storage-image-qualifier-deduction --emit-line-directives --extension --fixup-clipspace \
+    --flatten-multidimensional-arrays --flatten-ubo --flip-vert-y --force-recompile-max-debug-iterations \
+    --force-temporary --force-zero-initialized-variables --no-420pack-extension --no-cfg-analysis --no-es \
+    --no-support-nonzero-baseinstance --pls-in --pls-out --relax-nan-checks --remap --remap-variable-type \
+    --remove-unused-variables --rename-entry-point --rename-interface-variable --separate-shader-objects \
+    --shader-model";
+
+impl Arguments {
+    /// The process's arguments, or what to print instead of running: help, the version or an error.
+    pub fn read() -> Result<Self, clap::Error> {
+        Self::try_parse().map_err(|error| match missing_feature(&error) {
+            Some(feature) => clap::Error::raw(error.kind(), format!("not implemented: {feature}\n")),
+            None => error,
+        })
+    }
+}
+
+/// What was asked for, if the mistake was to ask for something real that this program lacks.
+fn missing_feature(error: &clap::Error) -> Option<String> {
+    let argument = error.get(ContextKind::InvalidArg)?.to_string();
+    if error.kind() == ErrorKind::UnknownArgument {
+        let fits = |known: &str| known == argument || known.ends_with('-') && argument.starts_with(known);
+        return MISSING_OPTIONS.split(' ').any(fits).then(|| format!("the option {argument}"));
+    }
+    let value = error.get(ContextKind::InvalidValue)?.to_string();
+    let is_target = argument.starts_with("--to ") && MISSING_TARGETS.split(' ').any(|known| known == value);
+    is_target.then(|| format!("the target {value}"))
+}

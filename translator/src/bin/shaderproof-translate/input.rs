@@ -1,0 +1,86 @@
+//! Reads an input, and chooses its front end.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use shaderproof_translator::front::spirv;
+use shaderproof_translator::ir::{Module, text};
+use shaderproof_translator::limits::Limit;
+
+use crate::arguments::STAGES;
+use crate::failure::Failure;
+
+pub enum Input {
+    Standard,
+    File(PathBuf),
+}
+
+impl From<PathBuf> for Input {
+    fn from(path: PathBuf) -> Self {
+        if path == Path::new("-") { Self::Standard } else { Self::File(path) }
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Standard => f.write_str("<stdin>"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+impl Input {
+    pub fn read(&self) -> Result<Vec<u8>, Failure> {
+        let (source, size): (Box<dyn Read>, _) = match self {
+            Self::Standard => (Box::new(io::stdin()), 0),
+            Self::File(path) => {
+                let file = File::open(path).map_err(Failure::Read)?;
+                let size = file.metadata().map_err(Failure::Read)?.len();
+                (Box::new(file), size.try_into().unwrap_or(usize::MAX))
+            }
+        };
+        Limit::InputSize.check(size)?;
+        let mut bytes = Vec::with_capacity(size + 1);
+        source.take(Limit::InputSize.maximum() as u64 + 1).read_to_end(&mut bytes).map_err(Failure::Read)?;
+        Limit::InputSize.check(bytes.len())?;
+        Ok(bytes)
+    }
+
+    fn has_extension(&self, wanted: &str) -> bool {
+        matches!(self, Self::File(path) if path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)))
+    }
+
+    pub fn parse(&self, bytes: &[u8]) -> Result<Module, Failure> {
+        if spirv::has_magic_number(bytes) {
+            return Ok(spirv::read_bytes(bytes)?);
+        }
+        if !self.has_extension("ir") {
+            if let Some(message) = self.diagnose(bytes) {
+                return Err(Failure::usage(message));
+            }
+            if !matches!(self, Self::Standard) || bytes.contains(&0) {
+                return Ok(spirv::read_bytes(bytes)?);
+            }
+        }
+        let source = str::from_utf8(bytes).map_err(|_| Failure::usage("IR text must be saved as UTF-8"))?;
+        Ok(text::parse(source)?)
+    }
+
+    /// Names what a file is, where it is something that users often give in place of a SPIR-V binary.
+    fn diagnose(&self, bytes: &[u8]) -> Option<&'static str> {
+        let source = String::from_utf8_lossy(bytes);
+        let has_line = |start| source.trim_start_matches('\u{feff}').lines().any(|line| line.trim().starts_with(start));
+        if bytes.is_empty() {
+            Some("the input is empty")
+        } else if has_line("OpMemoryModel") || has_line("OpCapability") || self.has_extension("spvasm") {
+            Some("this is SPIR-V assembly, not a SPIR-V binary; assemble it with spirv-as")
+        } else if has_line("#version") || STAGES.iter().any(|(extension, _)| self.has_extension(extension)) {
+            Some("not implemented: GLSL input; compile it to SPIR-V with `glslang -V`")
+        } else {
+            self.has_extension("tgsi").then_some("not implemented: TGSI input")
+        }
+    }
+}

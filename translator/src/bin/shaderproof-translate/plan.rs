@@ -1,0 +1,131 @@
+//! Turns the options into jobs, refusing any that would be ignored or would lose a file.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use shaderproof_translator::Target;
+use shaderproof_translator::ir::Stage;
+
+use crate::arguments::{Arguments, To};
+use crate::failure::Failure;
+use crate::input::Input;
+use crate::output::Destination;
+
+pub struct Plan {
+    pub jobs: Vec<Job>,
+    /// Nothing if the inputs are only verified.
+    pub target: Option<Target>,
+    pub entry: Option<String>,
+    pub stage: Option<Stage>,
+    pub iterations: NonZeroU32,
+    pub binding_map: Option<PathBuf>,
+}
+
+pub struct Job {
+    pub input: Input,
+    /// Nothing if the input is only checked.
+    pub destination: Option<Destination>,
+}
+
+impl Plan {
+    pub fn new(arguments: Arguments) -> Result<Self, Failure> {
+        let to = match (arguments.to, arguments.vulkan_semantics) {
+            (None | Some(To::VulkanGlsl), true) => Some(To::VulkanGlsl),
+            (Some(_), true) => return Err(Failure::usage("--vulkan-semantics and --to ask for different targets")),
+            (None, false) if !arguments.check => {
+                return Err(Failure::usage(
+                    "not implemented: GLSL for OpenGL, the default target; choose --vulkan-semantics or --to TARGET",
+                ));
+            }
+            (to, false) => to,
+        };
+        let target = target(to, &arguments)?;
+        let inputs = arguments.inputs.into_iter().map(Input::from);
+        let jobs = match (target.as_ref().filter(|_| !arguments.check), &arguments.out_dir) {
+            (None, _) => inputs.map(|input| Job { input, destination: None }).collect(),
+            (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
+            (Some(_), None) => vec![single(inputs.collect(), arguments.output, to)?],
+        };
+        let Arguments { entry, stage, iterations, binding_map, .. } = arguments;
+        if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
+            protect_from_map(job, map)?;
+        }
+        Ok(Self { jobs, target, entry, stage, iterations, binding_map })
+    }
+}
+
+fn target(to: Option<To>, _arguments: &Arguments) -> Result<Option<Target>, Failure> {
+    Ok(match to {
+        Some(To::Ir) => Some(Target::Ir),
+        Some(To::Reflection) => Some(Target::Reflection),
+        Some(To::Spirv) => return Err(Failure::usage("not implemented: the target spirv")),
+        Some(To::VulkanGlsl) => return Err(Failure::usage("not implemented: the target vulkan-glsl")),
+        Some(To::Wgsl) => return Err(Failure::usage("not implemented: the target wgsl")),
+        None => None,
+    })
+}
+
+fn single(inputs: Vec<Input>, output: Option<PathBuf>, to: Option<To>) -> Result<Job, Failure> {
+    let Ok([input]) = <[Input; 1]>::try_from(inputs) else {
+        return Err(Failure::usage("several inputs need --out-dir or --check"));
+    };
+    let destination = output.filter(|path| path != Path::new("-")).map_or(Destination::Standard, Destination::File);
+    if to == Some(To::Spirv) && matches!(destination, Destination::Standard) && io::stdout().is_terminal() {
+        return Err(Failure::usage("SPIR-V is binary and standard output is a terminal; give --output FILE"));
+    }
+    Ok(Job { input, destination: Some(destination) })
+}
+
+/// One spelling for all the paths of a file, which need not exist yet.
+fn identity(path: &Path) -> PathBuf {
+    let in_real_folder = || {
+        let absolute = std::path::absolute(path).ok()?;
+        Some(fs::canonicalize(absolute.parent()?).ok()?.join(absolute.file_name()?))
+    };
+    fs::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+fn protect_from_map(job: &Job, map: &Path) -> Result<(), Failure> {
+    let is_map = |path: &Path| identity(path) == identity(map);
+    if matches!(&job.input, Input::File(path) if is_map(path))
+        || matches!(&job.destination, Some(Destination::File(path)) if is_map(path))
+    {
+        return Err(Failure::usage("--binding-map names the input or the output"));
+    }
+    Ok(())
+}
+
+fn batch(inputs: Vec<Input>, folder: &Path, extension: &str) -> Result<Vec<Job>, Failure> {
+    let mut paths = Vec::with_capacity(inputs.len());
+    for input in inputs {
+        let Input::File(path) = input else {
+            return Err(Failure::usage(
+                "--out-dir names each output after its input, so it cannot read standard input",
+            ));
+        };
+        paths.push(path);
+    }
+    let name = |input: &Path| Path::new(input.file_name().unwrap_or_default()).with_extension(extension);
+    // Names that differ only in case are one file on the usual file systems of macOS and Windows.
+    let mut writers = HashMap::new();
+    for path in &paths {
+        if let Some(other) = writers.insert(name(path).into_os_string().to_ascii_lowercase(), path) {
+            let [first, second, output] =
+                [other, path, &folder.join(name(path))].map(|path| path.display().to_string());
+            return Err(Failure::usage(format!("{first} and {second} would both be written to {output}")));
+        }
+    }
+    fs::create_dir_all(folder).map_err(|error| Failure::Write(folder.to_owned(), error))?;
+    let sources: HashMap<_, _> = paths.iter().filter_map(|path| Some((fs::canonicalize(path).ok()?, path))).collect();
+    let job = |path: &PathBuf| {
+        let output = folder.join(name(path));
+        match fs::canonicalize(&output).ok().and_then(|output| sources.get(&output)) {
+            Some(source) => Err(Failure::usage(format!("an output would overwrite the input {}", source.display()))),
+            None => Ok(Job { input: Input::File(path.clone()), destination: Some(Destination::File(output)) }),
+        }
+    };
+    paths.iter().map(job).collect()
+}

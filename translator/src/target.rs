@@ -1,0 +1,62 @@
+//! The one way from a choice of output to its emitter.
+
+use crate::Result;
+use crate::back::{BindingMap, Output};
+use crate::ir::{Module, text};
+use crate::reflect::reflect;
+
+/// What a module becomes, with that emitter's options.
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// The IR's text form, before any lowering.
+    Ir,
+    /// The [`Reflection`](crate::reflect::Reflection) as JSON.
+    Reflection,
+}
+
+/// A translation in any language.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// SPIR-V.
+    Words(Vec<u32>),
+    /// Anything else.
+    Text(String),
+}
+
+impl Code {
+    /// What a file of it holds. Words are in this machine's byte order.
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Words(words) => bytemuck::cast_slice(words),
+            Self::Text(text) => text.as_bytes(),
+        }
+    }
+}
+
+impl Target {
+    /// The extension of its files, without the dot.
+    pub const fn extension(&self) -> &'static str {
+        match self {
+            Self::Ir => "ir",
+            Self::Reflection => "json",
+        }
+    }
+
+    /// Translates a verified module. A language that holds one entry point gets the first; to choose another, call
+    /// [`Module::select_entry_point`] beforehand.
+    pub fn emit(&self, module: Module) -> Result<Output<Code>> {
+        match self {
+            Self::Ir => Ok(description(&module, text::print(&module))),
+            Self::Reflection => {
+                let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");
+                Ok(description(&module, json + "\n"))
+            }
+        }
+    }
+}
+
+/// An output that describes the module as it is.
+fn description(module: &Module, text: String) -> Output<Code> {
+    let entry_point = module.names.text(module.entry_points.first().map(|entry| entry.name)).to_owned();
+    Output { code: Code::Text(text), entry_point, bindings: BindingMap::unchanged(module) }
+}
