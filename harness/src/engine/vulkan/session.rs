@@ -106,7 +106,8 @@ impl Session for Case<'_> {
                 if let Some(indices) = draw.indices {
                     let buffer = self.resources.buffer(indices.buffer);
                     device.cmd_bind_index_buffer(commands, buffer, 0, index_type(indices.kind));
-                    device.cmd_draw_indexed(commands, count, instance_count, vertices.start, 0, instances.start);
+                    let offset = indices.vertex_offset.cast_signed();
+                    device.cmd_draw_indexed(commands, count, instance_count, vertices.start, offset, instances.start);
                 } else {
                     device.cmd_draw(commands, count, instance_count, vertices.start, instances.start);
                 }

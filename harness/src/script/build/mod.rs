@@ -99,12 +99,17 @@ impl Builder {
     /// Records how the commands use each buffer.
     pub fn finish(mut self) -> Script {
         let mut commands: Vec<_> = self.script.commands.iter().collect();
-        let mut uses = Vec::new();
+        let (mut uses, mut renders) = (Vec::new(), false);
         while let Some(command) = commands.pop() {
+            renders |= matches!(command.action, Action::Clear(_) | Action::Draw(_));
             match &command.action {
                 Action::Repeat { body, .. } => commands.extend(body),
                 action => uses.extend(self.script.uses(action)),
             }
+        }
+        // A VkScript declares a framebuffer even if it only dispatches, and engines create each one listed.
+        if !renders {
+            self.script.framebuffers.clear();
         }
         for (id, usage) in uses {
             self.script.buffers[id.0].usage |= usage;
