@@ -1,9 +1,18 @@
 //! A conformance harness for shader translations.
 
+mod cli;
 pub mod compare;
 pub mod engine;
+mod error;
 pub mod execute;
 pub mod format;
 pub mod outcome;
+mod report;
 pub mod route;
+pub mod run;
 pub mod script;
+pub mod suite;
+
+pub use cli::command_line;
+pub use error::Error;
+pub use run::enter;

@@ -34,6 +34,11 @@ impl Mismatch {
         Self { message, evidence: Box::new(Evidence { actual, expected }) }
     }
 
+    /// The mismatch of an output whose reference cannot be read.
+    pub fn alone(actual: &Output) -> Self {
+        Self::new(format!("`{}` has no reference", actual.name), actual.clone(), None)
+    }
+
     /// The names and contents of files that show what is wrong: the actual and expected data in the formats of
     /// references, and for an image a picture of the difference.
     pub fn artifacts(&self) -> Vec<(String, Vec<u8>)> {

@@ -77,6 +77,12 @@ impl Output {
         format!("{}.{}", self.file_stem(), self.extension())
     }
 
+    /// Whether some output could have a reference file of this name.
+    pub fn is_file_name(name: &str) -> bool {
+        let name = name.to_ascii_lowercase();
+        !name.starts_with('.') && (name.ends_with(".png") || name.ends_with(".txt"))
+    }
+
     pub(super) fn file_stem(&self) -> String {
         let escape = |(index, byte): (usize, u8)| {
             let plain = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-') || byte == b'.' && index > 0;

@@ -13,7 +13,8 @@ pub enum Api {
 }
 
 /// What a case's shaders are turned into before they run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Target {
     /// The control: the shaders as Amber would give them to the driver, without our translator.
     Native,

@@ -1,0 +1,105 @@
+//! The `shaderproof` command line.
+
+mod bless;
+mod devices;
+mod run;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
+
+use clap::{Args, Parser};
+
+use crate::error::Error;
+use crate::report::terminal;
+use crate::route::Target;
+use crate::run::{DriverChoice, DriverVariable, Host, Settings};
+use crate::suite::{Case, discover};
+
+/// A year, which keeps every deadline within the clock's range.
+const LONGEST_TIMEOUT: f64 = 365.0 * 24.0 * 3600.0;
+
+/// Runs shader test cases through a translator and on real drivers, and compares the results.
+#[derive(Parser)]
+#[command(name = "shaderproof", version)]
+enum Command {
+    /// Run cases on each target and driver
+    #[command(after_help = run::EXIT_STATUSES)]
+    Run(run::Options),
+    /// List the drivers and outside compilers found, and how to install the rest
+    Devices(devices::Options),
+    /// Write reference images and buffers from the native target
+    Bless(bless::Options),
+}
+
+/// The options of every command that runs cases.
+#[derive(Args)]
+struct CaseOptions {
+    /// Case files, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Part of a device's name, [LABEL=]FILE with a driver's JSON manifest, or a label from suite.toml; repeatable
+    #[arg(long, value_name = "D")]
+    driver: Vec<String>,
+    /// An environment variable for one driver's workers; repeatable
+    #[arg(long, value_name = "LABEL:NAME=VALUE")]
+    driver_env: Vec<DriverVariable>,
+    /// How many cases to run at once [default: the number of CPUs]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The limit for one case on one target
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = timeout)]
+    timeout: Duration,
+    /// Turn on the Vulkan validation layers, and fail a case on any error
+    #[arg(long)]
+    validate: bool,
+}
+
+impl CaseOptions {
+    fn cases(&self) -> Result<Vec<Case>, Error> {
+        let cases = discover(&self.paths)?;
+        if cases.is_empty() {
+            let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
+            return Err(Error::Usage(format!("no cases (.amber or .vkscript files) in {}", paths.join(", "))));
+        }
+        Ok(cases)
+    }
+
+    fn settings(&self, cases: &[Case], targets: Vec<Target>) -> Result<Settings, Error> {
+        let jobs = self.jobs.or_else(|| thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        let work = cases.len() * if targets.is_empty() { Target::ALL.len() } else { targets.len() };
+        Ok(Settings {
+            drivers: self.driver.iter().map(|driver| DriverChoice::parse(driver, cases)).collect::<Result<_, _>>()?,
+            variables: self.driver_env.clone(),
+            targets,
+            validate: self.validate,
+            timeout: self.timeout,
+            jobs: NonZeroUsize::new(work).map_or(jobs, |work| jobs.min(work)),
+        })
+    }
+}
+
+fn timeout(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0).ok_or("expected a number above 0")?;
+    Ok(Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT)))
+}
+
+/// Does what this process's arguments say, as the `shaderproof` program does.
+pub fn command_line(host: Host) -> ExitCode {
+    let result = match Command::try_parse() {
+        Ok(Command::Run(options)) => run::run(host, &options),
+        Ok(Command::Devices(options)) => devices::devices(host, &options),
+        Ok(Command::Bless(options)) => bless::bless(host, &options),
+        Err(usage) => {
+            let _ = usage.print();
+            // clap's own status for a wrong option is 2, which here means that there were only improvements.
+            Ok(if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        }
+    };
+    result.unwrap_or_else(|error| {
+        terminal::error(&error);
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,64 @@
+//! `shaderproof run`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::CaseOptions;
+use crate::error::Error;
+use crate::report::terminal::Progress;
+use crate::route::Target;
+use crate::run::{Baseline, Host, Job, Pool, Purpose, Record, Results, Verdict, Via};
+
+pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
+    improvements, and 1 for a regression, an error, or a run that judged nothing.";
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// The targets: native, spirv, vulkan-glsl, wgsl [default: all that this machine can run]
+    #[arg(long, value_name = "T[,T...]", value_delimiter = ',')]
+    target: Vec<Target>,
+    #[command(flatten)]
+    cases: CaseOptions,
+    /// Take GLSL through an outside front end, and add its name to the target's
+    #[arg(long, value_name = "COMPILER")]
+    via: Option<Via>,
+    /// A list of known failures, as name,Status lines; repeatable
+    #[arg(long, value_name = "FILE")]
+    baseline: Vec<PathBuf>,
+    /// Where results go
+    #[arg(long, short, value_name = "DIR", default_value = "results")]
+    output: PathBuf,
+}
+
+pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
+    let cases = options.cases.cases()?;
+    let baseline = Baseline::read(&options.baseline)?;
+    let pool = Pool::start(host, options.cases.settings(&cases, options.target.clone())?)?;
+    let mut results = Results::new(&pool, baseline, options.via, &options.output)?;
+
+    let mut jobs = Vec::new();
+    for (driver, found) in pool.drivers().iter().enumerate() {
+        for case in &cases {
+            jobs.extend(found.targets.iter().map(|&target| Job { case, target, driver, purpose: Purpose::Judge }));
+        }
+    }
+    let mut progress = Progress::start(pool.drivers(), jobs.len(), &options.output);
+    let ran = pool.run_all(&jobs, |job, outcome| results.add(job, outcome).map(|record| progress.add(record)));
+    let records = results.finish(ran.as_ref().err())?;
+    progress.finish(&records, ran.is_ok());
+    ran.and_then(|()| exit_status(&records))
+}
+
+fn exit_status(records: &[Record]) -> Result<ExitCode, Error> {
+    if records.iter().all(|record| record.outcome.verdict == Verdict::Skip) {
+        Err(Error::Usage("nothing was judged: every case was skipped".into()))
+    } else if records.iter().any(|record| record.status.is_regression()) {
+        Ok(ExitCode::FAILURE)
+    } else if records.iter().any(|record| record.status.is_surprise()) {
+        Ok(ExitCode::from(2))
+    } else {
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,284 @@
+//! The workers of a run: finding each driver, keeping workers warm, replacing the dead, and sharing out jobs.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::Host;
+use super::device::Device;
+use super::driver::{DriverChoice, DriverVariable, Label};
+use super::protocol::{Open, Opened, Purpose, Task};
+use super::results::{Outcome, Tool};
+use super::supervise::{OPEN_LIMIT, Starting, Worker};
+use crate::error::Error;
+use crate::route::{Target, prefix};
+use crate::suite::Case;
+
+/// How many workers in a row may fail to begin a case before the driver counts as gone.
+const ATTEMPTS: usize = 3;
+
+/// What to run on, and how.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The drivers. Empty means the best device.
+    pub drivers: Vec<DriverChoice>,
+    /// Environment variables for some of them.
+    pub variables: Vec<DriverVariable>,
+    /// The targets that each driver must have. Empty means whichever it has.
+    pub targets: Vec<Target>,
+    /// Whether validation errors fail a case.
+    pub validate: bool,
+    /// The limit for one case on one target.
+    pub timeout: Duration,
+    /// How many cases run at once.
+    pub jobs: NonZeroUsize,
+}
+
+/// A driver that has been found and works.
+#[derive(Debug)]
+pub struct Driver {
+    /// Its name in results.
+    pub label: Label,
+    /// The device that its workers use.
+    pub device: Device,
+    /// The targets to run on it.
+    pub targets: Vec<Target>,
+    /// The targets that nobody asked for and it cannot run, each with the reason.
+    pub missing_targets: Vec<(Target, String)>,
+    /// The outside compilers that its workers find.
+    pub tools: Vec<Tool>,
+    pub(super) choice: DriverChoice,
+}
+
+/// One case on one target and driver.
+#[derive(Clone, Debug)]
+pub struct Job<'a> {
+    /// The case.
+    pub case: &'a Case,
+    /// The target.
+    pub target: Target,
+    /// An index into [`Pool::drivers`].
+    pub driver: usize,
+    /// What to do with the outputs that have references.
+    pub purpose: Purpose,
+}
+
+enum Spare {
+    Starting(Starting),
+    Ready(Worker),
+}
+
+/// Worker processes for some drivers. Dropping it ends them all.
+pub struct Pool {
+    drivers: Vec<Driver>,
+    /// The idle workers of each driver.
+    spares: Mutex<Vec<Vec<Spare>>>,
+    launcher: Launcher,
+}
+
+impl Pool {
+    /// Finds every driver, or says which driver or target is missing. The workers that look go on to run cases.
+    pub fn start(_: Host, settings: Settings) -> Result<Self, Error> {
+        let launcher = Launcher::new(settings)?;
+        let mut choices = launcher.settings.drivers.clone();
+        if choices.is_empty() {
+            choices.push(DriverChoice::default());
+        }
+        let mut started = Vec::new();
+        for mut choice in choices {
+            if let Some(label) = choice.label.clone() {
+                launcher.add_variables(&mut choice, &label);
+            }
+            // Jobs come in the order of the drivers, so only the first needs all its workers now.
+            let count = if started.is_empty() { launcher.settings.jobs.get() } else { 1 };
+            started.push((launcher.launch_many(&choice, count)?, choice));
+        }
+        let found = started.into_iter().map(|(workers, choice)| launcher.find(choice, workers));
+        let (drivers, spares): (Vec<_>, Vec<_>) = found.collect::<Result<_, _>>()?;
+        check_labels(&drivers, &launcher.settings.variables)?;
+        Ok(Self { drivers, spares: Mutex::new(spares), launcher })
+    }
+
+    /// The drivers, in the order that they were asked for.
+    pub fn drivers(&self) -> &[Driver] {
+        &self.drivers
+    }
+
+    /// The settings that it started with.
+    pub fn settings(&self) -> &Settings {
+        &self.launcher.settings
+    }
+
+    /// Runs one job on an idle worker or a new one. Fails only if the driver no longer works.
+    pub fn run(&self, job: &Job<'_>) -> Result<Outcome, Error> {
+        let driver = &self.drivers[job.driver];
+        let mut failure = String::new();
+        for attempt in 0..ATTEMPTS {
+            // What killed one idle worker may have killed them all.
+            let spare = if attempt == 0 { self.take_spare(job.driver) } else { None };
+            let worker = match spare {
+                Some(Spare::Ready(worker)) => Ok(worker),
+                Some(Spare::Starting(starting)) => self.launcher.rejoin(starting, driver),
+                None => self.launcher.rejoin(self.launcher.launch(&driver.choice)?, driver),
+            };
+            match worker.and_then(|worker| worker.run(task(job), self.settings().timeout)) {
+                Ok((outcome, worker)) => {
+                    let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
+                    spares[job.driver].extend(worker.map(Spare::Ready));
+                    return Ok(outcome);
+                }
+                Err(reason) => failure = reason,
+            }
+        }
+        Err(Error::Unavailable(format!("the driver {} no longer works: {failure}", driver.label)))
+    }
+
+    fn take_spare(&self, driver: usize) -> Option<Spare> {
+        let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
+        // The jobs have moved past these drivers, whose workers would only hold memory.
+        let _finished: Vec<_> = spares[..driver].iter_mut().map(std::mem::take).collect();
+        let spare = spares[driver].pop();
+        drop(spares);
+        spare
+    }
+
+    /// Runs `jobs`, which should be sorted by driver, and hands each outcome to `sink` as it arrives.
+    /// After an error no new job starts.
+    pub fn run_all<'a>(
+        &self,
+        jobs: &[Job<'a>],
+        sink: impl FnMut(&Job<'a>, Outcome) -> Result<(), Error> + Send,
+    ) -> Result<(), Error> {
+        let (next, sink) = (AtomicUsize::new(0), Mutex::new(sink));
+        let work = || {
+            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
+                self.run(job)
+                    .and_then(|outcome| sink.lock().unwrap_or_else(PoisonError::into_inner)(job, outcome))
+                    .inspect_err(|_| next.store(jobs.len(), Ordering::Relaxed))?;
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let threads: Vec<_> = (0..self.settings().jobs.get().min(jobs.len())).map(|_| scope.spawn(work)).collect();
+            threads
+                .into_iter()
+                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    }
+}
+
+fn task(job: &Job<'_>) -> Task {
+    Task {
+        path: job.case.path.clone().into(),
+        suite_root: PathBuf::from(job.case.suite.root()).into(),
+        target: job.target,
+        reference_folder: job.case.reference_folder().into(),
+        references: job.case.references(),
+        purpose: job.purpose.clone(),
+    }
+}
+
+fn check_labels(drivers: &[Driver], variables: &[DriverVariable]) -> Result<(), Error> {
+    let count = |label: &Label| drivers.iter().filter(|driver| driver.label == *label).count();
+    if let Some(Driver { label, .. }) = drivers.iter().find(|driver| count(&driver.label) > 1) {
+        return Err(Error::Usage(format!("two drivers are named {label}; tell them apart with --driver LABEL=FILE")));
+    }
+    match variables.iter().find(|variable| count(&variable.label) == 0) {
+        None => Ok(()),
+        Some(DriverVariable { label, .. }) => {
+            let labels: Vec<_> = drivers.iter().map(|driver| driver.label.as_str()).collect();
+            Err(Error::Usage(format!("--driver-env names {label}, but the drivers are {}", labels.join(", "))))
+        }
+    }
+}
+
+/// Starts workers as the settings ask.
+struct Launcher {
+    settings: Settings,
+    /// Selects the validation layers that go with the outside compilers.
+    layers: Option<TempDir>,
+}
+
+impl Launcher {
+    fn new(settings: Settings) -> Result<Self, Error> {
+        let layers = if settings.validate { prefix::validation_layers() } else { Ok(None) };
+        let layers =
+            layers.map_err(|error| Error::Unavailable(format!("cannot use the validation layers: {error}")))?;
+        Ok(Self { settings, layers })
+    }
+
+    fn targets(&self) -> Vec<Target> {
+        let asked = &self.settings.targets;
+        Target::ALL.iter().copied().filter(|target| asked.is_empty() || asked.contains(target)).collect()
+    }
+
+    fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
+        let layers = self.layers.iter().map(|folder| (OsString::from("VK_LAYER_PATH"), folder.path().into()));
+        let open =
+            Open { selector: choice.selector.clone(), targets: self.targets(), validate: self.settings.validate };
+        Starting::new(layers.chain(choice.environment()).collect(), open)
+    }
+
+    fn launch_many(&self, choice: &DriverChoice, count: usize) -> Result<Vec<Starting>, Error> {
+        (0..count).map(|_| self.launch(choice)).collect()
+    }
+
+    fn wait(&self, starting: Starting) -> Result<(Worker, Device, Opened), String> {
+        let (worker, opened) = starting.wait(self.settings.timeout.max(OPEN_LIMIT))?;
+        match opened.selected.clone() {
+            Ok(device) => Ok((worker, device, opened)),
+            Err(reason) => Err(worker.dismiss(reason)),
+        }
+    }
+
+    /// Applies the `--driver-env` options for `label`, and tells whether that changed anything.
+    fn add_variables(&self, choice: &mut DriverChoice, label: &Label) -> bool {
+        let before = choice.variables.clone();
+        let own = self.settings.variables.iter().filter(|variable| variable.label == *label);
+        choice.variables.extend(own.map(|variable| (variable.name.clone(), variable.value.clone())));
+        choice.variables != before
+    }
+
+    /// Learns what `choice` is from the first of its `workers`.
+    fn find(&self, mut choice: DriverChoice, mut workers: Vec<Starting>) -> Result<(Driver, Vec<Spare>), Error> {
+        let count = workers.len();
+        let again = |choice: DriverChoice| self.find(choice.clone(), self.launch_many(&choice, count)?);
+        let (worker, device, opened) = match self.wait(workers.remove(0)) {
+            Ok(found) => found,
+            Err(reason) => return choice.fallback().map_or_else(|| Err(choice.unavailable(&reason)), again),
+        };
+        let label = choice.label.get_or_insert_with(|| Label::from_reported(&device.driver)).clone();
+        if self.add_variables(&mut choice, &label) {
+            return again(choice);
+        }
+
+        let Opened { missing_targets, tools, .. } = opened;
+        let mut targets = self.targets();
+        targets.retain(|target| missing_targets.iter().all(|(missing, _)| missing != target));
+        if let Some((target, reason)) = missing_targets.first()
+            && (targets.is_empty() || !self.settings.targets.is_empty())
+        {
+            return Err(Error::Unavailable(format!("the target {target} cannot run on {label}: {reason}")));
+        }
+        let spares = workers.into_iter().map(Spare::Starting).chain([Spare::Ready(worker)]).collect();
+        Ok((Driver { label, device, targets, missing_targets, tools, choice }, spares))
+    }
+
+    /// Waits for a further worker of `driver`. If a GPU has gone, the next best device must not take its name.
+    fn rejoin(&self, starting: Starting, driver: &Driver) -> Result<Worker, String> {
+        let (worker, device, opened) = self.wait(starting)?;
+        if device != driver.device {
+            return Err(worker.dismiss(format!("a new worker found {} instead of {}", device.name, driver.device.name)));
+        }
+        match opened.missing_targets.into_iter().find(|(target, _)| driver.targets.contains(target)) {
+            Some((_, reason)) => Err(worker.dismiss(reason)),
+            None => Ok(worker),
+        }
+    }
+}

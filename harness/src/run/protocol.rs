@@ -1,0 +1,106 @@
+//! What the runner and its workers say to each other. Both are the same build, so none of it is a stored format.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::device::{Device, Selector};
+use super::results::Tool;
+use crate::compare::Tolerance;
+use crate::outcome::{Step, Stop};
+use crate::route::Target;
+
+/// The first argument of a process that is to serve as a worker.
+pub(crate) const WORKER_ARGUMENT: &str = "--shaderproof-worker";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Request {
+    /// The first request, answered by [`Reply::Opened`].
+    Open(Open),
+    /// Answered by [`Reply::Step`] first and [`Reply::Done`] last.
+    Run(Task),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Open {
+    pub selector: Selector,
+    pub targets: Vec<Target>,
+    pub validate: bool,
+}
+
+/// One case on one target. Paths travel as `OsString`, which need not be UTF-8.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Task {
+    pub path: OsString,
+    pub suite_root: OsString,
+    pub target: Target,
+    pub reference_folder: OsString,
+    pub references: BTreeMap<String, Tolerance>,
+    pub purpose: Purpose,
+}
+
+/// What to do with the outputs that have references.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Compare them with the approved files.
+    Judge,
+    /// Give them back as reference files, and nothing else.
+    Capture,
+    /// Compare them with the files in this folder, which await approval.
+    Confirm(OsString),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Reply {
+    Opened(Box<Opened>),
+    /// This step begins. The first announces the case: a worker that dies before it is not that case's fault.
+    Step(Step),
+    /// The attachment is a file of this name.
+    File(String),
+    /// Our own code panicked, with this message.
+    Panic(String),
+    Done(Findings),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Opened {
+    /// Every device that the worker's drivers offer.
+    pub devices: Vec<Device>,
+    /// The one that was selected, or why none was.
+    pub selected: Result<Device, String>,
+    /// The targets asked for that cannot run, each with its reason.
+    pub missing_targets: Vec<(Target, String)>,
+    pub tools: Vec<Tool>,
+}
+
+/// What a worker that survived a case has to say about it.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Findings {
+    pub stop: Option<Stop>,
+    pub checks: usize,
+    pub outputs: BTreeMap<String, u64>,
+    pub shaders: BTreeMap<String, u64>,
+}
+
+/// Writes one frame: two lengths, a message in JSON, and raw bytes.
+pub(super) fn write(mut stream: impl Write, message: &impl Serialize, attachment: &[u8]) -> io::Result<()> {
+    let json = serde_json::to_vec(message)?;
+    let lengths = [json.len() as u64, attachment.len() as u64];
+    stream.write_all(&[bytemuck::cast_slice(&lengths), &json, attachment].concat())
+}
+
+/// Reads a frame that [`write`] wrote.
+pub(super) fn read<T: DeserializeOwned>(stream: &mut impl Read) -> io::Result<(T, Vec<u8>)> {
+    let mut lengths = [0u64; 2];
+    stream.read_exact(bytemuck::cast_slice_mut(&mut lengths))?;
+    let mut part = |length| {
+        // A worker's memory may be corrupt, so the length is not trusted with an allocation.
+        let mut bytes = Vec::new();
+        let whole = stream.by_ref().take(length).read_to_end(&mut bytes)? as u64 == length;
+        if whole { Ok(bytes) } else { Err(io::Error::from(io::ErrorKind::UnexpectedEof)) }
+    };
+    Ok((serde_json::from_slice(&part(lengths[0])?)?, part(lengths[1])?))
+}

@@ -1,0 +1,138 @@
+//! The runner's side of the protocol: opening a worker, and following one case to its end or the worker's.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use super::process::{Process, Remains, Silence};
+use super::protocol::{Findings, Open, Opened, Reply, Request, Task};
+use super::results::{Blame, Outcome};
+use super::status::Verdict;
+use crate::error::Error;
+use crate::outcome::{Cause, Step};
+
+/// The least time that a driver gets to load, however short the limit for a case is.
+pub(super) const OPEN_LIMIT: Duration = Duration::from_secs(30);
+
+/// A worker that is loading its driver.
+pub(super) struct Starting(Process);
+
+/// A worker that is ready for a case.
+pub(super) struct Worker(Process);
+
+impl Starting {
+    /// Starts a worker and returns at once, so that several can load side by side.
+    pub fn new(environment: Vec<(OsString, OsString)>, open: Open) -> Result<Self, Error> {
+        let mut process = Process::spawn(environment).map_err(Error::Spawn)?;
+        process.send(&Request::Open(open));
+        Ok(Self(process))
+    }
+
+    /// Waits for the worker's account of its driver, or says how it died.
+    pub fn wait(mut self, limit: Duration) -> Result<(Worker, Opened), String> {
+        let silence = match self.0.receive(Instant::now() + limit) {
+            Ok((Reply::Opened(opened), _)) => return Ok((Worker(self.0), *opened)),
+            Ok((Reply::Panic(message), _)) => return Err(our_panic(&message)),
+            Ok(_) => Silence::Died,
+            Err(silence) => silence,
+        };
+        let Remains { exit, log } = self.0.finish();
+        let what = match silence {
+            Silence::Died => format!("the worker died while loading the driver ({exit})"),
+            Silence::TimedOut => format!("the driver did not load within {limit:?}"),
+        };
+        Err(with_log(what, &log))
+    }
+}
+
+impl Worker {
+    /// Ends a worker that is of no use for `reason`, and adds what its driver printed.
+    pub fn dismiss(self, reason: String) -> String {
+        with_log(reason, &self.0.finish().log)
+    }
+
+    /// Runs `task`, and gives the worker back if it can take another. Fails if it never began this one.
+    pub fn run(mut self, task: Task, limit: Duration) -> Result<(Outcome, Option<Self>), String> {
+        let start = Instant::now();
+        self.0.send(&Request::Run(task));
+        let mut heard = Heard::default();
+        let ending = loop {
+            match self.0.receive(start + limit) {
+                Ok((Reply::Step(step), _)) => heard.step = Some(step),
+                Ok((Reply::File(name), bytes)) => heard.files.push((name, bytes)),
+                Ok((Reply::Panic(message), _)) => heard.panic = heard.panic.or(Some(message)),
+                // After a panic on another thread, the worker's findings cannot be trusted.
+                Ok((Reply::Done(_), _)) if heard.panic.is_some() => break Err(Silence::Died),
+                Ok((Reply::Done(findings), _)) => break Ok(findings),
+                Ok((Reply::Opened(_), _)) => break Err(Silence::Died),
+                Err(silence) => break Err(silence),
+            }
+        };
+        let duration = start.elapsed();
+        let (outcome, worker) = match ending {
+            Ok(findings) => match finished(findings) {
+                lost @ Outcome { verdict: Verdict::Crash, .. } => (Outcome { log: self.0.finish().log, ..lost }, None),
+                outcome => (outcome, Some(self)),
+            },
+            Err(Silence::Died) if heard.step.is_none() => {
+                return Err(self.dismiss("the worker died between cases".into()));
+            }
+            Err(silence) => (heard.interrupted(silence, limit, self.0.finish()), None),
+        };
+        Ok((Outcome { duration, files: heard.files, ..outcome }, worker))
+    }
+}
+
+/// What a worker has said about its case so far.
+#[derive(Default)]
+struct Heard {
+    step: Option<Step>,
+    files: Vec<(String, Vec<u8>)>,
+    panic: Option<String>,
+}
+
+impl Heard {
+    fn interrupted(&self, silence: Silence, limit: Duration, Remains { exit, log }: Remains) -> Outcome {
+        let (verdict, reason) = match (&self.panic, silence) {
+            (Some(message), _) => (Verdict::Crash, our_panic(message)),
+            (None, Silence::Died) => (Verdict::Crash, format!("the worker died ({exit})")),
+            (None, Silence::TimedOut) => (Verdict::Timeout, format!("no result within {limit:?}")),
+        };
+        let blame = self.panic.is_some().then_some(Blame::Shaderproof);
+        Outcome { step: self.step, reason, blame, log, ..Outcome::new(verdict) }
+    }
+}
+
+fn finished(Findings { stop, checks, outputs, shaders }: Findings) -> Outcome {
+    let passed = Outcome { checks, outputs, shaders, ..Outcome::new(Verdict::Pass) };
+    let Some(stop) = stop else { return passed };
+    let reason = stop.cause.to_string();
+    let (verdict, skip) = match stop.cause {
+        Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
+        Cause::Fail(_) | Cause::Validation(_) => (Verdict::Fail, None),
+        Cause::DeviceLost(_) => (Verdict::Crash, None),
+    };
+    Outcome { verdict, step: Some(stop.step), reason, skip, ..passed }
+}
+
+fn our_panic(message: &str) -> String {
+    format!("a bug in Shaderproof, not in the driver: {message}")
+}
+
+fn with_log(reason: String, log: &str) -> String {
+    if log.is_empty() { reason } else { format!("{reason}\n{log}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_ours_even_in_a_step_of_the_driver() {
+        let heard = Heard { step: Some(Step::Execute), files: Vec::new(), panic: Some("index out of bounds".into()) };
+        for silence in [Silence::Died, Silence::TimedOut] {
+            let outcome = heard.interrupted(silence, OPEN_LIMIT, Remains { exit: String::new(), log: String::new() });
+            assert_eq!((outcome.verdict, outcome.blame), (Verdict::Crash, Some(Blame::Shaderproof)));
+            assert_eq!(outcome.reason, "a bug in Shaderproof, not in the driver: index out of bounds");
+        }
+    }
+}

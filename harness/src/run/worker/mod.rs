@@ -1,0 +1,54 @@
+//! A worker process: it loads one driver and runs the cases that the runner sends, until the runner goes away.
+
+mod case;
+mod engines;
+mod link;
+mod references;
+
+use std::panic;
+use std::process::ExitCode;
+
+use self::engines::Engines;
+use self::link::Link;
+use super::protocol::{Open, Opened, Reply, Request};
+use super::results::Tool;
+use crate::route::Router;
+
+pub(super) fn serve() -> ExitCode {
+    let (link, requests) = match Link::open() {
+        Ok(opened) => opened,
+        Err(error) => {
+            eprintln!("error: only `shaderproof` can start a worker: {error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    report_panics(link.clone());
+    let Ok(Request::Open(open)) = requests.recv() else { return ExitCode::FAILURE };
+    let mut router = Router::new(open.validate);
+    let (mut engines, opened) = load(&open, &router);
+    link.send(&Reply::Opened(Box::new(opened)));
+    while let Ok(Request::Run(task)) = requests.recv() {
+        link.send(&Reply::Done(case::run(&task, &mut router, &mut engines, &link)));
+    }
+    ExitCode::FAILURE
+}
+
+fn load(open: &Open, router: &Router) -> (Engines, Opened) {
+    let (engines, mut opened) = Engines::open(open);
+    for tool in router.tools() {
+        if let (true, Err(advice)) = (tool.required, &tool.version) {
+            opened.missing_targets = open.targets.iter().map(|&target| (target, advice.clone())).collect();
+        }
+        opened.tools.push(Tool { name: tool.name.into(), version: tool.version });
+    }
+    (engines, opened)
+}
+
+/// Tells the runner before unwinding, which may itself crash or hang in the driver.
+fn report_panics(link: Link) {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        link.send(&Reply::Panic(panic.to_string().replacen('\n', " ", 1)));
+        print(panic);
+    }));
+}

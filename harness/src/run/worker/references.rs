@@ -1,0 +1,89 @@
+//! A case's outputs against its approved files.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::path::Path;
+use std::{fs, io};
+
+use super::link::Link;
+use crate::compare::{Mismatch, Output, ReferenceError, Tolerance, compare};
+use crate::outcome::{Step, Stop};
+use crate::run::protocol::{Purpose, Task};
+
+/// The outputs that have references: those that the suite file names, and any other with an approved file.
+pub(super) fn wanted<'a>(task: &Task, outputs: &'a [Output]) -> Result<Vec<(&'a Output, Tolerance)>, Stop> {
+    if let Some(name) = task.references.keys().find(|name| outputs.iter().all(|output| output.name != **name)) {
+        let names: Vec<_> = outputs.iter().map(|output| output.name.as_str()).collect();
+        let message = format!("suite.toml wants a reference for `{name}`, but the case's outputs are {names:?}");
+        return Err(Stop::fail(Step::Compare, message));
+    }
+    let folder = Path::new(&task.reference_folder);
+    let files = approved_files(folder).map_err(|error| failure(folder, None, error))?;
+    // Otherwise renaming a buffer, or changing its format, would drop its check.
+    if task.purpose == Purpose::Judge
+        && let Some(file) = files.iter().find(|file| outputs.iter().all(|output| **file != *output.file_name()))
+    {
+        let names: Vec<_> = outputs.iter().map(Output::file_name).collect();
+        let advice = format!("no output of the case has this reference; delete it, or rename it to one of {names:?}");
+        return Err(failure(&folder.join(file), None, advice));
+    }
+    let tolerance = |output: &Output| {
+        let approved = || files.contains(OsStr::new(&output.file_name())).then(Tolerance::default);
+        task.references.get(&output.name).copied().or_else(approved)
+    };
+    Ok(outputs.iter().filter_map(|output| Some((output, tolerance(output)?))).collect())
+}
+
+/// The names of the reference files in `folder`, which need not exist.
+fn approved_files(folder: &Path) -> io::Result<BTreeSet<OsString>> {
+    let mut names: BTreeSet<_> = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => BTreeSet::new(),
+        entries => entries?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?,
+    };
+    names.retain(|name| name.to_str().is_some_and(Output::is_file_name));
+    Ok(names)
+}
+
+/// Compares each output with its file in `folder`, and sends the evidence of the first that differs.
+pub(super) fn judge(wanted: &[(&Output, Tolerance)], folder: &Path, link: &Link) -> Result<(), Stop> {
+    for (actual, tolerance) in wanted {
+        let path = folder.join(actual.file_name());
+        let expected = read(&path, actual).inspect_err(|_| send_evidence(&Mismatch::alone(actual), link))?;
+        compare(actual, &expected, tolerance).map_err(|mismatch| {
+            send_evidence(&mismatch, link);
+            Stop::fail(Step::Compare, mismatch)
+        })?;
+    }
+    Ok(())
+}
+
+fn read(path: &Path, like: &Output) -> Result<Output, Stop> {
+    let file = fs::read(path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => failure(path, None, "the reference is missing; `shaderproof bless` writes it"),
+        _ => failure(path, None, error),
+    })?;
+    like.decode_like(&file).map_err(|error| match error {
+        ReferenceError::Text { line, message } => failure(path, Some(line), message),
+        error => failure(path, None, error),
+    })
+}
+
+fn failure(path: &Path, line: Option<u32>, message: impl Display) -> Stop {
+    let line = line.map_or_else(String::new, |line| format!(":{line}"));
+    Stop::fail(Step::Compare, format_args!("{}{line}: {message}", path.display()))
+}
+
+/// Sends each output as its reference file.
+pub(super) fn capture(wanted: &[(&Output, Tolerance)], link: &Link) -> Result<(), Stop> {
+    for (output, _) in wanted {
+        link.send_file(output.file_name(), &output.encode().map_err(|error| Stop::fail(Step::Compare, error))?);
+    }
+    Ok(())
+}
+
+pub(super) fn send_evidence(mismatch: &Mismatch, link: &Link) {
+    for (name, bytes) in mismatch.artifacts() {
+        link.send_file(name, &bytes);
+    }
+}

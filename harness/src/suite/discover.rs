@@ -1,0 +1,105 @@
+//! From the paths on a command line to a sorted list of cases.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use walkdir::WalkDir;
+
+use super::name::relative_path;
+use super::{Case, CaseName, SUITE_FILE, Suite};
+use crate::error::{AtPath, Error};
+use crate::script::is_case_file;
+
+/// The cases in `paths`, which are files or folders, sorted by name and each listed once.
+pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+    let current = env::current_dir().at(Path::new("."))?;
+    let mut suites = Suites { implicit: Arc::new(Suite::implicit(current.clone())), by_folder: HashMap::new() };
+    let mut cases = Vec::new();
+    for given in paths {
+        let absolute = without_parents(current.join(given));
+        for inside in case_files(given)? {
+            // Joining an empty path would add a trailing slash.
+            let [path, absolute] = [given, &absolute].map(|base| base.iter().chain(&inside).collect::<PathBuf>());
+            let suite = suites.of(absolute.parent())?;
+            let relative = relative_path(&suite.root, &absolute);
+            cases.push(Case { name: CaseName::new(&relative), path, suite, relative });
+        }
+    }
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    cases.dedup_by(|a, b| a.name == b.name && a.suite.root == b.suite.root);
+    for (root, suite) in suites.by_folder.iter().filter(|(folder, suite)| **folder == suite.root) {
+        suite.check_globs(cases.iter().filter(|case| case.suite.root == *root).map(|case| case.relative.as_path()))?;
+    }
+    match cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        None => Ok(cases),
+        Some(pair) => Err(Error::Usage(format!(
+            "{} and {} would both be named {}; run their suites separately",
+            pair[0].path.display(),
+            pair[1].path.display(),
+            pair[0].name
+        ))),
+    }
+}
+
+/// The case files under `given`, as paths from it. Hidden files and folders are left out.
+pub(super) fn case_files(given: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !fs::metadata(given).at(given)?.is_dir() && !is_case_file(given) {
+        return Err(Error::Usage(format!("{}: not a case file (.amber or .vkscript)", given.display())));
+    }
+    let walk = WalkDir::new(given).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.') {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            // The folder that it leads to is being walked already.
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => {
+                let path = error.path().unwrap_or(given).to_owned();
+                match error.into_io_error() {
+                    Some(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
+                    // A broken link to a case fails as that case.
+                    _ => path,
+                }
+            }
+        };
+        if is_case_file(&path) {
+            files.extend(path.strip_prefix(given).map(Path::to_owned));
+        }
+    }
+    Ok(files)
+}
+
+/// Resolves each `..` as the file system does. Other links stay, so that a linked case keeps its place in its suite.
+pub(super) fn without_parents(absolute: PathBuf) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in absolute.components() {
+        resolved.push(component);
+        if component == Component::ParentDir {
+            resolved = fs::canonicalize(&resolved).unwrap_or(resolved);
+        }
+    }
+    resolved
+}
+
+/// The suite of each folder seen so far.
+struct Suites {
+    implicit: Arc<Suite>,
+    by_folder: HashMap<PathBuf, Arc<Suite>>,
+}
+
+impl Suites {
+    fn of(&mut self, folder: Option<&Path>) -> Result<Arc<Suite>, Error> {
+        let Some(folder) = folder else { return Ok(Arc::clone(&self.implicit)) };
+        if let Some(suite) = self.by_folder.get(folder) {
+            return Ok(Arc::clone(suite));
+        }
+        // A suite file that cannot be read is an error, since ignoring it would drop its checks.
+        let is_root = fs::symlink_metadata(folder.join(SUITE_FILE)).is_ok();
+        let suite = if is_root { Arc::new(Suite::open(folder)?) } else { self.of(folder.parent())? };
+        self.by_folder.insert(folder.into(), Arc::clone(&suite));
+        Ok(suite)
+    }
+}

@@ -1,0 +1,96 @@
+//! Suites: finding case files, naming them, and what `suite.toml` says about them.
+
+mod discover;
+mod file;
+mod name;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use discover::discover;
+pub use file::DriverEntry;
+use file::SuiteFile;
+pub use name::CaseName;
+pub(crate) use name::file_stem;
+
+use crate::Error;
+use crate::compare::Tolerance;
+use crate::run::Label;
+
+/// The file that marks a suite's root.
+pub const SUITE_FILE: &str = "suite.toml";
+
+/// A folder of cases, and its settings.
+#[derive(Debug)]
+pub struct Suite {
+    root: PathBuf,
+    file: SuiteFile,
+}
+
+impl Suite {
+    /// Reads the suite file in the absolute folder `root`.
+    fn open(root: &Path) -> Result<Self, Error> {
+        Ok(Self { root: root.into(), file: SuiteFile::read(&root.join(SUITE_FILE))? })
+    }
+
+    /// The suite of the cases that have no suite file above them.
+    fn implicit(root: PathBuf) -> Self {
+        Self { root, file: SuiteFile::default() }
+    }
+
+    /// The folder that case names and the suite file's paths start from.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Fails if a glob of a reference rule matches no case, since the checks that it was meant to add would be lost.
+    /// The suite's folders are searched only for a glob that matches none of the `known` cases.
+    fn check_globs<'a>(&self, known: impl Iterator<Item = &'a Path> + Clone) -> Result<(), Error> {
+        let mut unmatched: Vec<_> = self.file.globs().collect();
+        unmatched.retain(|(glob, _)| !known.clone().any(|case| glob.is_match(case)));
+        if !unmatched.is_empty() {
+            let all = discover::case_files(&self.root)?;
+            unmatched.retain(|(glob, _)| !all.iter().any(|case| glob.is_match(case)));
+        }
+        let Some(&(glob, line)) = unmatched.first() else { return Ok(()) };
+        let message = format!(
+            "`{}` matches no case; a glob covers a file's whole path from this folder, as in `pictures/**`",
+            glob.glob()
+        );
+        Err(Error::Invalid { path: self.root.join(SUITE_FILE), line, message })
+    }
+
+    /// The driver that the suite file defines under `label`.
+    pub fn driver(&self, label: &str) -> Option<&DriverEntry> {
+        self.file.drivers.get(&Label::try_from(label.to_owned()).ok()?)
+    }
+}
+
+/// One case file.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Its name in results.
+    pub name: CaseName,
+    /// The file, as the user would spell it.
+    pub path: PathBuf,
+    /// The suite that it belongs to.
+    pub suite: Arc<Suite>,
+    /// The file's path from the suite's root, which globs are matched against.
+    relative: PathBuf,
+}
+
+impl Case {
+    /// The folder that holds this case's approved outputs.
+    pub fn reference_folder(&self) -> PathBuf {
+        let folder = self.suite.file.references.as_deref().unwrap_or(Path::new("reference-images"));
+        let inside = if self.relative.starts_with("..") { self.name.to_folder() } else { self.relative.clone() };
+        discover::without_parents(self.suite.root.join(folder)).join(inside)
+    }
+
+    /// The outputs that must have a reference, each with its tolerance. The last rule for an output decides.
+    pub fn references(&self) -> BTreeMap<String, Tolerance> {
+        let rules = self.suite.file.reference.iter().filter(|rule| rule.covers(&self.relative));
+        rules.flat_map(|rule| rule.outputs.0.iter().map(|output| (output.clone(), rule.tolerance))).collect()
+    }
+}

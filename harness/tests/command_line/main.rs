@@ -1,0 +1,9 @@
+//! The `shaderproof` program, run as users run it.
+
+mod bad_input;
+mod baselines;
+mod drivers;
+mod fixture;
+mod isolation;
+mod outputs;
+mod references;
