@@ -9,6 +9,8 @@ pub(crate) mod files;
 mod keywords;
 pub mod limits;
 mod model;
+#[cfg(test)]
+pub(crate) mod testing;
 mod tokens;
 mod vkscript;
 

@@ -94,18 +94,22 @@ impl<'a> Tokens<'a> {
         Ok((word != "END").then_some(word))
     }
 
-    /// The lines from the next one up to a line that says only `END`, and the number of the first.
+    /// The lines from the next one up to an `END` that is alone on its line or follows a closing brace, and the
+    /// number of the first.
     pub fn verbatim_block(&mut self, block: &str) -> Parsed<(&'a str, u32)> {
         self.end_of_line()?;
         let body = self.rest.strip_prefix('\n').unwrap_or("");
         let first_line = self.line + 1;
         let mut length = 0;
         for (line, number) in body.split_inclusive('\n').zip(first_line..) {
-            if line.trim_start().starts_with("END") {
-                let mut end = Self::new(&body[length..], number);
+            if let Some((code, _)) = line.split_once("END")
+                && (code.trim_end().is_empty() || code.trim_end().ends_with('}'))
+            {
+                let code_end = length + code.trim_end().len();
+                let mut end = Self::new(&body[code_end..], number);
                 if end.accept("END") && end.peek().is_none() {
                     *self = end;
-                    return Ok((&body[..length], first_line));
+                    return Ok((&body[..code_end], first_line));
                 }
             }
             length += line.len();

@@ -3,6 +3,8 @@
 use ash::vk;
 use rspirv::spirv::Capability;
 
+use crate::script::CORE_FEATURES;
+
 /// A features structure: a header followed by one `VkBool32` for each name.
 pub(super) struct Group {
     pub structure_type: vk::StructureType,
@@ -35,26 +37,7 @@ pub(super) const MOST_MEMBERS: usize = 56;
 
 /// `VkPhysicalDeviceFeatures2` comes first because it heads the chain.
 pub(super) const GROUPS: &[Group] = &[
-    Group::of::<vk::PhysicalDeviceFeatures2>(
-        &[],
-        "robustBufferAccess fullDrawIndexUint32 imageCubeArray independentBlend geometryShader \
-         tessellationShader sampleRateShading dualSrcBlend logicOp multiDrawIndirect \
-         drawIndirectFirstInstance depthClamp depthBiasClamp fillModeNonSolid depthBounds \
-         wideLines largePoints alphaToOne multiViewport samplerAnisotropy \
-         textureCompressionETC2 textureCompressionASTC_LDR textureCompressionBC \
-         occlusionQueryPrecise pipelineStatisticsQuery vertexPipelineStoresAndAtomics \
-         fragmentStoresAndAtomics shaderTessellationAndGeometryPointSize \
-         shaderImageGatherExtended shaderStorageImageExtendedFormats \
-         shaderStorageImageMultisample shaderStorageImageReadWithoutFormat \
-         shaderStorageImageWriteWithoutFormat shaderUniformBufferArrayDynamicIndexing \
-         shaderSampledImageArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing \
-         shaderStorageImageArrayDynamicIndexing shaderClipDistance shaderCullDistance \
-         shaderFloat64 shaderInt64 shaderInt16 shaderResourceResidency shaderResourceMinLod \
-         sparseBinding sparseResidencyBuffer sparseResidencyImage2D sparseResidencyImage3D \
-         sparseResidency2Samples sparseResidency4Samples sparseResidency8Samples \
-         sparseResidency16Samples sparseResidencyAliased variableMultisampleRate \
-         inheritedQueries",
-    ),
+    Group::of::<vk::PhysicalDeviceFeatures2>(&[], CORE_FEATURES),
     Group::of::<vk::PhysicalDeviceVulkan11Features>(
         &[],
         "storageBuffer16BitAccess uniformAndStorageBuffer16BitAccess storagePushConstant16 \

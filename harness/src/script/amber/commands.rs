@@ -71,7 +71,8 @@ impl Parser<'_> {
         let source = self.builder.readable(from)?;
         let (size, shape) = (source.size, source.image);
         match shape {
-            _ if self.builder.script[to].size > 0 => {}
+            // As in Amber, the destination takes the source's size, but here it never shrinks under its other uses.
+            _ if self.builder.script[to].size >= size || self.builder.script[to].image.is_some() => {}
             Some(shape) => self.builder.shape(to, shape)?,
             None => self.builder.resize(to, size)?,
         }

@@ -12,6 +12,8 @@ const ADDRESS_MODES: &[(&str, AddressMode)] = &[
     ("clamp_to_edge", AddressMode::ClampToEdge),
     ("clamp_to_border", AddressMode::ClampToBorder),
     ("mirror_clamp_to_edge", AddressMode::MirrorClampToEdge),
+    // The spelling in Amber's manual.
+    ("mirrored_clamp_to_edge", AddressMode::MirrorClampToEdge),
 ];
 
 const BORDER_COLORS: &[(&str, BorderColor)] = &[

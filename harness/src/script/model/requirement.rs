@@ -20,24 +20,24 @@ pub struct Feature {
     member: &'static str,
 }
 
+/// The members of `VkPhysicalDeviceFeatures`, in order.
+pub(crate) const CORE_FEATURES: &str = "robustBufferAccess fullDrawIndexUint32 imageCubeArray independentBlend geometryShader tessellationShader \
+     sampleRateShading dualSrcBlend logicOp multiDrawIndirect drawIndirectFirstInstance depthClamp depthBiasClamp \
+     fillModeNonSolid depthBounds wideLines largePoints alphaToOne multiViewport samplerAnisotropy \
+     textureCompressionETC2 textureCompressionASTC_LDR textureCompressionBC occlusionQueryPrecise \
+     pipelineStatisticsQuery vertexPipelineStoresAndAtomics fragmentStoresAndAtomics \
+     shaderTessellationAndGeometryPointSize shaderImageGatherExtended shaderStorageImageExtendedFormats \
+     shaderStorageImageMultisample shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat \
+     shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing \
+     shaderStorageBufferArrayDynamicIndexing shaderStorageImageArrayDynamicIndexing shaderClipDistance \
+     shaderCullDistance shaderFloat64 shaderInt64 shaderInt16 shaderResourceResidency shaderResourceMinLod \
+     sparseBinding sparseResidencyBuffer sparseResidencyImage2D sparseResidencyImage3D sparseResidency2Samples \
+     sparseResidency4Samples sparseResidency8Samples sparseResidency16Samples sparseResidencyAliased \
+     variableMultisampleRate inheritedQueries";
+
 /// Each group with its members. The unnamed group is `VkPhysicalDeviceFeatures`.
 const FEATURES: &[(&str, &str)] = &[
-    (
-        "",
-        "robustBufferAccess fullDrawIndexUint32 imageCubeArray independentBlend geometryShader tessellationShader \
-         sampleRateShading dualSrcBlend logicOp multiDrawIndirect drawIndirectFirstInstance depthClamp depthBiasClamp \
-         fillModeNonSolid depthBounds wideLines largePoints alphaToOne multiViewport samplerAnisotropy \
-         textureCompressionETC2 textureCompressionASTC_LDR textureCompressionBC occlusionQueryPrecise \
-         pipelineStatisticsQuery vertexPipelineStoresAndAtomics fragmentStoresAndAtomics \
-         shaderTessellationAndGeometryPointSize shaderImageGatherExtended shaderStorageImageExtendedFormats \
-         shaderStorageImageMultisample shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat \
-         shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing \
-         shaderStorageBufferArrayDynamicIndexing shaderStorageImageArrayDynamicIndexing shaderClipDistance \
-         shaderCullDistance shaderFloat64 shaderInt64 shaderInt16 shaderResourceResidency shaderResourceMinLod \
-         sparseBinding sparseResidencyBuffer sparseResidencyImage2D sparseResidencyImage3D sparseResidency2Samples \
-         sparseResidency4Samples sparseResidency8Samples sparseResidency16Samples sparseResidencyAliased \
-         variableMultisampleRate inheritedQueries",
-    ),
+    ("", CORE_FEATURES),
     ("VariablePointerFeatures", "variablePointers variablePointersStorageBuffer"),
     ("Float16Int8Features", "shaderFloat16 shaderInt8"),
     ("Storage8BitFeatures", "storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8"),
@@ -54,6 +54,7 @@ const FEATURES: &[(&str, &str)] = &[
     ("VulkanMemoryModelFeatures", "vulkanMemoryModel vulkanMemoryModelDeviceScope"),
     ("ZeroInitializeWorkgroupMemoryFeatures", "shaderZeroInitializeWorkgroupMemory"),
     ("BufferDeviceAddressFeatures", "bufferDeviceAddress"),
+    ("CooperativeMatrixFeaturesKHR", "cooperativeMatrix"),
     (
         "FloatControlsProperties",
         "shaderSignedZeroInfNanPreserveFloat16 shaderSignedZeroInfNanPreserveFloat32 \
