@@ -4,6 +4,7 @@ pub mod prefix;
 mod source;
 mod target;
 mod tools;
+mod translate;
 
 pub use target::{Api, Target, UnknownTarget};
 pub use tools::ToolStatus;
@@ -11,7 +12,7 @@ pub use tools::ToolStatus;
 use self::source::Sources;
 use self::tools::Tools;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
-use crate::outcome::{SkipReason, Step, Stop};
+use crate::outcome::{Step, Stop};
 use crate::script::{ProgramStage, Script};
 
 /// A shader that our translator wrote.
@@ -99,7 +100,8 @@ impl Trip<'_> {
                 code: ShaderCode::Spirv(source),
                 entry_point: stage.entry_point.clone(),
             }),
-            target => Err(Stop::skip(Step::Translate, SkipReason::NotImplemented(format!("the target {target}")))),
+            Target::Spirv | Target::VulkanGlsl => self.without_emitter(stage, &source),
+            Target::Wgsl => self.without_emitter(stage, &source),
         }
     }
 }
