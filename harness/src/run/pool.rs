@@ -1,14 +1,11 @@
 //! The workers of a run: finding each driver, keeping workers warm, replacing the dead, and sharing out jobs.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
-
-use tempfile::TempDir;
 
 use super::Host;
 use super::device::Device;
@@ -17,7 +14,8 @@ use super::protocol::{Open, Opened, Purpose, Task};
 use super::results::{Outcome, Tool};
 use super::supervise::{OPEN_LIMIT, Starting, Worker};
 use crate::error::Error;
-use crate::route::{Target, prefix};
+use crate::route::Target;
+use crate::route::prefix::ValidationLayers;
 use crate::suite::Case;
 
 /// How many workers in a row may fail to begin a case before the driver counts as gone.
@@ -202,12 +200,12 @@ fn check_labels(drivers: &[Driver], variables: &[DriverVariable]) -> Result<(), 
 struct Launcher {
     settings: Settings,
     /// Selects the validation layers that go with the outside compilers.
-    layers: Option<TempDir>,
+    layers: Option<ValidationLayers>,
 }
 
 impl Launcher {
     fn new(settings: Settings) -> Result<Self, Error> {
-        let layers = if settings.validate { prefix::validation_layers() } else { Ok(None) };
+        let layers = if settings.validate { ValidationLayers::find() } else { Ok(None) };
         let layers =
             layers.map_err(|error| Error::Unavailable(format!("cannot use the validation layers: {error}")))?;
         Ok(Self { settings, layers })
@@ -219,7 +217,7 @@ impl Launcher {
     }
 
     fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
-        let layers = self.layers.iter().map(|folder| (OsString::from("VK_LAYER_PATH"), folder.path().into()));
+        let layers = self.layers.iter().flat_map(ValidationLayers::environment);
         let open =
             Open { selector: choice.selector.clone(), targets: self.targets(), validate: self.settings.validate };
         Starting::new(layers.chain(choice.environment()).collect(), open)

@@ -8,6 +8,7 @@ use ash::{ext, vk};
 use super::OpenError;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+const FIRST_LOADER_WITH_LAYER_SETTINGS: u32 = vk::make_api_version(0, 1, 3, 272);
 
 /// What the validation layers have reported, from whichever thread.
 type Messages = Mutex<Vec<String>>;
@@ -71,8 +72,12 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut early_messenger).push_next(&mut checks);
         }
         if has(&layer_extensions, ext::layer_settings::NAME) {
-            enabled.push(ext::layer_settings::NAME.as_ptr());
             info = info.push_next(&mut settings);
+            // An older loader refuses the extension's name, and the layers read the settings without it.
+            // SAFETY: a query that takes no handles.
+            if unsafe { entry.try_enumerate_instance_version() }? >= Some(FIRST_LOADER_WITH_LAYER_SETTINGS) {
+                enabled.push(ext::layer_settings::NAME.as_ptr());
+            }
         }
 
         // SAFETY: all that `info` points to is alive, and `messages` outlives the instance.
