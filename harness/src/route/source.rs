@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::tools::{Job, Language, Rejection, Rules, Tools, optimize};
+use super::tools::{Job, Language, Message, Rejection, Rules, Tools, optimize};
 use crate::outcome::{SkipReason, Step, Stop};
 use crate::script::{ProgramStage, Shader, Source, Stage, TargetEnvironment};
 
@@ -11,7 +11,7 @@ use crate::script::{ProgramStage, Shader, Source, Stage, TargetEnvironment};
 struct Key {
     source: Source,
     includes: Vec<(String, String)>,
-    environment: TargetEnvironment,
+    environment: Option<TargetEnvironment>,
     stage: Stage,
     entry_point: String,
     optimizations: Vec<String>,
@@ -47,30 +47,72 @@ impl Sources {
 }
 
 fn compile(tools: &Tools, shader: &Shader, stage: &ProgramStage) -> Result<Vec<u32>, Stop> {
-    let Shader { environment, ref includes, .. } = *shader;
-    let glslang = |language, source, entry_point| {
+    let includes = &shader.includes;
+    let glslang = |language, source, entry_point, environment| {
         tools.shaderc()?.compile(&Job { language, source, stage: stage.stage, entry_point, environment, includes })
     };
-    let assemble = |text| tools.spirv_tools()?.assemble(text, environment.spirv_minor);
-    let module = match &shader.source {
-        Source::Glsl(text) => glslang(Language::Glsl, text, "main"),
-        Source::Hlsl(text) => glslang(Language::Hlsl, text, &stage.entry_point),
-        Source::SpirvAssembly(text) => assemble(text),
-        Source::Spirv(words) => Ok(words.clone()),
+    let compile: &dyn Fn(TargetEnvironment) -> _ = match &shader.source {
+        Source::Glsl(text) => &|environment| glslang(Language::Glsl, text, "main", environment),
+        Source::Hlsl(text) => &|environment| glslang(Language::Hlsl, text, &stage.entry_point, environment),
+        Source::SpirvAssembly(text) => &|environment| tools.spirv_tools()?.assemble(text, environment.spirv_minor),
+        Source::Spirv(words) => &|_| Ok(words.clone()),
         Source::Tgsi(_) => return Err(Stop::skip(Step::Translate, SkipReason::NotImplemented("TGSI shaders".into()))),
     };
-    module.and_then(|module| validate_and_optimize(tools, module, &stage.optimizations)).map_err(|rejection| {
+    let attempt = |environment| valid(tools, compile(environment)?);
+    let mut module = shader.environment.map_or_else(|| with_oldest_version(attempt), attempt);
+    if !stage.optimizations.is_empty() {
+        module = module.and_then(|module| valid(tools, optimize(&module, &stage.optimizations)?));
+    }
+    module.map_err(|rejection| {
         Stop::fail(Step::OutsideCompile, rejection.located(&shader.path.to_string_lossy(), shader.first_line))
     })
 }
 
-fn validate_and_optimize(tools: &Tools, module: Vec<u32>, flags: &[String]) -> Result<Vec<u32>, Rejection> {
-    let validator = tools.spirv_tools()?;
-    validator.validate(&module, Rules::Universal)?;
-    if flags.is_empty() {
-        return Ok(module);
-    }
-    let module = optimize(&module, flags)?;
-    validator.validate(&module, Rules::Universal)?;
+fn valid(tools: &Tools, module: Vec<u32>) -> Result<Vec<u32>, Rejection> {
+    tools.spirv_tools()?.validate(&module, Rules::Universal)?;
     Ok(module)
+}
+
+/// The result of the first SPIR-V version that `attempt` takes. The Vulkan CTS sets many scripts' versions from outside.
+fn with_oldest_version<T>(attempt: impl Fn(TargetEnvironment) -> Result<T, Rejection>) -> Result<T, Rejection> {
+    let attempt = |minor| attempt(TargetEnvironment::of_spirv(minor));
+    attempt(0).or_else(|Rejection(mut messages)| {
+        // No Vulkan has 1.1 or 1.2 without 1.3.
+        for minor in 3..=6 {
+            match attempt(minor) {
+                Ok(done) => return Ok(done),
+                // The author's version is unknown, so any version's complaint may be the real one.
+                Err(Rejection(more)) => {
+                    let known = |new: &Message| messages.iter().any(|old| old.text.starts_with(&new.text));
+                    let new: Vec<_> = more.into_iter().filter(|message| !known(message)).collect();
+                    let mark = |Message { line, text }| Message { line, text: format!("{text} (as SPIR-V 1.{minor})") };
+                    messages.extend(new.into_iter().map(mark));
+                }
+            }
+        }
+        Err(Rejection(messages))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_version_that_works_is_taken() {
+        let needs = |least| {
+            with_oldest_version(|environment| match environment.spirv_minor {
+                minor if minor >= least => Ok(minor),
+                _ => Err("too old".to_owned().into()),
+            })
+        };
+        assert_eq!([0, 1, 4, 6].map(needs), [0, 3, 4, 6].map(Ok));
+    }
+
+    #[test]
+    fn each_versions_complaint_is_reported_once() {
+        let complaint = |environment: TargetEnvironment| if environment.spirv_minor < 4 { "too old" } else { "a slip" };
+        let rejection = with_oldest_version::<()>(|environment| Err(complaint(environment).to_owned().into()));
+        assert_eq!(rejection.unwrap_err().located("case", 7), "case:7: too old\ncase:7: a slip (as SPIR-V 1.4)");
+    }
 }

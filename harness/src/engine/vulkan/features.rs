@@ -93,6 +93,7 @@ pub(super) const GROUPS: &[Group] = &[
         "shaderIntegerDotProduct",
     ),
     Group::of::<vk::PhysicalDeviceMaintenance4Features>(&["VK_KHR_maintenance4"], "maintenance4"),
+    Group::of::<vk::PhysicalDeviceMaintenance5FeaturesKHR>(&["VK_KHR_maintenance5"], "maintenance5"),
     Group::of::<vk::PhysicalDeviceImageRobustnessFeatures>(&["VK_EXT_image_robustness"], "robustImageAccess"),
     Group::of::<vk::PhysicalDeviceRobustness2FeaturesEXT>(
         &["VK_EXT_robustness2"],
@@ -213,6 +214,8 @@ pub(super) const PLAIN_EXTENSIONS: &[&str] = &[
     "VK_GOOGLE_decorate_string",
     "VK_GOOGLE_hlsl_functionality1",
     "VK_GOOGLE_user_type",
+    // VK_KHR_maintenance5 depends on this one.
+    "VK_KHR_dynamic_rendering",
     // A driver that lists this one must have it enabled.
     "VK_KHR_portability_subset",
 ];

@@ -13,21 +13,20 @@ pub(super) const STAGES: &[(&str, Stage)] = &[
     ("compute", Stage::Compute),
 ];
 
-/// Each name with the minor versions of Vulkan and SPIR-V.
-const ENVIRONMENTS: &[(&str, (u8, u8))] = &[
-    ("spv1.0", (0, 0)),
-    ("spv1.1", (1, 1)),
-    ("spv1.2", (1, 2)),
-    ("spv1.3", (1, 3)),
-    ("spv1.4", (2, 4)),
-    ("spv1.5", (2, 5)),
-    ("spv1.6", (3, 6)),
-    ("vulkan1.0", (0, 0)),
-    ("vulkan1.1", (1, 3)),
-    ("vulkan1.1spv1.4", (1, 4)),
-    ("vulkan1.2", (2, 5)),
-    ("vulkan1.3", (3, 6)),
-    ("vulkan1.4", (4, 6)),
+const ENVIRONMENTS: &[(&str, TargetEnvironment)] = &[
+    ("spv1.0", TargetEnvironment::of_spirv(0)),
+    ("spv1.1", TargetEnvironment::of_spirv(1)),
+    ("spv1.2", TargetEnvironment::of_spirv(2)),
+    ("spv1.3", TargetEnvironment::of_spirv(3)),
+    ("spv1.4", TargetEnvironment::of_spirv(4)),
+    ("spv1.5", TargetEnvironment::of_spirv(5)),
+    ("spv1.6", TargetEnvironment::of_spirv(6)),
+    ("vulkan1.0", TargetEnvironment { vulkan_minor: 0, spirv_minor: 0 }),
+    ("vulkan1.1", TargetEnvironment { vulkan_minor: 1, spirv_minor: 3 }),
+    ("vulkan1.1spv1.4", TargetEnvironment { vulkan_minor: 1, spirv_minor: 4 }),
+    ("vulkan1.2", TargetEnvironment { vulkan_minor: 2, spirv_minor: 5 }),
+    ("vulkan1.3", TargetEnvironment { vulkan_minor: 3, spirv_minor: 6 }),
+    ("vulkan1.4", TargetEnvironment { vulkan_minor: 4, spirv_minor: 6 }),
 ];
 
 pub(super) struct VirtualFile<'a> {
@@ -68,8 +67,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let read = reader(format)?;
-        let (vulkan_minor, spirv_minor) =
-            if self.tokens.accept("TARGET_ENV") { self.tokens.choice(ENVIRONMENTS)? } else { (0, 0) };
+        let environment = self.tokens.accept("TARGET_ENV").then(|| self.tokens.choice(ENVIRONMENTS)).transpose()?;
         let id = if self.tokens.accept("FILE") {
             let (path, bytes) = self.files.read(self.tokens.word("a file name")?)?;
             let id = self.builder.shader(name, read(&bytes)?, 1);
@@ -86,7 +84,7 @@ impl Parser<'_> {
             require!(!text.trim().is_empty(), "the shader `{name}` is empty");
             self.builder.shader(name, read(text.as_bytes())?, first_line)
         };
-        self.builder.script.shaders[id.0].environment = TargetEnvironment { vulkan_minor, spirv_minor };
+        self.builder.script.shaders[id.0].environment = environment;
         self.shaders.add(name, (id, stage));
         Ok(())
     }

@@ -127,7 +127,7 @@ END",
         (Source::Spirv(vec![0x0723_0203]), 13),
     ];
     assert_eq!(found, expected);
-    assert_eq!(script.shaders[0].environment, TargetEnvironment { vulkan_minor: 1, spirv_minor: 4 });
+    assert_eq!(script.shaders[0].environment, Some(TargetEnvironment { vulkan_minor: 1, spirv_minor: 4 }));
     assert_eq!(script.shaders[2].includes, [("some dir/c.hlsl".into(), "code\n".into())]);
 }
 

@@ -11,7 +11,7 @@ pub(super) use probes::pixel_margins;
 
 use super::{
     Action, BufferId, Command, Feature, Framebuffer, FramebufferId, Parsed, Pipeline, PipelineId, Problem, Program,
-    ProgramId, ProgramStage, Script, Shader, ShaderId, Source, Stage, SubgroupControl, TargetEnvironment, require,
+    ProgramId, ProgramStage, Script, Shader, ShaderId, Source, Stage, SubgroupControl, require,
 };
 use crate::format::Format;
 
@@ -71,7 +71,7 @@ impl Builder {
         self.script.shaders.push(Shader {
             name: name.to_owned(),
             source,
-            environment: TargetEnvironment::default(),
+            environment: None,
             path: self.script.path.clone(),
             first_line,
             includes: Vec::new(),

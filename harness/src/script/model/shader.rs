@@ -32,12 +32,25 @@ pub enum Source {
 }
 
 /// The versions that a shader is compiled for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TargetEnvironment {
     /// The `x` of Vulkan 1.x.
     pub vulkan_minor: u8,
     /// The `x` of SPIR-V 1.x.
     pub spirv_minor: u8,
+}
+
+impl TargetEnvironment {
+    /// SPIR-V 1.`spirv_minor`, with the first Vulkan whose core has it.
+    pub const fn of_spirv(spirv_minor: u8) -> Self {
+        let vulkan_minor = match spirv_minor {
+            0 => 0,
+            1..=3 => 1,
+            4 | 5 => 2,
+            _ => 3,
+        };
+        Self { vulkan_minor, spirv_minor }
+    }
 }
 
 /// A named shader source.
@@ -47,8 +60,8 @@ pub struct Shader {
     pub name: String,
     /// The code.
     pub source: Source,
-    /// Vulkan 1.0 and SPIR-V 1.0, unless the script says otherwise.
-    pub environment: TargetEnvironment,
+    /// Absent if the script leaves it to whoever runs it.
+    pub environment: Option<TargetEnvironment>,
     /// The file that holds the code.
     pub path: PathBuf,
     /// The line of that file on which the code starts, counting from 1.
