@@ -79,7 +79,23 @@ install_rust() {
     find_rust || { echo "error: could not install Rust $rust_wanted or later" >&2; return 1; }
 }
 
+# Debian 12 builds libshaderc without glslang, so it cannot be loaded. This links the two into a library under the name
+# that the Vulkan SDK uses, which Shaderproof tries next. All of libSPIRV goes in, to override the older copy inside
+# libshaderc, which crashes on this glslang's syntax trees.
+complete_shaderc() {
+    local broken complete=/usr/local/lib/libshaderc_shared.so.1
+    broken=$(dpkg-query -L libshaderc1 2>/dev/null | grep '/libshaderc\.so\.1$') || return 0
+    [[ ! -e $complete && $(LC_ALL=C ldd -r "$broken" 2>&1) == *"undefined symbol"* ]] || return 0
+    install_packages glslang-dev || return
+    echo "Linking $complete, because the packaged libshaderc cannot be loaded" >&2
+    as_root g++ -shared -o $complete -Wl,--no-as-needed -l:libshaderc.so.1 \
+        -Wl,--whole-archive -lSPIRV -Wl,--no-whole-archive -Wl,--start-group \
+        -l{glslang,MachineIndependent,GenericCodeGen,OSDependent,OGLCompiler,SPIRV-Tools-opt,SPIRV-Tools} \
+        -Wl,--end-group && as_root /sbin/ldconfig
+}
+
 # g++ builds the FLIP image metric. The rest are loaded at run time.
 install_packages ca-certificates g++ libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
     libshaderc1 glslang-tools spirv-tools
+complete_shaderc
 find_rust || install_rust

@@ -37,6 +37,8 @@ c_api! {
 
 /// The library's file name on Debian and conda-forge, and then in the Vulkan SDK.
 pub(super) const LIBRARY_NAMES: [&str; 2] = ["libshaderc.so.1", "libshaderc_shared.so.1"];
+/// Where Debian and Ubuntu have it.
+pub(super) const PACKAGE: &str = "libshaderc1 (Debian 12's is incomplete until `ci/demo` has run)";
 
 /// What messages call the source, so that its lines can be told from an included file's.
 const SOURCE_NAME: &CStr = c"<shader>";
@@ -67,9 +69,8 @@ pub(in crate::route) struct Shaderc {
 
 impl Shaderc {
     pub fn load() -> Result<Self, String> {
-        let api = library::open(&LIBRARY_NAMES, Api::resolve).map_err(|error| {
-            format!("glslang is missing ({error}): {}", prefix::how_to_install("libshaderc1", "shaderc"))
-        })?;
+        let api = library::open(&LIBRARY_NAMES, Api::resolve)
+            .map_err(|error| format!("glslang is missing ({error}): {}", prefix::how_to_install(PACKAGE, "shaderc")))?;
         // SAFETY: the function takes nothing.
         let compiler = unsafe { (api.shaderc_compiler_initialize)() };
         if compiler.is_null() {

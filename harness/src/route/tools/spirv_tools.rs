@@ -71,10 +71,9 @@ pub(in crate::route) struct SpirvTools(Api);
 impl SpirvTools {
     pub fn load() -> Result<Self, String> {
         // Debian builds no shared SPIRV-Tools, but its libshaderc exports the API.
-        let [debian, _] = shaderc::LIBRARY_NAMES;
-        let names = ["libSPIRV-Tools.so", "libSPIRV-Tools-shared.so", debian];
+        let names = [["libSPIRV-Tools.so", "libSPIRV-Tools-shared.so"], shaderc::LIBRARY_NAMES].concat();
         library::open(&names, Api::resolve).map(Self).map_err(|error| {
-            format!("SPIRV-Tools is missing ({error}): {}", prefix::how_to_install("libshaderc1", "spirv-tools"))
+            format!("SPIRV-Tools is missing ({error}): {}", prefix::how_to_install(shaderc::PACKAGE, "spirv-tools"))
         })
     }
 
