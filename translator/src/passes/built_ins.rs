@@ -1,0 +1,66 @@
+//! Finds built-in variables, and gives them the types that a language prescribes.
+
+use super::split_accesses::split_accesses;
+use crate::Result;
+use crate::ir::{
+    Builder, BuiltIn, Decorations, Edit, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values,
+};
+
+/// The value of a scalar or vector built-in input of the first entry point, which is declared if need be.
+pub fn load_built_in(b: &mut Builder, built_in: BuiltIn, ty: Type) -> Value {
+    let is_it = |&variable: &Value| {
+        b.space(variable) == Some(Space::Input)
+            && b.global(variable).is_some_and(|global| global.decorations.built_in == Some(built_in))
+    };
+    let known = b.entry_points[0].interface.iter().copied().find(is_it);
+    let variable = known.unwrap_or_else(|| {
+        let mut decorations = Decorations { built_in: Some(built_in), ..Decorations::default() };
+        decorations.qualifiers.set(Qualifiers::FLAT, ty.is_integer() && b.entry_points[0].stage == Stage::Fragment);
+        let variable = b.add_global(ty, Space::Input, decorations);
+        b.entry_points[0].interface.push(variable);
+        variable
+    });
+    let value = b.load(variable);
+    b.bitcast(value, ty)
+}
+
+/// Makes the components of each integer built-in variable what `wanted` says, with casts where it is loaded or stored.
+///
+/// SPIR-V takes either signedness. Blocks of built-ins must already be split, initializers moved and arguments bound.
+pub fn built_in_types(module: &mut Module, wanted: fn(BuiltIn) -> Scalar) -> Result<()> {
+    let scalar_of = |module: &Module, variable: Value| module.global(variable)?.decorations.built_in.map(wanted);
+    let differs = |&variable: &Value| {
+        let own = module.types.innermost(module.pointee(variable)).scalar().filter(|own| own.is_integer());
+        own.zip(scalar_of(module, variable)).is_some_and(|(own, to)| own != to && own.unsigned() == to.unsigned())
+    };
+    let variables: Values = module.globals().map(|global| global.value).filter(differs).collect();
+    if variables.is_empty() {
+        return Ok(());
+    }
+    let is_affected = |module: &Module, pointer: Value| variables.contains(&module.path(pointer).0);
+    if variables.iter().any(|&variable| !module.pointee(variable).is_numeric()) {
+        split_accesses(module, |module, pointer| {
+            is_affected(module, pointer) && !module.pointee(pointer).is_numeric()
+        })?;
+    }
+    let retype = |module: &mut Module, pointer: Value| {
+        let (ty, scalar) = (module.pointee(pointer), scalar_of(module, module.path(pointer).0).unwrap_or(Scalar::I32));
+        let ty = module.types.with_innermost(ty, module.types.innermost(ty).with_scalar(scalar));
+        module[pointer].ty = module.types.pointer(ty, module.space(pointer).unwrap_or(Space::Input));
+    };
+    variables.iter().for_each(|&variable| retype(module, variable));
+    module.rewrite(|b, value| {
+        match (b[value].op, b.operands(value)) {
+            (Op::Access, _) if is_affected(b, value) => retype(b, value),
+            (Op::Load, &[pointer]) if is_affected(b, pointer) => {
+                let (own, ty) = (b.load(pointer), b.type_of(value));
+                return Ok(Edit::Replace(b.bitcast(own, ty)));
+            }
+            (Op::Store, &[pointer, stored]) if is_affected(b, pointer) => {
+                b.operands_mut(value)[1] = b.bitcast(stored, b.pointee(pointer));
+            }
+            _ => {}
+        }
+        Ok(Edit::Keep)
+    })
+}

@@ -1,0 +1,20 @@
+//! Transformations of the IR, one to a file. Each keeps the module's meaning, and leaves it valid.
+//!
+//! A back end lists those that it needs in its `lower`. A pass with nothing to do returns after a look at
+//! [`Module::features`](crate::ir::Module::features) or at the module's variables.
+
+pub mod aggregates;
+pub mod atomic_signedness;
+pub mod bind_arguments;
+pub mod built_ins;
+pub mod copy_logical;
+pub mod exits;
+pub mod initializers;
+pub mod polyfill;
+pub mod prune;
+pub mod raw_buffers;
+pub mod retype;
+pub mod select;
+pub mod split_accesses;
+pub mod split_varyings;
+pub mod usage;

@@ -1,0 +1,61 @@
+//! Removes what belongs to no entry point.
+//!
+//! Unused descriptors stay, because an application lays out its pipeline by them.
+
+use crate::ir::{Flags, FunctionId, Module, Op, Space, Stage, Table, Type, Value, Values};
+
+/// Empties the functions that no entry point reaches, and removes the unused variables that a stage cannot declare:
+/// inputs and outputs of other entry points, workgroup memory outside compute shaders, and spare push constants.
+pub fn prune(module: &mut Module) {
+    prune_functions(module);
+    let mut listed = Table::<Value, bool>::default();
+    module.entry_points.iter().flat_map(|entry| &entry.interface).for_each(|&variable| listed[variable] = true);
+    let computes = module.entry_points.iter().any(|entry| entry.stage == Stage::Compute);
+    let push_constants = module.globals().filter(|global| module.space(global.value) == Some(Space::PushConstant));
+    let has_spare_push_constants = push_constants.count() > 1;
+    let is_suspect = |&variable: &Value| match module.space(variable) {
+        Some(Space::Input | Space::Output) => !listed[variable],
+        Some(Space::Workgroup) => !computes,
+        Some(Space::PushConstant) => has_spare_push_constants,
+        _ => false,
+    };
+    let suspects: Values = module.globals().map(|global| global.value).filter(is_suspect).collect();
+    if suspects.is_empty() {
+        return;
+    }
+    let used = mentioned_variables(module, module.functions());
+    for variable in suspects {
+        if !used[variable] {
+            module.remove_global(variable);
+        } else if module.space(variable).is_some_and(Space::is_varying) {
+            module.entry_points.iter_mut().for_each(|entry| entry.interface.push(variable));
+        }
+    }
+}
+
+/// Empties the functions that no entry point reaches.
+pub fn prune_functions(module: &mut Module) {
+    if module.functions().len() == 1 {
+        return;
+    }
+    let mut is_reached = Table::<FunctionId, bool>::with_length(module.functions().len());
+    module.reachable_functions().into_iter().for_each(|function| is_reached[function] = true);
+    for function in module.functions().filter(|&function| !is_reached[function]) {
+        let blocks = (module.add_block(), module.add_block(), module.add_block());
+        let function = &mut module[function];
+        (function.parameters, function.locals, function.body) = blocks;
+        (function.result, function.flags) = (Type::VOID, Flags::empty());
+    }
+}
+
+/// The module-scope variables that the code of `functions` names.
+pub fn mentioned_variables(module: &Module, functions: impl IntoIterator<Item = FunctionId>) -> Table<Value, bool> {
+    let mut mentioned = Table::default();
+    for function in functions {
+        module.walk(module[function].body, &mut |value| {
+            let variables = module.operands(value).iter().filter(|&&operand| module[operand].op == Op::Global);
+            variables.for_each(|&variable| mentioned[variable] = true);
+        });
+    }
+    mentioned
+}

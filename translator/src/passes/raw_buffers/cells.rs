@@ -1,0 +1,183 @@
+//! The arrays that stand for one buffer, and the reading and writing of scalars in them.
+
+use smallvec::SmallVec;
+
+use super::Cells;
+use super::position::Position;
+use crate::ir::{
+    Array, Builder, Contents, Global, Immediate, Length, Member, Module, Op, Qualifiers, Scalar, Scope, Space, Struct,
+    Synchronization, Type, Value, Values,
+};
+
+/// The size given to a uniform buffer whose own size depends on specialization: the most that devices commonly allow.
+const LARGEST_UNIFORM_BUFFER: u64 = 65_536;
+
+pub(super) struct RawBuffer {
+    pub old: Global,
+    space: Space,
+    cells: Cells,
+    /// The offset of the array. Push constants before the first member may belong to another stage.
+    start: u32,
+    views: SmallVec<[(Scalar, Value); 2]>,
+}
+
+impl RawBuffer {
+    pub fn new(module: &mut Module, old: Value, cells: Cells) -> Option<Self> {
+        let space = module.space(old)?;
+        let members = module.types.members(module.pointee(old));
+        let first = members.iter().filter_map(|member| member.offset).min().filter(|_| space == Space::PushConstant);
+        let cells = if space == Space::Storage { cells } else { Cells::Words };
+        let start = first.unwrap_or(0) & !3;
+        let mut buffer = Self { old: *module.global(old)?, space, cells, start, views: SmallVec::new() };
+        buffer.view(module, Scalar::U32);
+        Some(buffer)
+    }
+
+    fn view(&mut self, module: &mut Module, scalar: Scalar) -> Value {
+        if let Some(&(_, view)) = self.views.iter().find(|view| view.0 == scalar) {
+            return view;
+        }
+        let whole = module.pointee(self.old.value);
+        let block = module.types.innermost(whole);
+        let mut size = module.declared_size(block, None).saturating_sub(self.start.into());
+        if self.space == Space::Uniform
+            && module.types.holds(block, Contents::SPECIALIZED_ARRAY | Contents::RUNTIME_ARRAY)
+        {
+            size = size.max(LARGEST_UNIFORM_BUFFER);
+        }
+        let element = Type::vector(scalar, if self.space == Space::Uniform { 4 } else { 1 });
+        let stride = scalar.bytes() * element.rows();
+        let length = match self.space {
+            Space::Storage => Length::Runtime,
+            _ => Length::Fixed(size.div_ceil(stride.into()).clamp(1, u32::MAX.into()) as u32),
+        };
+        let array = module.types.array(Array { element, length, stride: Some(stride) });
+        let mut member = Member { offset: Some(self.start), ..Member::new(Some(module.names.intern("cells")), array) };
+        let qualifiers = module.types.members(block).iter().map(|member| member.decorations.qualifiers);
+        let of_all = qualifiers.clone().fold(Qualifiers::NON_WRITABLE | Qualifiers::NON_READABLE, |all, own| all & own);
+        let of_any = qualifiers.collect::<Qualifiers>() & (Qualifiers::COHERENT | Qualifiers::VOLATILE);
+        member.decorations.qualifiers = of_all | of_any;
+        let name = module.types.as_struct(block).and_then(|definition| definition.name);
+        let block = module.types.add_struct(Struct { name, members: vec![member], is_block: true, source_id: None });
+        let ty = module.types.with_innermost(whole, block);
+        let mut decorations = self.old.decorations;
+        decorations.qualifiers -= Qualifiers::RESTRICT;
+        let view = module.add_global(ty, self.space, decorations);
+        module[view].name = module[self.old.value].name;
+        self.views.push((scalar, view));
+        view
+    }
+
+    fn pointer(&mut self, b: &mut Builder, position: &Position, scalar: Scalar, inner: &[Value]) -> Value {
+        let (view, mut indices) = (self.view(b, scalar), position.descriptor.clone());
+        indices.push(b.i32(0));
+        indices.extend_from_slice(inner);
+        let pointer = b.access(view, &indices);
+        b.add_flags(pointer, position.flags);
+        pointer
+    }
+
+    /// The pointer to the cell that holds the first byte at `position`.
+    fn cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
+        let position = position.clone().after(self.start.wrapping_neg());
+        if self.space == Space::Uniform {
+            let indices = [position.quotient(b, 16), position.remainder(b, 16, 4)];
+            return self.pointer(b, &position, scalar, &indices);
+        }
+        let index = position.quotient(b, scalar.bytes());
+        self.pointer(b, &position, scalar, &[index])
+    }
+
+    fn load_cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
+        let cell = self.cell(b, position, scalar);
+        b.emit_with(Op::Load, Type::of(scalar), &[cell], position.access)
+    }
+
+    fn store_cell(&mut self, b: &mut Builder, position: &Position, value: Value) {
+        let cell = self.cell(b, position, b.type_of(value).scalar().unwrap_or(Scalar::U32));
+        b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
+    }
+
+    pub fn load(&mut self, b: &mut Builder, position: &Position) -> Value {
+        let (ty, scalar) = (position.ty, position.ty.scalar().unwrap_or(Scalar::U32));
+        if self.cells == Cells::Aliased && scalar.bits() != 32 {
+            return self.load_cell(b, position, scalar);
+        }
+        let word = self.load_cell(b, position, Scalar::U32);
+        match scalar.bits() {
+            64 => {
+                let high = self.load_cell(b, &position.clone().after(4), Scalar::U32);
+                let pair = b.construct(Type::vector(Scalar::U32, 2), &[word, high]);
+                b.bitcast(pair, ty)
+            }
+            32 if scalar == Scalar::Bool => b.convert(word, scalar),
+            32 => b.bitcast(word, ty),
+            bits => {
+                let parts = b.bitcast(word, ty.with_rows(32 / bits));
+                let index = position.remainder(b, 4, scalar.bytes());
+                match b.as_index(index) {
+                    Some(index) => b.extract(parts, index),
+                    None => b.emit(Op::ExtractDynamic, ty, &[parts, index]),
+                }
+            }
+        }
+    }
+
+    pub fn store(&mut self, b: &mut Builder, position: &Position, value: Value) {
+        match position.ty.bits() {
+            32 => {
+                let is_bool = position.ty == Type::BOOL;
+                let word = if is_bool { b.convert(value, Scalar::U32) } else { b.bitcast(value, Type::U32) };
+                self.store_cell(b, position, word);
+            }
+            _ if self.cells == Cells::Aliased => self.store_cell(b, position, value),
+            64 => {
+                let pair = b.bitcast(value, Type::vector(Scalar::U32, 2));
+                for index in 0..2 {
+                    let word = b.extract(pair, index);
+                    self.store_cell(b, &position.clone().after(4 * index), word);
+                }
+            }
+            bits => {
+                // Another invocation may be writing the rest of the word.
+                let (byte, ones) = (position.remainder(b, 4, 1), b.u32((1 << bits) - 1));
+                let shift = b.apply_number(Op::IMul, byte, 8.0);
+                let (mask, copies) = (b.apply(Op::ShiftLeft, &[ones, shift]), b.splat(value, 32 / bits));
+                let word = b.bitcast(copies, Type::U32);
+                let (others, own) = (b.apply(Op::Not, &[mask]), b.apply(Op::BitwiseAnd, &[word, mask]));
+                let cell = self.cell(b, position, Scalar::U32);
+                let relaxed = Immediate::Synchronization(Synchronization::relaxed(Scope::Device));
+                b.emit_with(Op::AtomicAnd, Type::U32, &[cell, others], relaxed);
+                b.emit_with(Op::AtomicOr, Type::U32, &[cell, own], relaxed);
+            }
+        }
+    }
+
+    /// An operation on anything but a 32-bit integer needs a variable of its own type, whatever `cells` says.
+    pub fn atomic(&mut self, b: &mut Builder, position: &Position, operation: Value) -> Value {
+        let (instruction, ty) = (b[operation], position.ty);
+        let cell_type = if self.cells == Cells::Words && ty == Type::I32 { Type::U32 } else { ty };
+        let mut operands = Values::from_slice(b.operands(operation));
+        operands[0] = self.cell(b, position, cell_type.scalar().unwrap_or(Scalar::U32));
+        operands[1..].iter_mut().for_each(|operand| *operand = b.bitcast(*operand, cell_type));
+        let result_type = if instruction.ty == Type::VOID { Type::VOID } else { cell_type };
+        let result = b.emit_with(instruction.op, result_type, &operands, instruction.immediate);
+        b.bitcast(result, instruction.ty)
+    }
+
+    /// The length of the runtime array at `position`.
+    pub fn length(&mut self, b: &mut Builder, position: &Position) -> Value {
+        let stride = b.types.as_array(position.ty).and_then(|array| array.stride).unwrap_or(4);
+        let scalar = match (self.cells, (stride | position.constant).trailing_zeros()) {
+            (Cells::Aliased, 0) => Scalar::U8,
+            (Cells::Aliased, 1) => Scalar::U16,
+            _ => Scalar::U32,
+        };
+        let array = self.pointer(b, position, scalar, &[]);
+        let count = b.emit(Op::ArrayLength, Type::U32, &[array]);
+        let size = b.apply_number(Op::IMul, count, scalar.bytes().into());
+        let end = b.apply_number(Op::UMax, size, position.constant.into());
+        let bytes = b.apply_number(Op::ISub, end, position.constant.into());
+        b.apply_number(Op::UDiv, bytes, stride.into())
+    }
+}

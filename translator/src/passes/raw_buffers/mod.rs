@@ -1,0 +1,80 @@
+//! Declares a buffer as a plain array, and computes the offset of everything in it.
+//!
+//! This is the way out for any layout that a language cannot declare. A uniform buffer becomes an array of four-word
+//! vectors, which every packing rule allows, and the others become arrays of words. Functions must not take pointers
+//! into the buffers.
+
+mod cells;
+mod position;
+
+use self::cells::RawBuffer;
+use self::position::Position;
+use super::aggregates::{Parts, assemble, for_each_index};
+use crate::Result;
+use crate::ir::{Builder, Edit, Module, Op, Type, Value, Values};
+
+/// How a storage buffer's scalars are reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cells {
+    /// Through 32-bit words alone. Part of a word is stored with two atomic operations.
+    Words,
+    /// Through one more variable on the same binding for each other width, and for each type of atomic operation.
+    Aliased,
+}
+
+/// Replaces each of `variables`, which are buffers or arrays of them. The new variables keep their names and bindings.
+pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Result<()> {
+    if variables.is_empty() {
+        return Ok(());
+    }
+    let mut buffers: Vec<RawBuffer> = variables.iter().filter_map(|&old| RawBuffer::new(module, old, cells)).collect();
+    module.rewrite(|b, value| {
+        let op = b[value].op;
+        if !matches!(op, Op::Access | Op::Load | Op::Store | Op::ArrayLength) && !op.is_atomic() {
+            return Ok(Edit::Keep);
+        }
+        let pointer = if op == Op::Access { value } else { b.operands(value)[0] };
+        let (root, indices) = b.path(pointer);
+        let Some(buffer) = buffers.iter_mut().find(|buffer| buffer.old.value == root) else { return Ok(Edit::Keep) };
+        if op == Op::Access {
+            return Ok(Edit::Remove);
+        }
+        let whole = Position::of(b, root, b[pointer].flags, b[value].immediate);
+        let position = Values::from_slice(indices).into_iter().fold(whole, |whole, index| whole.part(b, index));
+        Ok(match op {
+            Op::Load => Edit::Replace(load(b, buffer, &position)),
+            Op::Store => {
+                store(b, buffer, &position, b.operands(value)[1]);
+                Edit::Remove
+            }
+            Op::ArrayLength => Edit::Replace(buffer.length(b, &position)),
+            _ => {
+                let result = buffer.atomic(b, &position, value);
+                if b.type_of(value) == Type::VOID { Edit::Remove } else { Edit::Replace(result) }
+            }
+        })
+    })?;
+    buffers.iter().for_each(|buffer| module.remove_global(buffer.old.value));
+    Ok(())
+}
+
+fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
+    if position.ty.is_scalar() {
+        return buffer.load(b, position);
+    }
+    assemble(b, position.ty, |b, index| {
+        let part = position.part(b, index);
+        load(b, buffer, &part)
+    })
+}
+
+fn store(b: &mut Builder, buffer: &mut RawBuffer, position: &Position, value: Value) {
+    if position.ty.is_scalar() {
+        return buffer.store(b, position, value);
+    }
+    let parts = Parts::of(b, value);
+    for_each_index(b, position.ty, |b, index| {
+        let (part, value) = (position.part(b, index), parts.get(b, index));
+        store(b, buffer, &part, value);
+    });
+}

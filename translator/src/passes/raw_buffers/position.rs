@@ -1,0 +1,86 @@
+//! A part of a buffer, as a byte offset.
+
+use crate::ir::{Builder, Flags, Immediate, MatrixLayout, Op, Scalar, Type, TypeKind, Value, Values};
+
+#[derive(Clone)]
+pub(super) struct Position {
+    /// What lies there.
+    pub ty: Type,
+    /// The indices into an array of buffers.
+    pub descriptor: Values,
+    /// [`Flags::NON_UNIFORM`], if those indices are.
+    pub flags: Flags,
+    /// The memory model's operands of the access.
+    pub access: Immediate,
+    /// The part of the offset that is known.
+    pub constant: u32,
+    /// The rest of the offset, as a `u32`.
+    pub variable: Option<Value>,
+    /// The largest power of two that `variable` is sure to be a multiple of.
+    pub alignment: u32,
+    is_inside_block: bool,
+    /// The layout of the matrices in the member that holds it.
+    matrix: Option<MatrixLayout>,
+}
+
+impl Position {
+    pub fn of(b: &Builder, variable: Value, flags: Flags, access: Immediate) -> Self {
+        Self {
+            ty: b.pointee(variable),
+            descriptor: Values::new(),
+            flags: flags & Flags::NON_UNIFORM,
+            access,
+            constant: 0,
+            variable: None,
+            alignment: 1 << 31,
+            is_inside_block: false,
+            matrix: None,
+        }
+    }
+
+    pub fn part(&self, b: &mut Builder, index: Value) -> Self {
+        let mut part = Self { ty: b.indexed(self.ty, index).unwrap_or(Type::VOID), ..self.clone() };
+        let stride = match (b.types.kind(self.ty), self.matrix) {
+            (TypeKind::Array(_), _) if !self.is_inside_block => {
+                part.descriptor.push(index);
+                return part;
+            }
+            (TypeKind::Array(array), _) => array.stride.unwrap_or(0),
+            (TypeKind::Struct(_), _) => {
+                let member = &b.types.members(self.ty)[b.as_index(index).unwrap_or(0) as usize];
+                (part.is_inside_block, part.matrix) = (true, member.matrix);
+                return part.after(member.offset.unwrap_or(0));
+            }
+            (_, Some(matrix)) if matrix.row_major != self.ty.is_matrix() => matrix.stride,
+            _ => self.ty.bits() / 8,
+        };
+        if let Some(index) = b.as_index(index) {
+            return part.after(index.wrapping_mul(stride));
+        }
+        let index = b.convert(index, Scalar::U32);
+        let bytes = b.apply_number(Op::IMul, index, stride.into());
+        part.variable = Some(self.variable.map_or(bytes, |before| b.apply(Op::IAdd, &[before, bytes])));
+        part.alignment = self.alignment.min(1 << stride.trailing_zeros().min(31));
+        part
+    }
+
+    pub fn after(self, bytes: u32) -> Self {
+        Self { constant: self.constant.wrapping_add(bytes), ..self }
+    }
+
+    /// The offset divided by `unit`, a power of two.
+    pub fn quotient(&self, b: &mut Builder, unit: u32) -> Value {
+        let Some(variable) = self.variable else { return b.u32(self.constant / unit) };
+        let sum = if self.constant == 0 { variable } else { b.apply_number(Op::IAdd, variable, self.constant.into()) };
+        if unit == 1 { sum } else { b.apply_number(Op::UDiv, sum, unit.into()) }
+    }
+
+    /// Which `unit` of the surrounding `whole` it is in. Both are powers of two.
+    pub fn remainder(&self, b: &mut Builder, whole: u32, unit: u32) -> Value {
+        if self.alignment >= whole {
+            return b.u32(self.constant % whole / unit);
+        }
+        let units = self.quotient(b, unit);
+        b.apply_number(Op::UMod, units, (whole / unit).into())
+    }
+}
