@@ -69,6 +69,9 @@ impl<'a> Reader<'a> {
     #[inline]
     fn note(&mut self, id: u32, kind: Kind, member: Option<u32>, operands: &'a [u32]) -> Result<()> {
         let Some(entry) = self.ids.get_mut(id as usize) else { return Err(self.out_of_bound(id)) };
+        if kind == Kind::Decoration && !matches!(entry.meaning, Meaning::Undefined | Meaning::Ignored) {
+            return Err(self.error(format_args!("it comes after the definition of %{id}")));
+        }
         self.annotations.push(Annotation { kind, member, operands, span: self.b.span, previous: entry.annotations });
         entry.annotations = self.annotations.len() as u32;
         Ok(())

@@ -10,6 +10,7 @@ use crate::ir::{
     Array, Dimension, Flags, Image, ImageFormat, Immediate, Length, MatrixLayout, Member, Op, Qualifiers, Scalar,
     Space, Struct, Type, TypeKind, Value,
 };
+use crate::limits::Limit;
 use crate::{Deferred, Result};
 
 impl<'a> Reader<'a> {
@@ -66,8 +67,12 @@ impl<'a> Reader<'a> {
                 let ([ty, id, opcode], rest) = self.take(operands)?;
                 let opcode = self.known(C::from_u32(opcode), "opcode", opcode)?;
                 self.computation(opcode, self.ty(ty)?, id, rest)?;
-                if let Some(value) = self.value(id).ok().filter(|&value| !self.b[value].op.is_constant()) {
+                let value = self.value(id)?;
+                if !self.b[value].op.is_constant() {
                     self.b.source.ids[value].get_or_insert(id);
+                }
+                if self.notes(id)?.is_workgroup_size {
+                    self.workgroup_size = Some(value);
                 }
                 Ok(())
             }
@@ -279,6 +284,8 @@ impl<'a> Reader<'a> {
         // No instruction of more than 65,535 words can be written back.
         let count = self.b.types.part_count(ty).filter(|&count| count < 65_530);
         let count = count.ok_or_else(|| self.error("its type is not a composite of a known size below 65,530"))?;
+        self.replicated += count as usize;
+        Limit::Instructions.check(self.replicated)?;
         Ok(self.b.construct(ty, &vec![part; count as usize]))
     }
 
@@ -287,6 +294,9 @@ impl<'a> Reader<'a> {
         let (ty, space) =
             self.b.types.as_pointer(self.ty(ty)?).ok_or_else(|| self.error("its type is not a pointer"))?;
         let (notes, initializer) = (self.notes(id)?, self.values(rest)?.first().copied());
+        if notes.is_workgroup_size {
+            return Err(self.error("the WorkgroupSize built-in must be a constant"));
+        }
         let value = self.b.add_global(ty, space, notes.decorations);
         (self.b[value].name, self.b[value].span) = (notes.name, self.b.span);
         self.b.add_flags(value, notes.flags & Flags::PRECISION);

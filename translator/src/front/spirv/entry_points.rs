@@ -43,6 +43,7 @@ impl<'a> Reader<'a> {
         let Meaning::Function(function) = self.meaning(id) else { return Err(self.expected(id, "a function")) };
         let stage = self.stage(model)?;
         let mut entry = EntryPoint::new(self.b.names.intern(&name), stage, function);
+        entry.span = self.b.span;
         let mut listed = Table::<Value, bool>::default();
         entry.interface.reserve(interface.len());
         for &id in interface {

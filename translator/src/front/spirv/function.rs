@@ -6,8 +6,7 @@ use smallvec::SmallVec;
 use super::structure::{Frame, Role};
 use super::words::Encoded;
 use super::{Joins, Meaning, Reader};
-use crate::ir::{Block, Flags, FunctionId, Name, SourceLine, Span, Type};
-use crate::limits::Limit;
+use crate::ir::{Block, Flags, FunctionId, Immediate, Name, Op, SourceLine, Span, Type, Value, Values};
 use crate::{Deferred, Result};
 
 /// A block's merge instruction.
@@ -35,8 +34,17 @@ pub(super) struct Label<'a> {
     pub role: Option<Role>,
     pub is_reached: bool,
     pub is_read: bool,
+    /// The body of the loop that it heads.
+    pub loop_body: Option<Block>,
     /// Where in a phi the last predecessor was found. The next is usually near.
     pub phi_position: u32,
+}
+
+impl Label<'_> {
+    #[inline]
+    pub fn has_phis(&self) -> bool {
+        self.after_phis != self.start
+    }
 }
 
 /// The control-flow graph of the function being read.
@@ -68,9 +76,6 @@ impl Default for Graph<'_> {
     }
 }
 
-/// A switch's selector, its default, and each literal with its label.
-type SwitchTargets<'a> = (u32, usize, Vec<(&'a [u32], usize)>);
-
 impl Graph<'_> {
     pub fn undefined_functions(&self) -> Vec<u32> {
         let mut ids: Vec<_> = self.awaited.iter().copied().collect();
@@ -80,8 +85,21 @@ impl Graph<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// A call, given the operands after its result.
+    pub(super) fn call(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
+        let ([callee], ids) = self.take(operands)?;
+        let (callee, mut arguments) = (self.callee(callee)?, Values::new());
+        for &id in ids {
+            arguments.push(match self.meaning(id) {
+                Meaning::OpaqueVariable(variable) => self.load_opaque(variable)?,
+                _ => self.value(id)?,
+            });
+        }
+        Ok(self.b.emit_with(Op::Call, ty, &arguments, Immediate::Function(callee)))
+    }
+
     /// The function `id`, which may be defined later.
-    pub(super) fn callee(&mut self, id: u32) -> Result<FunctionId> {
+    fn callee(&mut self, id: u32) -> Result<FunctionId> {
         if let Meaning::Function(function) = self.meaning(id) {
             return Ok(function);
         }
@@ -104,6 +122,7 @@ impl<'a> Reader<'a> {
         }
         let declaration = &mut self.b[function];
         (declaration.name, declaration.result, declaration.flags) = (name, result, flags & Flags::PRECISION);
+        declaration.span = Span(instruction.at);
         let blocks = [declaration.parameters, declaration.locals, declaration.body];
         let end = self.scan(function, instruction.end())?;
         if self.graph.labels.is_empty() {
@@ -117,7 +136,7 @@ impl<'a> Reader<'a> {
         self.body()?;
         (self.b.function, self.b.block) = (None, Block::MODULE);
         blocks.into_iter().for_each(|block| self.open[block] = false);
-        Limit::Instructions.check(self.b.value_count()).map(|()| end)
+        Ok(end)
     }
 
     /// Declares the parameters and finds the labels.
@@ -178,6 +197,7 @@ impl<'a> Reader<'a> {
             role: None,
             is_reached: false,
             is_read: false,
+            loop_body: None,
             phi_position: 0,
         })
     }
@@ -194,10 +214,14 @@ impl<'a> Reader<'a> {
     fn parameter(&mut self, function: FunctionId, instruction: Encoded<'a>) -> Result<()> {
         let [ty, id] = self.first(instruction.operands)?;
         let (ty, (name, flags)) = (self.ty(ty)?, self.name_and_flags(id)?);
-        let parameter = self.b.add_parameter(function, ty);
+        let opaque = self.opaque_pointee(ty);
+        let parameter = self.b.add_parameter(function, opaque.unwrap_or(ty));
         (self.b[parameter].name, self.b[parameter].span) = (name, self.b.span);
         self.b.add_flags(parameter, flags & (Flags::PRECISION | Flags::NON_UNIFORM));
-        self.define(id, Meaning::Value(parameter))
+        match opaque {
+            Some(_) => self.opaque_variable(id, Some((parameter, self.b[function].parameters))),
+            None => self.define(id, Meaning::Value(parameter)),
+        }
     }
 
     fn line(&mut self, instruction: Encoded<'a>) -> Result<()> {
@@ -220,23 +244,6 @@ impl<'a> Reader<'a> {
             }
             _ => Err(self.expected(id, "a string")),
         }
-    }
-
-    /// The operands of the `OpSwitch` that ends a block, whose literals are as wide as its selector.
-    pub(super) fn switch_targets(&self, label: usize) -> Result<SwitchTargets<'a>> {
-        let ([selector, default], rest) = self.take(self.graph.labels[label].terminator.operands)?;
-        let width = match self.meaning(selector) {
-            Meaning::Value(value) => self.b.type_of(value).bits().div_ceil(32).max(1) as usize,
-            Meaning::Phi(ty, _) => ty.bits().div_ceil(32).max(1) as usize,
-            // Joins are sought before the selector is read, when only the labels can tell its width.
-            _ if rest.len() % 2 == 0 && rest.iter().skip(1).step_by(2).all(|&id| self.label(id).is_ok()) => 1,
-            _ => 2,
-        };
-        if rest.len() % (width + 1) != 0 {
-            return Err(self.error("its literals and labels do not pair up"));
-        }
-        let listed = rest.chunks_exact(width + 1).map(|pair| Ok((&pair[..width], self.label(pair[width])?)));
-        Ok((selector, self.label(default)?, listed.collect::<Result<_>>()?))
     }
 
     /// The index of one of this function's labels.

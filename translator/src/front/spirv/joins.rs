@@ -49,8 +49,9 @@ impl Reader<'_> {
         }
 
         let mut is_declared = vec![false; count];
-        for merge in self.graph.labels.iter().filter_map(|label| label.merge) {
-            for id in merge.continuing.into_iter().chain([merge.block]) {
+        for (header, merge) in self.graph.labels.iter().filter_map(|label| Some((label.id, label.merge?))) {
+            // A header that is its own continue target declares nothing about the branches into its loop.
+            for id in merge.continuing.into_iter().filter(|&id| id != header).chain([merge.block]) {
                 is_declared[self.label(id)?] = true;
             }
         }

@@ -11,6 +11,13 @@ impl<'a> Reader<'a> {
         let (Some(function), Some((pointee, _))) = (self.b.function, self.b.types.as_pointer(ty)) else {
             return Err(self.error("its type is not a pointer"));
         };
+        if pointee == Type::VOID {
+            // Some compilers give every function a variable for its result.
+            return self.define(id, Meaning::Ignored);
+        }
+        if self.opaque_pointee(ty).is_some() {
+            return self.opaque_variable(id, None);
+        }
         self.require_data(pointee)?;
         let variable = self.b.create(Op::Local, ty, &[], Immediate::None);
         self.b.at(self.b[function].locals, None, |b| b.place(variable));
@@ -67,6 +74,9 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn load(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
         let ([pointer], rest) = self.take(operands)?;
+        if let Meaning::OpaqueVariable(variable) = self.meaning(pointer) {
+            return self.load_opaque(variable);
+        }
         let (pointer, ([_, access], _)) = (self.value(pointer)?, self.memory_operands(rest)?);
         let value = self.b.emit_with(Op::Load, ty, &[pointer], access.into());
         if self.b[pointer].flags.contains(Flags::NON_UNIFORM) && self.b.types.holds(ty, Contents::OPAQUE) {
@@ -78,8 +88,11 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn store(&mut self, operands: &'a [u32]) -> Result<()> {
         let ([pointer, value], rest) = self.take(operands)?;
-        let (pointer, value, ([access, _], _)) =
-            (self.value(pointer)?, self.value(value)?, self.memory_operands(rest)?);
+        let value = self.value(value)?;
+        if let Meaning::OpaqueVariable(variable) = self.meaning(pointer) {
+            return self.store_opaque(variable, value);
+        }
+        let (pointer, ([access, _], _)) = (self.value(pointer)?, self.memory_operands(rest)?);
         self.b.emit_with(Op::Store, Type::VOID, &[pointer, value], access.into());
         Ok(())
     }

@@ -9,11 +9,14 @@ mod entry_points;
 mod function;
 mod images;
 mod joins;
+mod loops;
 mod memory;
+mod opaque;
 mod operations;
 mod phis;
 mod preamble;
 mod structure;
+mod switches;
 mod values;
 mod words;
 
@@ -96,7 +99,10 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
         graph: Graph::default(),
         open: Table::default(),
         spills: Table::default(),
+        overwritten: Table::default(),
         plain_types: Table::default(),
+        opaque_variables: Vec::new(),
+        replicated: 0,
         first_new: 0,
     };
     reader.open[Block::MODULE] = true;
@@ -136,8 +142,13 @@ struct Reader<'a> {
     open: Table<Block, bool>,
     /// The variable that carries a result out of its block.
     spills: Table<Value, Option<Value>>,
+    /// For a phi's variable that no longer holds its value, the body of its loop.
+    overwritten: Table<Value, Option<Block>>,
     /// A type's counterpart without a layout.
     plain_types: Table<Type, Option<Type>>,
+    opaque_variables: Vec<Option<opaque::Stored>>,
+    /// How many operands were made by repeating one, which the input's size does not bound.
+    replicated: usize,
     /// The index of the first value made for the instruction being read.
     first_new: usize,
 }

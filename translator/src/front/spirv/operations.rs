@@ -60,11 +60,7 @@ impl<'a> Reader<'a> {
             }
             C::CompositeConstructReplicateEXT => self.replicate(ty, operands)?,
             C::ExtInst => self.extended(ty, operands)?,
-            C::FunctionCall => {
-                let ([callee], arguments) = self.take(operands)?;
-                let (callee, arguments) = (self.callee(callee)?, self.values(arguments)?);
-                self.b.emit_with(Op::Call, ty, &arguments, Immediate::Function(callee))
-            }
+            C::FunctionCall => self.call(ty, operands)?,
             C::CopyObject | C::ExpectKHR => {
                 let value = self.value(self.first::<1>(operands)?[0])?;
                 let ty = if self.b.types.holds(ty, Contents::POINTER) { self.b.type_of(value) } else { ty };

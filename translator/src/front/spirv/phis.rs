@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::{Meaning, Reader};
 use crate::Result;
-use crate::ir::{Op, Type, Value};
+use crate::ir::{Block, Op, Type, Value};
 
 /// The variables that an edge writes, each with its value.
 pub(super) type Copies = SmallVec<[(Value, Value); 4]>;
 
 impl<'a> Reader<'a> {
     /// Visits the type, the ID and the pairs of source and predecessor of each phi of a block.
-    pub(super) fn each_phi(
+    fn each_phi(
         &mut self,
         label: usize,
         mut visit: impl FnMut(&mut Self, Type, u32, &'a [[u32; 2]]) -> Result<()>,
@@ -64,6 +64,32 @@ impl<'a> Reader<'a> {
         let (name, flags) = self.name_and_flags(id)?;
         let variable = self.variable_for(ty, name, flags);
         self.define(id, Meaning::Phi(ty, variable)).map(|()| variable)
+    }
+
+    /// Notes that a loop's back edge writes its header's variables even when it is not taken. Any later use is after
+    /// the loop, which a break may leave as well, and gets a copy that each iteration makes as it starts.
+    pub(super) fn overwrite_phis(&mut self, header: usize, body: Block) -> Result<()> {
+        self.each_phi(header, |reader, ty, id, _| {
+            let variable = reader.phi_variable(ty, id)?;
+            reader.overwritten[variable] = Some(body);
+            Ok(())
+        })
+    }
+
+    /// The variable that holds a phi's value here, given the one that its edges write.
+    pub(super) fn phi_holder(&mut self, variable: Value) -> Value {
+        let Some(body) = self.overwritten[variable] else { return variable };
+        if let Some(copy) = self.spills[variable] {
+            return copy;
+        }
+        let original = self.b[variable];
+        let (copy, start) =
+            (self.variable_for(self.b.pointee(variable), original.name, original.flags), self.b.first(body));
+        self.b.at(body, start, |b| {
+            let value = b.load(variable);
+            b.store(copy, value);
+        });
+        *self.spills[variable].insert(copy)
     }
 
     /// Writes the phis of an edge.

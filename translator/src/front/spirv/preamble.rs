@@ -29,25 +29,31 @@ fn left_for_later(capability: Capability) -> Option<Deferred> {
 }
 
 impl<'a> Reader<'a> {
+    /// Notes an extension, or an instruction set that is named after one.
+    fn extension(&mut self, name: &str) {
+        let is_shared = SHARED_AUTHORS.iter().any(|author| name.starts_with(author));
+        if self.deferred.is_none() && name.starts_with("SPV_") && !is_shared {
+            self.deferred = Some(Deferred::VendorExtension(name.escape_default().to_string()));
+        }
+    }
+
     pub(super) fn preamble(&mut self, instruction: Encoded<'a>) -> Result<()> {
         let operands = instruction.operands;
         match instruction.opcode {
             Core::Capability if self.deferred.is_none() => {
                 self.deferred = Capability::from_u32(self.first::<1>(operands)?[0]).and_then(left_for_later);
             }
-            Core::Extension if self.deferred.is_none() => {
-                let (name, _) = self.string(operands)?;
-                if !SHARED_AUTHORS.iter().any(|author| name.starts_with(author)) {
-                    self.deferred = Some(Deferred::VendorExtension(name.escape_default().to_string()));
-                }
-            }
+            Core::Extension => self.extension(&self.string(operands)?.0),
             Core::ExtInstImport => {
                 let ([id], rest) = self.take(operands)?;
                 let meaning = match &*self.string(rest)?.0 {
                     "GLSL.std.450" => Meaning::GlslInstructions,
                     "DebugInfo" | "OpenCL.DebugInfo.100" => Meaning::DebugInstructions,
                     name if name.starts_with("NonSemantic.") => Meaning::DebugInstructions,
-                    _ => Meaning::Ignored,
+                    name => {
+                        self.extension(name);
+                        Meaning::Ignored
+                    }
                 };
                 self.define(id, meaning)?;
             }

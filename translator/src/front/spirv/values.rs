@@ -4,6 +4,7 @@ use super::Reader;
 use crate::ir::{
     Array, Block, Contents, Flags, FunctionId, Handle, Name, Op, SpirvVersion, Struct, Type, TypeKind, Value, Values,
 };
+use crate::limits::Limit;
 use crate::{Deferred, Error, Result};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub(super) enum Meaning {
     Value(Value),
     /// A phi of this type, which each use loads from this variable.
     Phi(Type, Value),
+    /// An index into the variables that hold images or samplers.
+    OpaqueVariable(u32),
     Function(FunctionId),
     /// An index into the labels of all functions so far.
     Label(u32),
@@ -58,10 +61,27 @@ impl Reader<'_> {
     pub(super) fn value(&mut self, id: u32) -> Result<Value> {
         match self.meaning(id) {
             Meaning::Value(value) if self.is_visible(value) => Ok(value),
-            Meaning::Value(value) => self.carry(value, DERIVATION_DEPTH),
-            Meaning::Phi(ty, variable) => Ok(self.reload(variable, ty)),
+            _ => self.distant_value(id),
+        }
+    }
+
+    #[inline(never)]
+    fn distant_value(&mut self, id: u32) -> Result<Value> {
+        match self.meaning(id) {
+            Meaning::Value(value) => self.visible(value),
+            Meaning::Phi(ty, variable) if self.is_visible(variable) => {
+                let holder = self.phi_holder(variable);
+                Ok(self.reload(holder, ty))
+            }
+            Meaning::OpaqueVariable(_) => Err(self.not_legalized()),
             _ => Err(self.expected(id, "a value")),
         }
+    }
+
+    /// `value`, or a copy of it that is visible at the builder's position.
+    pub(super) fn visible(&mut self, value: Value) -> Result<Value> {
+        Limit::Instructions.check(self.b.value_count())?;
+        self.carry(value, DERIVATION_DEPTH)
     }
 
     #[inline]
@@ -234,9 +254,10 @@ impl Reader<'_> {
             Err(Deferred::VariablePointers.into())
         } else if self.b.types.is_data(ty) {
             Ok(())
+        } else if ty == Type::VOID {
+            Err(self.error("its type is void"))
         } else {
-            Err(self
-                .error("an image, a sampler or void cannot be stored or selected; legalize the module with spirv-opt"))
+            Err(self.not_legalized())
         }
     }
 }
