@@ -1,0 +1,24 @@
+//! Random graphs must do the same before and after they are read.
+
+use fastrand::Rng;
+use shaderproof_translator::front::spirv;
+use shaderproof_translator::ir::{Module, text};
+
+use crate::graph::Graph;
+use crate::{interpreter, rounds};
+
+fn assert_same_runs(seed: u64, graph: &Graph, module: &Module) {
+    for dice in (0..8).map(Rng::with_seed) {
+        let (expected, actual) = (graph.run(dice.clone()), interpreter::run(module, dice));
+        assert!(expected == actual, "graph {seed} records\n{expected:?}, and not\n{actual:?}\n{}", text::print(module));
+    }
+}
+
+#[test]
+fn reading_keeps_the_meaning_of_random_graphs() {
+    for seed in 0..rounds(2000) {
+        let graph = Graph::new(seed);
+        let module = spirv::read(&graph.words()).unwrap_or_else(|error| panic!("graph {seed}: {error}"));
+        assert_same_runs(seed, &graph, &module);
+    }
+}
