@@ -1,7 +1,7 @@
 //! Vulkan's feature names as scripts spell them, and what SPIR-V capabilities need of a device.
 
 use ash::vk;
-use rspirv::spirv::Capability;
+use rspirv::spirv::{Capability, ExecutionMode};
 
 use crate::script::CORE_FEATURES;
 
@@ -201,6 +201,11 @@ pub(super) const ON_REQUEST: &[&str] = &[
     "depthClampZeroOne",
     "protectedMemory",
     "bufferDeviceAddressCaptureReplay",
+    // Some devices cannot have these together with robustBufferAccess.
+    "descriptorBindingUniformBufferUpdateAfterBind",
+    "descriptorBindingStorageBufferUpdateAfterBind",
+    "descriptorBindingUniformTexelBufferUpdateAfterBind",
+    "descriptorBindingStorageTexelBufferUpdateAfterBind",
 ];
 
 /// Extensions without a features structure that only allow more, so they are always enabled.
@@ -381,6 +386,16 @@ pub(super) fn needed_for(capability: Capability) -> &'static [&'static str] {
             &["shaderRoundingModeRTZFloat16", "shaderRoundingModeRTZFloat32", "shaderRoundingModeRTZFloat64"]
         }
         _ => &[],
+    }
+}
+
+/// The feature behind an execution mode that only asks for a promise about reconvergence. Many drivers keep the
+/// promise without making it.
+pub(super) fn promise_behind(mode: ExecutionMode) -> Option<&'static str> {
+    match mode {
+        ExecutionMode::SubgroupUniformControlFlowKHR => Some("shaderSubgroupUniformControlFlow"),
+        ExecutionMode::MaximallyReconvergesKHR => Some("shaderMaximalReconvergence"),
+        _ => None,
     }
 }
 

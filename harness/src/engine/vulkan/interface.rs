@@ -32,6 +32,8 @@ pub(super) struct Resource {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Interface {
     pub capabilities: Vec<Capability>,
+    /// Its execution modes that take no operands.
+    pub modes: Vec<ExecutionMode>,
     pub resources: Vec<Resource>,
     pub push_constants: bool,
     /// The first location of each input that it reads.
@@ -104,6 +106,9 @@ impl Interface {
                     if model == execution_model(stage) as u32 && spells(rest, name) {
                         entry = Some(id);
                     }
+                }
+                (Op::ExecutionMode, &[id, mode]) if entry == Some(id) => {
+                    interface.modes.extend(ExecutionMode::from_u32(mode));
                 }
                 (Op::ExecutionMode, &[id, mode, x, y, z]) => {
                     if entry == Some(id) && mode == ExecutionMode::LocalSize as u32 {

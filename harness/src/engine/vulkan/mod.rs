@@ -105,14 +105,17 @@ impl Engine for Vulkan {
         self.adapter.instance.take_messages();
         // The driver's safety rests on this check, so it does not rely on the caller's.
         check::script(&self.adapter, script)?;
-        check::shaders(&self.adapter, script, programs)?;
+        let unpromised = check::shaders(&self.adapter, script, programs)?;
 
         let requested = Requested::by(&script.requirements);
         if requested != self.device.requested {
             self.device =
                 Device::new(&self.adapter, requested).map_err(|error| EngineError::Pipeline(error.to_string()))?;
         }
-        Ok(Box::new(session::Case::new(&self.adapter, &self.device, script, programs)?))
+        match (session::Case::new(&self.adapter, &self.device, script, programs), unpromised) {
+            (Err(EngineError::Pipeline(_) | EngineError::Validation(_)), Some(promise)) => Err(lacks(promise)),
+            (case, _) => Ok(Box::new(case?)),
+        }
     }
 }
 

@@ -10,14 +10,22 @@ use crate::engine::{EngineError, RoutedProgram, RoutedShader};
 use crate::route::spirv_minor;
 use crate::script::{Pipeline, ProgramStage, Script, Stage};
 
-pub(in crate::engine::vulkan) fn shaders(adapter: &Adapter, script: &Script, programs: &[RoutedProgram]) -> Verdict {
+/// Gives a [promise](features::promise_behind) that a shader asks for and the device does not make, if there is one.
+pub(in crate::engine::vulkan) fn shaders(
+    adapter: &Adapter,
+    script: &Script,
+    programs: &[RoutedProgram],
+) -> Result<Option<&'static str>, EngineError> {
+    let mut unpromised = None;
     for pipeline in &script.pipelines {
         for (stage, routed) in script[pipeline.program].stages.iter().zip(&programs[pipeline.program.0].shaders) {
-            shader(adapter, script, pipeline, stage, routed)
+            let interface = shader(adapter, script, pipeline, stage, routed)
                 .map_err(|error| in_pipeline(script, &pipeline.name, error))?;
+            let mut promises = interface.modes.into_iter().filter_map(features::promise_behind);
+            unpromised = unpromised.or(promises.find(|name| !adapter.has(name)));
         }
     }
-    Ok(())
+    Ok(unpromised)
 }
 
 fn shader(
@@ -26,7 +34,7 @@ fn shader(
     pipeline: &Pipeline,
     stage: &ProgramStage,
     routed: &RoutedShader,
-) -> Verdict {
+) -> Result<Interface, EngineError> {
     let (module, name, entry_point) = (spirv_of(routed)?, &script[stage.shader].name, &routed.entry_point);
     let interface = Interface::of(module, stage.stage, entry_point).ok_or_else(|| {
         EngineError::Pipeline(format!("shader {name} has no {:?} entry point named {entry_point}", stage.stage))
@@ -51,7 +59,7 @@ fn shader(
             valid(fed, format_args!("shader {name} reads location {location}, which has no vertex data"))?;
         }
     }
-    Ok(())
+    Ok(interface)
 }
 
 fn subgroups(adapter: &Adapter, stage: &ProgramStage) -> Verdict {
