@@ -9,7 +9,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use shaderproof_translator::ir::{Module, text, verify};
+use shaderproof_translator::ir::{Module, Op, OpSet, Scalar, Space, text, verify};
+use shaderproof_translator::passes;
+use shaderproof_translator::passes::exits::Reach;
+use shaderproof_translator::passes::raw_buffers::Cells;
 use shaderproof_translator::{Error, Place, Result};
 
 type Pass = fn(&mut Module) -> Result<()>;
@@ -18,7 +21,37 @@ type Pass = fn(&mut Module) -> Result<()>;
 const PASSES: &[(&str, Pass)] = &[
     // Shows what the parser fills in and the printer leaves out.
     ("nothing", |_| Ok(())),
+    ("aliased_buffers", |module| all_buffers_raw(module, Cells::Aliased)),
+    ("atomic_signedness", passes::atomic_signedness::match_atomic_signedness),
+    ("bind_arguments", |module| {
+        passes::bind_arguments::bind_arguments(module, |module, value| module.space(value) != Some(Space::Function))
+    }),
+    ("built_in_blocks", passes::split_varyings::built_in_blocks),
+    ("built_in_types", |module| passes::built_ins::built_in_types(module, |_| Scalar::I32)),
+    ("copy_logical", |module| passes::copy_logical::expand_copy_logical(module, |_, _| false)),
+    ("exits", |module| passes::exits::lower_exits(module, Reach::Innermost)),
+    ("initializers", |module| {
+        passes::initializers::move_initializers(module, |_, _| true);
+        Ok(())
+    }),
+    ("loop_exits", |module| passes::exits::lower_exits(module, Reach::InnermostLoop)),
+    ("polyfill", |module| passes::polyfill::polyfill(module, &OpSet::of(Op::ALL))),
+    ("prune", |module| {
+        passes::prune::prune(module);
+        Ok(())
+    }),
+    ("raw_buffers", |module| all_buffers_raw(module, Cells::Words)),
+    ("select", passes::select::select_by_component),
+    ("split_accesses", |module| {
+        passes::split_accesses::split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric())
+    }),
+    ("split_varyings", |module| passes::split_varyings::split_varyings(module, |_, _, _| true)),
 ];
+
+fn all_buffers_raw(module: &mut Module, cells: Cells) -> Result<()> {
+    let variables: Vec<_> = module.globals().map(|global| global.value).collect();
+    passes::raw_buffers::raw_buffers(module, &variables, cells)
+}
 
 type Verdict = std::result::Result<(), Failed>;
 type Check = fn(&Path) -> Verdict;

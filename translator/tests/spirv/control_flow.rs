@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use shaderproof_translator::front::spirv;
-use shaderproof_translator::ir::{Module, text};
+use shaderproof_translator::ir::{Module, text, verify};
+use shaderproof_translator::passes::exits::{Reach, lower_exits};
 
 use crate::graph::Graph;
 use crate::{interpreter, rounds};
@@ -19,6 +20,18 @@ fn reading_keeps_the_meaning_of_random_graphs() {
     for seed in 0..rounds(2000) {
         let graph = Graph::new(seed);
         let module = spirv::read(&graph.words()).unwrap_or_else(|error| panic!("graph {seed}: {error}"));
+        assert_same_runs(seed, &graph, &module);
+    }
+}
+
+#[test]
+fn lowering_exits_keeps_the_meaning_of_random_graphs() {
+    for (seed, reach) in
+        (0..rounds(1000)).zip([Reach::Innermost, Reach::InnermostLoop, Reach::Innermost].into_iter().cycle())
+    {
+        let graph = Graph::new(seed);
+        let mut module = spirv::read(&graph.words()).unwrap();
+        lower_exits(&mut module, reach).and_then(|()| verify(&module)).unwrap();
         assert_same_runs(seed, &graph, &module);
     }
 }
