@@ -4,7 +4,7 @@ use super::Parser;
 use super::commands::color_component;
 use crate::script::build::pixel_margins;
 use crate::script::tokens::{self, expected};
-use crate::script::{BufferId, Likeness, Parsed, PixelProbe, Probe, Relation, ValueProbe, data, require};
+use crate::script::{BufferId, Likeness, Margin, Parsed, PixelProbe, Probe, Relation, ValueProbe, data, require};
 
 const RELATIONS: &[(&str, Relation)] = &[
     ("EQ", Relation::Equal),
@@ -55,7 +55,7 @@ impl Parser<'_> {
         let color = tokens.array(color_component)?.map(f64::from);
         let alpha = if with_alpha { Some(color_component(tokens)?.into()) } else { None };
         let tolerances = if tokens.accept("TOLERANCE") { tokens.margins()? } else { Vec::new() };
-        Ok(PixelProbe { origin, size, color, alpha, margins: pixel_margins(&tolerances) })
+        Ok(PixelProbe { origin, size, color, alpha, margins: pixel_margins(&tolerances).map(levels_to_fraction) })
     }
 
     fn value_probe(&mut self, buffer: BufferId, offset: usize) -> Parsed<ValueProbe> {
@@ -67,5 +67,14 @@ impl Parser<'_> {
         let layout = self.builder.script[buffer].layout.clone();
         let expected = data::expected_numbers(tokens, &layout)?;
         Ok(ValueProbe { layout, offset, relation: margin.map_or(relation, Relation::Near), expected })
+    }
+}
+
+/// Amber takes a pixel's tolerance as a fraction of the whole range, so one of 1 or more accepts any colour. Scripts that
+/// give such a number mean levels of 255, like the colour beside it, which is itself rounded by up to half a level.
+fn levels_to_fraction(margin: Margin) -> Margin {
+    match margin {
+        Margin::Absolute(levels) if levels >= 1.0 => Margin::Absolute((levels + 0.5) / 255.0),
+        other => other,
     }
 }
