@@ -41,8 +41,8 @@ fn limit(margin: Margin, base: f64) -> f64 {
 
 fn describe_margin(margin: Margin) -> String {
     match margin {
-        Margin::Absolute(limit) => limit.to_string(),
-        Margin::Percent(percent) => format!("{percent}%"),
+        Margin::Absolute(limit) => (limit as f32).to_string(),
+        Margin::Percent(percent) => format!("{}%", percent as f32),
     }
 }
 

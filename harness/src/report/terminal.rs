@@ -105,6 +105,11 @@ impl<'a> Progress<'a> {
             say(&format!("\n... and {} more unexpected results.", self.surprises - SURPRISES_SHOWN));
         }
         print_skips(records);
+        let outcomes = records.iter().map(|record| &record.outcome);
+        let unchecked = outcomes.filter(|outcome| outcome.verdict == Verdict::Pass && outcome.checks == 0).count();
+        if unchecked > 0 {
+            say(&format!("\nPassed by running without an error, as they have no probe or reference: {unchecked}"));
+        }
         let counts = tally(records.iter().map(|record| record.status));
         let counts: Vec<_> = counts.iter().map(|(status, count)| format!("{status}: {count}")).collect();
         say(&format!("\n{} ({:.2} s)", counts.join(", "), self.started.elapsed().as_secs_f64()));

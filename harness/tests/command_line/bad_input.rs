@@ -1,6 +1,6 @@
 //! Wrong options and malformed files.
 
-use crate::fixture::{Scratch, passing, skipped};
+use crate::fixture::{Scratch, compute, passing, skipped};
 
 #[test]
 fn wrong_options_exit_with_1() {
@@ -39,6 +39,22 @@ fn a_malformed_case_gives_its_line_and_the_others_run() {
     let steps: Vec<_> = results.as_array().unwrap().iter().map(|result| result["step"].as_str()).collect();
     assert_eq!(steps, [Some("parse"), None, Some("parse"), Some("outside-compile")]);
     assert_eq!(results[1]["status"], "Pass");
+}
+
+#[test]
+fn an_empty_case_fails_and_one_without_checks_is_pointed_out() {
+    let scratch = Scratch::with(&[("a.amber", ""), ("b.amber", "#!amber\n"), ("c.amber", &compute(1, None))]);
+    scratch.run(1, "").says("b.amber:1: the case has nothing to run").says("no probe or reference: 1");
+    assert_eq!(scratch.read("results/failures.csv"), "a.amber@native/lavapipe,Fail\nb.amber@native/lavapipe,Fail\n");
+}
+
+#[test]
+fn a_malformed_image_gives_the_line_that_names_it() {
+    let texture = "\nBUFFER texture FORMAT R8G8B8A8_UNORM FILE PNG texture.png\n";
+    let scratch = Scratch::with(&[("a.amber", &passing().replacen('\n', texture, 1)), ("b.amber", &passing())]);
+    scratch.write("texture.png", b"\x89PNG\r\n\x1a\n");
+    scratch.run(1, "").says("a.amber:2: ").says("texture.png");
+    assert_eq!(scratch.statuses(), ["a.amber@native/lavapipe,Fail", "b.amber@native/lavapipe,Pass"]);
 }
 
 #[test]

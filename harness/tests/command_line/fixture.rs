@@ -65,9 +65,13 @@ END
 RUN pipeline DRAW_RECT POS 0 0 SIZE 8 8
 ";
 
-/// The repository's root.
-pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+/// Moves the green of the middle pixel by `levels`.
+pub fn change_one_pixel(path: &Path, levels: u8) {
+    let mut image = image::open(path).unwrap().into_rgba8();
+    let (x, y) = (image.width() / 2, image.height() / 2);
+    let green = &mut image.get_pixel_mut(x, y)[1];
+    *green = green.checked_add(levels).unwrap_or_else(|| *green - levels);
+    image.save(path).unwrap();
 }
 
 /// A temporary folder that commands run in.

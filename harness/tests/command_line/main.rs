@@ -7,3 +7,5 @@ mod fixture;
 mod isolation;
 mod outputs;
 mod references;
+mod suite;
+mod validation;

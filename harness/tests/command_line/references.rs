@@ -1,26 +1,14 @@
 //! Approved outputs, and `bless`.
 
 use std::fs;
-use std::path::Path;
 
-use walkdir::WalkDir;
-
-use crate::fixture::{PICTURE, Scratch, compute, failing, repository};
+use crate::fixture::{PICTURE, Scratch, change_one_pixel, compute, failing};
 
 const RULE: &str = "[[reference]]\ncases = '*.amber'\noutputs = 'framebuffer'\n";
 const BUFFER_RULE: &str = "[[reference]]\ncases = '*.amber'\noutputs = 'out'\n";
 const IMAGE: &str = "reference-images/a.amber/framebuffer.png";
 /// lavapipe, and a driver of another family.
 const TWO_FAMILIES: &str = "--driver lavapipe --driver f=faulty.json --driver-env f:FAULTY_FAMILY=1";
-
-/// Moves the green of the middle pixel by `levels`.
-fn change_one_pixel(path: &Path, levels: u8) {
-    let mut image = image::open(path).unwrap().into_rgba8();
-    let (x, y) = (image.width() / 2, image.height() / 2);
-    let green = &mut image.get_pixel_mut(x, y)[1];
-    *green = green.checked_add(levels).unwrap_or_else(|| *green - levels);
-    image.save(path).unwrap();
-}
 
 fn blessed_picture() -> Scratch {
     let scratch = Scratch::with(&[("a.amber", PICTURE), ("suite.toml", RULE)]);
@@ -88,6 +76,8 @@ fn bless_needs_two_families_that_agree() {
     scratch.run(0, "");
     scratch.write("a.amber", compute(1, None).replace("7u", "6u"));
     scratch.run(1, "").says("0x00000006");
+    scratch.write("reference-images/a.amber/out.txt", "shaderproof-reference 1\ntype uint32\nsize 1\nsix\n");
+    scratch.run(1, "").says("a.amber/out.txt:4: ");
 }
 
 #[test]
@@ -97,28 +87,4 @@ fn bless_never_approves_a_case_that_fails_its_own_probes() {
     scratch.write("suite.toml", BUFFER_RULE);
     scratch.expect(1, "bless . --driver lavapipe --force").says("Refused: a.amber");
     assert!(!scratch.path("reference-images").exists());
-}
-
-#[test]
-fn every_picture_of_the_suite_notices_one_changed_pixel() {
-    let scratch = Scratch::with(&[]);
-    let mut pictures = 0;
-    for entry in ["cases", "reference-images"].into_iter().flat_map(|folder| WalkDir::new(repository().join(folder))) {
-        let path = entry.unwrap().into_path();
-        let name = path.strip_prefix(repository()).unwrap().to_str().unwrap();
-        if path.is_file() {
-            scratch.write(name, fs::read(&path).unwrap());
-        }
-        if name.starts_with("reference-images/pictures/") && name.ends_with("/framebuffer.png") {
-            change_one_pixel(&scratch.path(name), 8);
-            pictures += 1;
-        }
-    }
-    assert!(pictures >= 15);
-    scratch.expect(1, "run cases/pictures --target native --driver lavapipe");
-    let results = scratch.json()["results"].take();
-    assert_eq!(results.as_array().unwrap().len(), pictures);
-    for result in results.as_array().unwrap() {
-        assert_eq!([&result["status"], &result["step"]], ["Fail", "compare"], "{result:#}");
-    }
 }

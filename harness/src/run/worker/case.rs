@@ -34,6 +34,9 @@ impl Attempt<'_> {
         let [script] = scripts.as_slice() else {
             return Err(Stop::fail(Step::Parse, format!("expected one case in the file, not {}", scripts.len())));
         };
+        if script.shaders.is_empty() && script.commands.is_empty() {
+            return Err(Stop::fail(Step::Parse, format!("{}:1: the case has nothing to run", script.path.display())));
+        }
         let engine = engines.of(self.task.target).map_err(|reason| Stop::fail(Step::Pipeline, reason))?;
         engine.check(script)?;
 
