@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ir::{BuiltIn, Dimension, ImageFormat, Mode, Op, Scalar, Space, Stage};
+use crate::ir::{BuiltIn, Dimension, ImageFormat, Mode, Op, Scalar, Space, SpirvVersion, Stage};
 use crate::limits::Limit;
 
 /// The result of anything in this crate that can fail.
@@ -146,6 +146,10 @@ pub enum Feature {
     Operation(Op),
     #[error("the operation {0} on {1}")]
     OperationOn(Op, Scalar),
+    #[error("the operation {0} in a specialization constant")]
+    SpecializedOperation(Op),
+    #[error("this module in a version before {0}")]
+    SpirvVersion(SpirvVersion),
     #[error("the built-in {0}")]
     BuiltIn(BuiltIn),
     #[error("the execution mode {0}")]

@@ -1,13 +1,15 @@
 //! The one way from a choice of output to its emitter.
 
 use crate::Result;
-use crate::back::{BindingMap, Output};
+use crate::back::{BindingMap, Output, spirv};
 use crate::ir::{Module, text};
 use crate::reflect::reflect;
 
 /// What a module becomes, with that emitter's options.
 #[derive(Clone, Debug)]
 pub enum Target {
+    /// SPIR-V.
+    Spirv(spirv::Options),
     /// The IR's text form, before any lowering.
     Ir,
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
@@ -37,6 +39,7 @@ impl Target {
     /// The extension of its files, without the dot.
     pub const fn extension(&self) -> &'static str {
         match self {
+            Self::Spirv(_) => "spv",
             Self::Ir => "ir",
             Self::Reflection => "json",
         }
@@ -46,6 +49,7 @@ impl Target {
     /// [`Module::select_entry_point`] beforehand.
     pub fn emit(&self, module: Module) -> Result<Output<Code>> {
         match self {
+            Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => {
                 let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");

@@ -1,6 +1,7 @@
 //! Back ends. Each lowers a module to what its language can say, then prints it.
 
 mod bindings;
+pub mod spirv;
 pub mod wgsl;
 
 pub use bindings::{Binding, BindingMap, Part, Slot};
@@ -14,4 +15,11 @@ pub struct Output<Code> {
     pub entry_point: String,
     /// Where each resource went.
     pub bindings: BindingMap,
+}
+
+impl<Code> Output<Code> {
+    /// The same output with its code in another form.
+    pub fn map<Other>(self, convert: impl FnOnce(Code) -> Other) -> Output<Other> {
+        Output { code: convert(self.code), entry_point: self.entry_point, bindings: self.bindings }
+    }
 }

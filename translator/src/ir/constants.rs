@@ -140,6 +140,17 @@ impl Module {
         }
     }
 
+    /// Whether a value is the constant that [`Self::zero`] gives.
+    pub fn is_zero(&self, value: Value) -> bool {
+        match self[value].op {
+            Op::Null => true,
+            Op::ConstantComposite => {
+                self[value].ty.is_numeric() && self.operands(value).iter().all(|&part| self.is_zero(part))
+            }
+            _ => self.as_bits(value) == Some(0),
+        }
+    }
+
     /// The same bits as a constant of another type with as many components, if `value` is a plain constant.
     pub fn reinterpret_constant(&mut self, value: Value, ty: Type) -> Option<Value> {
         if self[value].ty.rows() != ty.rows() {

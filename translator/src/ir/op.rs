@@ -595,6 +595,16 @@ impl Op {
         matches!(self, Self::Constant | Self::ConstantComposite | Self::Null | Self::Undefined)
     }
 
+    /// Whether a shader's `OpSpecConstantOp` can have it.
+    pub fn can_specialize(self) -> bool {
+        const OPS: OpSet = OpSet::of(&[Op::Extract, Op::Insert, Op::Shuffle, Op::Select])
+            .union(OpSet::range(Op::UConvert, Op::SMod))
+            .union(OpSet::range(Op::ShiftLeft, Op::Not))
+            .union(OpSet::range(Op::LogicalEqual, Op::LogicalNot))
+            .union(OpSet::range(Op::IEqual, Op::SLessThanEqual));
+        OPS.contains(self)
+    }
+
     /// Whether it is an atomic operation.
     #[inline]
     pub fn is_atomic(self) -> bool {

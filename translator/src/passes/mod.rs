@@ -10,6 +10,7 @@ pub mod built_ins;
 pub mod copy_logical;
 pub mod exits;
 pub mod initializers;
+pub mod plain_locals;
 pub mod polyfill;
 pub mod prune;
 pub mod raw_buffers;

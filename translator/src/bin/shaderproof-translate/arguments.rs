@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Parser, ValueEnum};
-use shaderproof_translator::ir::Stage;
+use shaderproof_translator::ir::{SpirvVersion, Stage};
 
 /// The names of the stages, which are also the extensions of GLSL files.
 pub const STAGES: [(&str, Stage); 6] = [
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Keep only the first entry point of this stage
     #[arg(long, value_parser = stage_parser())]
     pub stage: Option<Stage>,
+    /// The version of SPIR-V to write, 1.0 to 1.6 [default: the input's, or a later one if the module needs that]
+    #[arg(long, value_name = "VERSION", value_parser = |name: &str| SpirvVersion::from_name(name).ok_or("it is not 1.0 to 1.6"))]
+    pub spirv_version: Option<SpirvVersion>,
     /// Repeat the whole translation, parsing included, to time it
     #[arg(long, value_name = "N", default_value = "1")]
     pub iterations: NonZeroU32,

@@ -7,6 +7,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use shaderproof_translator::Target;
+use shaderproof_translator::back::spirv;
 use shaderproof_translator::ir::Stage;
 
 use crate::arguments::{Arguments, To};
@@ -57,11 +58,11 @@ impl Plan {
     }
 }
 
-fn target(to: Option<To>, _arguments: &Arguments) -> Result<Option<Target>, Failure> {
+fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failure> {
     Ok(match to {
         Some(To::Ir) => Some(Target::Ir),
         Some(To::Reflection) => Some(Target::Reflection),
-        Some(To::Spirv) => return Err(Failure::usage("not implemented: the target spirv")),
+        Some(To::Spirv) => Some(Target::Spirv(spirv::Options { version: arguments.spirv_version })),
         Some(To::VulkanGlsl) => return Err(Failure::usage("not implemented: the target vulkan-glsl")),
         Some(To::Wgsl) => return Err(Failure::usage("not implemented: the target wgsl")),
         None => None,
