@@ -33,7 +33,7 @@ install_packages() {
     echo "Installing ${missing[*]}" >&2
     update_package_lists
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
+        apt-get install -o DPkg::Lock::Timeout=300 -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
 }
 
 rust_wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
