@@ -39,7 +39,6 @@ pub struct Routed {
 pub struct Router {
     tools: Tools,
     sources: Sources,
-    #[allow(dead_code)]
     validate: bool,
 }
 
@@ -100,7 +99,8 @@ impl Trip<'_> {
                 code: ShaderCode::Spirv(source),
                 entry_point: stage.entry_point.clone(),
             }),
-            Target::Spirv | Target::VulkanGlsl => self.without_emitter(stage, &source),
+            Target::Spirv => self.spirv(stage, &source),
+            Target::VulkanGlsl => self.without_emitter(stage, &source),
             Target::Wgsl => self.without_emitter(stage, &source),
         }
     }

@@ -1,14 +1,21 @@
 //! Our translator's place in a route: a method for each target, and the steps that they share.
 
 use shaderproof_translator::ir::{self, Module};
-use shaderproof_translator::{Error, Unsupported, front};
+use shaderproof_translator::{Error, Unsupported, back, front};
 
+use super::tools::{Rejection, Rules};
 use super::{EmittedShader, Trip};
-use crate::engine::RoutedShader;
+use crate::engine::{RoutedShader, ShaderCode};
 use crate::outcome::{SkipReason, Step, Stop};
-use crate::script::{ProgramStage, Stage};
+use crate::script::{ProgramStage, Shader, Stage};
 
 impl Trip<'_> {
+    pub(super) fn spirv(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
+        let output = self.translate(stage, source, |module| back::spirv::emit(module, &Default::default()))?;
+        self.keep(stage, "spv", bytemuck::cast_slice(&output.code));
+        self.for_vulkan(stage, output.code, output.entry_point)
+    }
+
     /// A target whose emitter is not written yet.
     pub(super) fn without_emitter(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
         let text = self.translate(stage, source, |module| Ok(ir::text::print(&module)))?;
@@ -31,11 +38,34 @@ impl Trip<'_> {
         translated.map_err(|error| match error {
             Error::Unsupported(unsupported) => Stop::skip(Step::Translate, skip_reason(*unsupported)),
             error => {
-                let shader = &self.script[stage.shader];
-                let place = format_args!("{}:{}", shader.path.display(), shader.first_line);
-                Stop::fail(Step::Translate, format_args!("{place}: shader {}: {error}", shader.name))
+                let Shader { name, path, first_line, .. } = &self.script[stage.shader];
+                Stop::fail(Step::Translate, format_args!("{}:{first_line}: shader {name}: {error}", path.display()))
             }
         })
+    }
+
+    /// Hands on a module that comes of a translation, once spirv-val has passed it if that was asked for.
+    fn for_vulkan(
+        &mut self,
+        stage: &ProgramStage,
+        module: Vec<u32>,
+        entry_point: String,
+    ) -> Result<RoutedShader, Stop> {
+        if self.router.validate {
+            (self.on_step)(Step::OutsideCompile);
+            let validator = self.router.tools.spirv_tools().map_err(Rejection::from);
+            let verdict = validator.and_then(|validator| validator.validate(&module, Rules::Vulkan));
+            verdict.map_err(|rejection| self.refused(stage, "spirv-val", &rejection))?;
+        }
+        Ok(RoutedShader { stage: stage.stage, code: ShaderCode::Spirv(module), entry_point })
+    }
+
+    /// The failure when an outside `tool` refuses the shader that was last [kept](Self::keep).
+    fn refused(&self, stage: &ProgramStage, tool: &str, rejection: &Rejection) -> Stop {
+        let name = &self.script[stage.shader].name;
+        let file = format!("{name}.{}", self.emitted.last().map_or("", |shader| shader.extension));
+        let messages = rejection.located(&file, 1);
+        Stop::fail(Step::OutsideCompile, format_args!("{tool} refuses the translation of shader {name}: {messages}"))
     }
 
     /// Records a translation, before any later step can refuse it.
