@@ -28,13 +28,17 @@ const PASSES: &[(&str, Pass)] = &[
     }),
     ("built_in_blocks", passes::split_varyings::built_in_blocks),
     ("built_in_types", |module| passes::built_ins::built_in_types(module, |_| Scalar::I32)),
+    ("composite_edits", passes::composite_edits::expand_composite_edits),
     ("copy_logical", |module| passes::copy_logical::expand_copy_logical(module, |_, _| false)),
+    ("descriptor_arrays", |module| passes::descriptor_arrays::split_descriptor_arrays(module, 4).map(drop)),
     ("exits", |module| passes::exits::lower_exits(module, Reach::Innermost)),
+    ("fallthrough", passes::fallthrough::remove_fallthrough),
     ("initializers", |module| {
         passes::initializers::move_initializers(module, |_, _| true);
         Ok(())
     }),
     ("loop_exits", |module| passes::exits::lower_exits(module, Reach::InnermostLoop)),
+    ("narrow_integers", passes::narrow_integers::widen_narrow_integers),
     ("polyfill", |module| passes::polyfill::polyfill(module, &OpSet::of(Op::ALL))),
     ("prune", |module| {
         passes::prune::prune(module);
@@ -42,6 +46,7 @@ const PASSES: &[(&str, Pass)] = &[
     }),
     ("raw_buffers", |module| all_buffers_raw(module, Cells::Words)),
     ("select", passes::select::select_by_component),
+    ("specialize", |module| passes::specialize::Specialization::evaluate(module, &[(0, 5)]).apply(module)),
     ("split_accesses", |module| {
         passes::split_accesses::split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric())
     }),

@@ -17,6 +17,7 @@ impl Expander<'_, '_> {
                 self.op(Op::LogicalOr, &[less, greater])
             }
             (Op::FUnordEqual, _) => self.negated(Op::FOrdNotEqual, operands),
+            (Op::FUnordNotEqual, _) => self.negated(Op::FOrdEqual, operands),
             (Op::FUnordLessThan, _) => self.negated(Op::FOrdGreaterThanEqual, operands),
             (Op::FUnordGreaterThan, _) => self.negated(Op::FOrdLessThanEqual, operands),
             (Op::FUnordLessThanEqual, _) => self.negated(Op::FOrdGreaterThan, operands),
@@ -35,6 +36,7 @@ impl Expander<'_, '_> {
                 let raised = self.op(Op::NMax, &[x, low]);
                 self.op(Op::NMin, &[raised, high])
             }
+            (Op::IsNan | Op::IsInf, &[x]) => self.classify(op, x),
             (Op::QuantizeToF16, &[x]) if ty.scalar() == Some(Scalar::F32) => self.quantize(x, ty),
             _ => return None,
         })
@@ -48,6 +50,16 @@ impl Expander<'_, '_> {
     fn is_known_number(&self, value: Value) -> bool {
         let number = self.type_of(value).scalar().zip(self.as_splat_bits(value));
         number.is_some_and(|(scalar, bits)| !scalar.decode(bits).is_nan())
+    }
+
+    /// Tests the bits, which no assumption about the value can fold away. A narrow float is widened first.
+    fn classify(&mut self, op: Op, x: Value) -> Value {
+        let scalar = if self.type_of(x).bits() == 64 { Scalar::F64 } else { Scalar::F32 };
+        let (x, raw) = (self.convert(x, scalar), self.type_of(x).with_scalar(scalar.raw()));
+        let bits = self.bitcast(x, raw);
+        let magnitude = self.op_bits(Op::BitwiseAnd, bits, scalar.mask() >> 1);
+        let compare = if op == Op::IsNan { Op::UGreaterThan } else { Op::IEqual };
+        self.op_bits(compare, magnitude, scalar.encode(f64::INFINITY))
     }
 
     /// Works on the bits, because a round trip through a half may keep subnormals and need not overflow to infinity.

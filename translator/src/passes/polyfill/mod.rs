@@ -2,11 +2,14 @@
 
 mod floats;
 mod integers;
+mod linear_algebra;
 
 use std::ops::{Deref, DerefMut};
 
+use rustc_hash::FxHashMap;
+
 use crate::Result;
-use crate::ir::{Block, Builder, Edit, Flags, Module, Op, OpSet, Type, Value, Values};
+use crate::ir::{Block, Builder, Edit, Flags, FunctionId, Module, Op, OpSet, Type, Value, Values};
 
 /// The comparisons that C's operators do not give: those that are true for a NaN, and a `!=` that is not.
 pub const UNUSUAL_COMPARISONS: OpSet = OpSet::of(&[
@@ -32,18 +35,20 @@ pub fn polyfill_where(module: &mut Module, missing: &OpSet, wanted: fn(&Module, 
 }
 
 fn expand_all(module: &mut Module, missing: &OpSet, wanted: fn(&Module, Value) -> bool) -> Result<()> {
-    let visit = |b: &mut Builder, value: Value| {
+    let mut inverses = FxHashMap::default();
+    let mut visit = |b: &mut Builder, value: Value| {
         let instruction = b[value];
         if !missing.contains(instruction.op) || !wanted(b, value) {
             return Ok(Edit::Keep);
         }
         let operands = Values::from_slice(b.operands(value));
         b.flags = instruction.flags & Flags::NO_CONTRACTION;
-        let expansion = Expander { b, missing }.expand(instruction.op, instruction.ty, &operands);
+        let expansion =
+            Expander { b, missing, inverses: &mut inverses }.expand(instruction.op, instruction.ty, &operands);
         Ok(expansion.map_or(Edit::Keep, Edit::Replace))
     };
     if module.first(Block::MODULE).is_some() {
-        module.rewrite_module_scope(visit)?;
+        module.rewrite_module_scope(&mut visit)?;
     }
     module.rewrite(visit)
 }
@@ -52,6 +57,8 @@ fn expand_all(module: &mut Module, missing: &OpSet, wanted: fn(&Module, Value) -
 struct Expander<'a, 'm> {
     b: &'a mut Builder<'m>,
     missing: &'a OpSet,
+    /// The function that inverts each type of matrix.
+    inverses: &'a mut FxHashMap<Type, FunctionId>,
 }
 
 impl<'m> Deref for Expander<'_, 'm> {
@@ -76,7 +83,9 @@ impl Expander<'_, '_> {
                 b.select(is_it, component, old)
             }));
         }
-        self.float(op, ty, operands).or_else(|| self.integer(op, ty, operands))
+        self.float(op, ty, operands)
+            .or_else(|| self.integer(op, ty, operands))
+            .or_else(|| self.linear_algebra(op, ty, operands))
     }
 
     fn op(&mut self, op: Op, operands: &[Value]) -> Value {

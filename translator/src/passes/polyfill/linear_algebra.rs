@@ -1,0 +1,78 @@
+//! Expansions of matrix inverses, outer products, and the geometric functions of scalars.
+
+use super::Expander;
+use crate::ir::{Builder, FunctionId, Module, Op, Type, Value, Values};
+
+impl Expander<'_, '_> {
+    pub(super) fn linear_algebra(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let b = &mut *self.b;
+        Some(match (op, operands) {
+            (Op::MatrixInverse, _) => {
+                let function = *self.inverses.entry(ty).or_insert_with(|| define_inverse(b, ty));
+                b.call(function, operands)
+            }
+            (Op::OuterProduct, &[column, row]) => b.construct_with(ty, |b, index| {
+                let factor = b.extract(row, index);
+                scale(b, column, factor)
+            }),
+            (_, &[first, ..]) if !b.type_of(first).is_scalar() => return None,
+            (Op::Dot, _) => b.apply(Op::FMul, operands),
+            // The same function of vectors that lie along the first axis.
+            (Op::Normalize | Op::FaceForward | Op::Reflect | Op::Refract, _) => {
+                let mut operands = Values::from_slice(operands);
+                let vectors = if op == Op::Refract { 2 } else { operands.len() };
+                operands[..vectors].iter_mut().for_each(|operand| *operand = b.resize(*operand, 2));
+                let result = b.emit(op, ty.with_rows(2), &operands);
+                b.extract(result, 0)
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn scale(b: &mut Builder, vector: Value, factor: Value) -> Value {
+    b.apply(Op::VectorTimesScalar, &[vector, factor])
+}
+
+fn define_inverse(module: &mut Module, ty: Type) -> FunctionId {
+    let name = module.names.intern("inverse");
+    let function = module.add_function(Some(name), ty);
+    let matrix = module.add_parameter(function, ty);
+    module.set_name(matrix, "m");
+    let b = &mut Builder::at_end(module, function);
+    let columns: Values = (0..ty.columns()).map(|index| b.extract(matrix, index)).collect();
+    let cofactors = match columns[..] {
+        [p, q, r] => [[q, r], [r, p], [p, q]].map(|pair| b.apply(Op::Cross, &pair)).to_vec(),
+        [p, q, r, s] => cofactors_of_four(b, [p, q, r, s]).to_vec(),
+        _ => [(columns[1], 1), (columns[0], 0)].map(|(column, negated)| perpendicular(b, column, negated)).to_vec(),
+    };
+    let one = b.constant(ty.component(), 1.0);
+    let determinant = b.apply(Op::Dot, &[columns[0], cofactors[0]]);
+    let cofactors = b.construct(ty, &cofactors);
+    let operands = [b.apply(Op::Transpose, &[cofactors]), b.apply(Op::FDiv, &[one, determinant])];
+    let inverse = b.apply(Op::MatrixTimesScalar, &operands);
+    b.return_with(Some(inverse));
+    function
+}
+
+/// A two-component vector swapped, with the component at `negated` negated.
+fn perpendicular(b: &mut Builder, vector: Value, negated: u32) -> Value {
+    b.construct_with(b.type_of(vector), |b, index| {
+        let component = b.extract(vector, 1 - index);
+        if index == negated { b.apply(Op::FNegate, &[component]) } else { component }
+    })
+}
+
+/// Each column's cofactors are the four-dimensional cross product of the other three, taken in an even order.
+fn cofactors_of_four(b: &mut Builder, columns: [Value; 4]) -> [Value; 4] {
+    let tops = columns.map(|column| b.resize(column, 3));
+    let bottoms = columns.map(|column| b.extract(column, 3));
+    [[1, 2, 3], [0, 3, 2], [0, 1, 3], [0, 2, 1]].map(|[i, j, k]: [usize; 3]| {
+        let crosses = [[j, k], [k, i], [i, j]].map(|pair| b.apply(Op::Cross, &pair.map(|index| tops[index])));
+        let terms = [(0, i), (1, j), (2, k)].map(|(cross, index)| scale(b, crosses[cross], bottoms[index]));
+        let top = terms[1..].iter().fold(terms[0], |sum, &term| b.apply(Op::FAdd, &[sum, term]));
+        let volume = b.apply(Op::Dot, &[tops[i], crosses[0]]);
+        let bottom = b.apply(Op::FNegate, &[volume]);
+        b.construct(b.type_of(columns[0]), &[top, bottom])
+    })
+}

@@ -1,0 +1,157 @@
+//! Leaves code using only plain specialization constants, and only those that the target can still set.
+//!
+//! A constant that something needs at compile time, such as an array's length, is fixed at its given or default value,
+//! and so is every expression of fixed constants. Other expressions move to the start of the functions that use them.
+//! No variable's initializer may be specialized.
+
+use rustc_hash::FxHashMap;
+
+use super::fold::fold;
+use super::retype::retype;
+use crate::ir::{Array, Block, Builder, Edit, Immediate, Length, Module, Op, Table, Type, Value, Values};
+use crate::{Error, Place, Result};
+
+/// The values of a module's specialization constants and their expressions, for one choice of the constants.
+#[derive(Default)]
+pub struct Specialization {
+    values: Table<Value, Option<Value>>,
+    is_fixed: Table<Value, bool>,
+}
+
+impl Specialization {
+    /// Evaluates the module scope. `given` holds IDs with their bits.
+    pub fn evaluate(module: &mut Module, given: &[(u32, u64)]) -> Self {
+        let mut this = Self::default();
+        let b = &mut Builder::at_module_scope(module);
+        for value in b.instructions(Block::MODULE).collect::<Values>() {
+            let instruction = b[value];
+            let operands: Option<Values> = b.operands(value).iter().map(|&operand| this.value(b, operand)).collect();
+            this.values[value] = operands.and_then(|operands| match instruction.immediate {
+                Immediate::SpecializationId(id) => Some(match given.iter().find(|given| given.0 == id) {
+                    Some(&(_, bits)) if instruction.ty == Type::BOOL => b.bool(bits != 0),
+                    Some(&(_, bits)) => b.constant_bits(instruction.ty, bits),
+                    None => operands[0],
+                }),
+                _ => fold(b, &instruction, &operands),
+            });
+        }
+        this
+    }
+
+    /// The constant that a module-scope value is.
+    pub fn value(&self, module: &Module, value: Value) -> Option<Value> {
+        if module[value].op.is_constant() { Some(value) } else { self.values[value] }
+    }
+
+    /// Fixes every specialization constant that `value` depends on, if it is declared at module scope.
+    pub fn fix(&mut self, module: &Module, value: Value) {
+        let mut pending = Values::from_slice(&[value]);
+        while let Some(value) = pending.pop() {
+            if is_specialized(module, value) && !std::mem::replace(&mut self.is_fixed[value], true) {
+                pending.extend_from_slice(module.operands(value));
+            }
+        }
+    }
+
+    /// Applies the choices, after fixing the lengths of arrays too.
+    pub fn apply(mut self, module: &mut Module) -> Result<()> {
+        let lengths: Values = module.types.iter().filter_map(|ty| specialized_length(module, ty)).collect();
+        lengths.iter().for_each(|&length| self.fix(module, length));
+        let declared: Values = module.instructions(Block::MODULE).collect();
+        for &value in &declared {
+            let is_settled = |&operand: &Value| self.is_fixed[operand] || module[operand].op.is_constant();
+            if module[value].op != Op::SpecializationConstant && module.operands(value).iter().all(is_settled) {
+                self.is_fixed[value] = true;
+            }
+        }
+        if !lengths.is_empty() {
+            self.fix_lengths(module, &lengths)?;
+        }
+        for index in 0..module.entry_points.len() {
+            let size = module.entry_points[index].workgroup_size;
+            module.entry_points[index].workgroup_size = size.map(|size| size.map(|axis| self.settle(axis)));
+        }
+        for function in module.functions() {
+            let mut copies = FxHashMap::default();
+            let mut needed = Values::new();
+            module.rewrite_function(function, |b, value| {
+                for index in 0..b.operands(value).len() {
+                    let operand = self.settle(b.operands(value)[index]);
+                    b.operands_mut(value)[index] = self.stand_in(b, operand, &mut copies, &mut needed);
+                }
+                Ok(Edit::Keep)
+            })?;
+            self.place_copies(&mut Builder::at_start(module, function), &declared, copies, needed);
+        }
+        for value in declared {
+            if let Some(length) = self.values[value].filter(|_| lengths.contains(&value)) {
+                // The old array types are no longer used, but cannot be removed, and still name it.
+                module.set_op(value, Op::CopyLogical);
+                module.set_operands(value, &[length]);
+                module[value].immediate = Immediate::None;
+            } else if self.is_fixed[value] || module[value].op != Op::SpecializationConstant {
+                module.remove(value);
+            }
+        }
+        Ok(())
+    }
+
+    fn settle(&self, value: Value) -> Value {
+        self.values[value].filter(|_| self.is_fixed[value]).unwrap_or(value)
+    }
+
+    /// The function's own copy of an expression, which is not placed yet and still has the original's operands.
+    fn stand_in(&self, b: &mut Builder, value: Value, copies: &mut FxHashMap<Value, Value>, new: &mut Values) -> Value {
+        let is_override = b[value].op == Op::SpecializationConstant;
+        if !is_specialized(b, value) || is_override {
+            return value;
+        }
+        *copies.entry(value).or_insert_with(|| {
+            let (instruction, operands) = (b[value], Values::from_slice(b.operands(value)));
+            let copy = b.create(instruction.op, instruction.ty, &operands, instruction.immediate);
+            b[copy].name = instruction.name;
+            new.push(copy);
+            copy
+        })
+    }
+
+    fn place_copies(&self, b: &mut Builder, declared: &[Value], mut copies: FxHashMap<Value, Value>, mut new: Values) {
+        while let Some(copy) = new.pop() {
+            for index in 0..b.operands(copy).len() {
+                let operand = self.settle(b.operands(copy)[index]);
+                b.operands_mut(copy)[index] = self.stand_in(b, operand, &mut copies, &mut new);
+            }
+        }
+        if !copies.is_empty() {
+            declared.iter().filter_map(|value| copies.get(value)).for_each(|&copy| _ = b.place(copy));
+        }
+    }
+
+    fn fix_lengths(&self, module: &mut Module, lengths: &[Value]) -> Result<()> {
+        let count = |module: &Module, length| {
+            let value = self.values[length]?;
+            let number = module.type_of(value).scalar()?.decode(module.as_bits(value)?);
+            (1.0..=f64::from(u32::MAX)).contains(&number).then_some(number as u32)
+        };
+        if lengths.iter().any(|&length| count(module, length).is_none()) {
+            return Err(Error::invalid(Place::Module, "a specialized array's length is not a positive integer"));
+        }
+        retype(module, |module, ty| {
+            let (Some(array), Some(length)) = (module.types.as_array(ty), specialized_length(module, ty)) else {
+                return ty;
+            };
+            let length = Length::Fixed(count(module, length).unwrap_or(1));
+            module.types.array(Array { length, ..array })
+        });
+        Ok(())
+    }
+}
+
+/// Whether a value is a specialization constant or an expression of some.
+pub fn is_specialized(module: &Module, value: Value) -> bool {
+    module.is_module_scope(value) && !module[value].op.is_constant() && module[value].op != Op::Global
+}
+
+fn specialized_length(module: &Module, ty: Type) -> Option<Value> {
+    if let Length::Specialized(length) = module.types.as_array(ty)?.length { Some(length) } else { None }
+}
