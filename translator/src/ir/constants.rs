@@ -44,10 +44,17 @@ impl Scalar {
     }
 }
 
+/// The operation adds nothing to this, since the type and the operands nearly decide it.
+#[inline]
+fn hash_constant(ty: Type, operands: &[Value], immediate: Immediate) -> u64 {
+    let bits = if let Immediate::Bits(bits) = immediate { bits.into() } else { 0_u64 };
+    FxBuildHasher.hash_one((ty, bits, operands))
+}
+
 impl Module {
-    #[inline]
+    #[inline(always)]
     fn intern_constant(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
-        let hash = FxBuildHasher.hash_one((op, ty, immediate, operands));
+        let hash = hash_constant(ty, operands, immediate);
         let same = |&value: &Value| {
             let known = &self[value];
             known.op == op && known.ty == ty && known.immediate == immediate && self.operands(value) == operands
@@ -59,7 +66,7 @@ impl Module {
         self.nodes[value.index()].1.block = Some(Block::MODULE);
         let mut constants = std::mem::take(&mut self.constants);
         constants.insert_unique(hash, value, |&value| {
-            FxBuildHasher.hash_one((self[value].op, self[value].ty, self[value].immediate, self.operands(value)))
+            hash_constant(self[value].ty, self.operands(value), self[value].immediate)
         });
         self.constants = constants;
         value

@@ -29,6 +29,17 @@ pub enum TypeKind {
     SampledImage(Image),
 }
 
+impl TypeKind {
+    #[inline]
+    fn hash_code(self) -> u64 {
+        match self {
+            // Most types are pointers, which fit one word.
+            Self::Pointer(pointee, space) => FxBuildHasher.hash_one(pointee.index() << 4 | space as usize),
+            _ => FxBuildHasher.hash_one(self),
+        }
+    }
+}
+
 /// An array type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Array {
@@ -209,15 +220,16 @@ impl Types {
         Limit::TypeWeight.check(summary.weight as usize)
     }
 
+    #[inline(always)]
     fn intern(&mut self, kind: TypeKind, summary: Summary) -> Type {
         let Self { entries, table, .. } = self;
-        let hash = FxBuildHasher.hash_one(kind);
+        let hash = kind.hash_code();
         if let Some(&ty) = table.find(hash, |ty| entries[ty.index() - Type::INLINE].0 == kind) {
             return ty;
         }
         let ty = Type::in_table(entries.len());
         entries.push((kind, summary));
-        table.insert_unique(hash, ty, |ty| FxBuildHasher.hash_one(entries[ty.index() - Type::INLINE].0));
+        table.insert_unique(hash, ty, |ty| entries[ty.index() - Type::INLINE].0.hash_code());
         ty
     }
 

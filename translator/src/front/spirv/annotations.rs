@@ -45,8 +45,9 @@ pub(super) struct Notes {
 
 impl<'a> Reader<'a> {
     /// Notes an instruction that annotates IDs.
+    #[inline]
     pub(super) fn annotation(&mut self, instruction: Encoded<'a>) -> Result<()> {
-        let ([target], rest) = self.take(instruction.operands)?;
+        let (&[target], rest) = self.take(instruction.operands)?;
         let kind = match instruction.opcode {
             Core::Name | Core::MemberName => Kind::Name,
             Core::ExecutionMode | Core::ExecutionModeId => Kind::Mode,
@@ -59,7 +60,7 @@ impl<'a> Reader<'a> {
                 rest.as_chunks().0.iter().try_for_each(|&[id, member]| self.copy_group(target, id, Some(member)))
             }
             Core::MemberName | Core::MemberDecorate | Core::MemberDecorateString => {
-                let ([member], rest) = self.take(rest)?;
+                let (&[member], rest) = self.take(rest)?;
                 self.note(target, kind, Some(member), rest)
             }
             _ => self.note(target, kind, None, rest),
@@ -104,20 +105,28 @@ impl<'a> Reader<'a> {
 
     /// What is said about an ID itself.
     #[inline]
-    pub(super) fn notes(&mut self, id: u32) -> Result<Notes> {
-        let mut notes = Notes::default();
+    pub(super) fn take_notes(&mut self, id: u32, notes: &mut Notes) -> Result<()> {
         self.each_annotation(id, |reader, annotation| match annotation.member {
-            None => reader.apply(annotation, &mut notes),
+            None => reader.apply(annotation, notes),
             Some(_) => Err(reader.error("its target is not a struct")),
-        })?;
-        Ok(notes)
+        })
     }
 
+    #[inline]
+    pub(super) fn notes(&mut self, id: u32) -> Result<Notes> {
+        let mut notes = Notes::default();
+        self.take_notes(id, &mut notes).map(|()| notes)
+    }
+
+    #[inline]
     pub(super) fn name_and_flags(&mut self, id: u32) -> Result<(Option<Name>, Flags)> {
-        self.notes(id).map(|notes| (notes.name, notes.flags))
+        let mut notes = Notes::default();
+        self.take_notes(id, &mut notes)?;
+        Ok((notes.name, notes.flags))
     }
 
     /// Decodes one name or decoration into `notes`.
+    #[inline]
     pub(super) fn apply(&mut self, annotation: Annotation<'a>, notes: &mut Notes) -> Result<()> {
         match annotation.kind {
             Kind::Name => notes.name = self.name(annotation.operands)?,
@@ -128,14 +137,18 @@ impl<'a> Reader<'a> {
     }
 
     fn name(&mut self, operands: &'a [u32]) -> Result<Option<Name>> {
-        let (text, _) = self.string(operands)?;
-        Ok((!text.is_empty()).then(|| self.b.names.intern(&text)))
+        let text = self.c_string(operands)?;
+        Ok(match text.to_str() {
+            Ok("") => None,
+            Ok(text) => Some(self.b.names.intern(text)),
+            Err(_) => Some(self.b.names.intern(&text.to_string_lossy())),
+        })
     }
 
     fn decorate(&mut self, operands: &'a [u32], notes: &mut Notes) -> Result<()> {
-        let ([word], rest) = self.take(operands)?;
+        let (&[word], rest) = self.take(operands)?;
         let decoration = self.known(Decoration::from_u32(word), "decoration", word)?;
-        let number = || self.first(rest).map(|[number]| Some(number));
+        let number = || self.first(rest).map(|&[number]| Some(number));
         let decorations = &mut notes.decorations;
         match decoration {
             Decoration::Offset => decorations.offset = number()?,
@@ -156,12 +169,12 @@ impl<'a> Reader<'a> {
             Decoration::RowMajor => notes.is_row_major = true,
             Decoration::Block => notes.is_block = true,
             Decoration::BufferBlock => notes.is_buffer_block = true,
-            Decoration::BuiltIn => match self.first(rest)? {
+            Decoration::BuiltIn => match *self.first(rest)? {
                 [word] if word == SpirvBuiltIn::WorkgroupSize as u32 => notes.is_workgroup_size = true,
                 [word] => decorations.built_in = Some(self.known(BuiltIn::from_spirv(word), "built-in", word)?),
             },
             Decoration::FPFastMathMode => notes.flags |= Flags::from_fast_math(self.first::<1>(rest)?[0]),
-            Decoration::FPRoundingMode => match self.first(rest)? {
+            Decoration::FPRoundingMode => match *self.first(rest)? {
                 [word] if word == FPRoundingMode::RTE as u32 => notes.flags |= Flags::ROUND_TO_NEAREST_EVEN,
                 [word] if word == FPRoundingMode::RTZ as u32 => notes.flags |= Flags::ROUND_TOWARD_ZERO,
                 [word] => return self.known(None, "rounding mode", word),

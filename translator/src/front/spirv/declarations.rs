@@ -8,14 +8,14 @@ use super::words::Encoded;
 use super::{Meaning, Reader};
 use crate::ir::{
     Array, Dimension, Flags, Image, ImageFormat, Immediate, Length, MatrixLayout, Member, Op, Qualifiers, Scalar,
-    Space, Struct, Type, TypeKind, Value,
+    Space, Struct, Type, TypeKind, Value, Values,
 };
 use crate::limits::Limit;
 use crate::{Deferred, Result};
 
 impl<'a> Reader<'a> {
     /// Reads any instruction outside a function.
-    #[inline]
+    #[inline(always)]
     pub(super) fn declaration(&mut self, instruction: Encoded<'a>) -> Result<()> {
         use Core as C;
         let operands = instruction.operands;
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
             | C::TypeRuntimeArray
             | C::TypeStruct
             | C::TypePointer => {
-                let ([id], rest) = self.take(operands)?;
+                let (&[id], rest) = self.take(operands)?;
                 let ty = self.type_declaration(instruction.opcode, id, rest)?;
                 self.define(id, Meaning::Type(ty))
             }
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             | C::SpecConstantComposite
             | C::SpecConstantCompositeReplicateEXT => self.constant(instruction),
             C::SpecConstantOp => {
-                let ([ty, id, opcode], rest) = self.take(operands)?;
+                let (&[ty, id, opcode], rest) = self.take(operands)?;
                 let opcode = self.known(C::from_u32(opcode), "opcode", opcode)?;
                 self.computation(opcode, self.ty(ty)?, id, rest)?;
                 let value = self.value(id)?;
@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
     fn type_declaration(&mut self, opcode: Core, id: u32, operands: &'a [u32]) -> Result<Type> {
         Ok(match opcode {
             Core::TypePointer => {
-                let [class, pointee] = self.first(operands)?;
+                let &[class, pointee] = self.first(operands)?;
                 let pointee = self.ty(pointee)?;
                 if self.b.types.as_pointer(pointee).is_some() {
                     return Err(Deferred::VariablePointers.into());
@@ -106,12 +106,12 @@ impl<'a> Reader<'a> {
             Core::TypeVoid => Type::VOID,
             Core::TypeBool => Type::BOOL,
             Core::TypeInt => {
-                let [bits, signed] = self.first(operands)?;
+                let &[bits, signed] = self.first(operands)?;
                 Type::of(self.known(Scalar::integer(bits, signed != 0), "integer width", bits)?)
             }
             Core::TypeFloat => Type::of(self.float(operands)?),
             Core::TypeVector | Core::TypeMatrix => {
-                let [part, count] = self.first(operands)?;
+                let &[part, count] = self.first(operands)?;
                 let part = self.ty(part)?;
                 match (opcode, part.scalar(), count) {
                     (Core::TypeVector, Some(scalar), 2..=4) if part.is_scalar() => Type::vector(scalar, count),
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
     }
 
     fn float(&self, operands: &'a [u32]) -> Result<Scalar> {
-        let ([bits], encoding) = self.take(operands)?;
+        let (&[bits], encoding) = self.take(operands)?;
         let scalar = match (bits, encoding.first().map(|&word| FPEncoding::from_u32(word))) {
             (16, None) => Some(Scalar::F16),
             (32, None) => Some(Scalar::F32),
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
     }
 
     fn image_type(&self, operands: &'a [u32]) -> Result<Image> {
-        let [texel, dimension, depth, arrayed, multisampled, sampled, format] = self.first(operands)?;
+        let &[texel, dimension, depth, arrayed, multisampled, sampled, format] = self.first(operands)?;
         let texel = self.ty(texel)?;
         Ok(Image {
             dimension: self.known(Dimension::from_spirv(dimension), "dimension", dimension)?,
@@ -181,9 +181,9 @@ impl<'a> Reader<'a> {
     }
 
     fn array_type(&mut self, opcode: Core, id: u32, operands: &'a [u32]) -> Result<Type> {
-        let ([element], rest) = self.take(operands)?;
+        let (&[element], rest) = self.take(operands)?;
         let length = if opcode == Core::TypeArray {
-            let [length] = self.first(rest)?;
+            let &[length] = self.first(rest)?;
             match self.value(length)? {
                 value if self.b[value].op.is_constant() => Length::Fixed(self.literal(length)?),
                 value => Length::Specialized(value),
@@ -196,6 +196,7 @@ impl<'a> Reader<'a> {
         self.b.types.check_limits(ty).map(|()| ty)
     }
 
+    #[inline(never)]
     fn struct_type(&mut self, id: u32, operands: &'a [u32]) -> Result<Type> {
         let mut own = Notes::default();
         let mut notes = SmallVec::<[Notes; 8]>::from_elem(own, operands.len());
@@ -229,7 +230,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn constant(&mut self, instruction: Encoded<'a>) -> Result<()> {
         use Core as C;
-        let ([ty, id], rest) = self.take(instruction.operands)?;
+        let (&[ty, id], rest) = self.take(instruction.operands)?;
         let ty = self.ty(ty)?;
         self.require_data(ty)?;
         let value = match (instruction.opcode, rest) {
@@ -238,7 +239,8 @@ impl<'a> Reader<'a> {
             (C::ConstantNull, _) => self.b.zero(ty),
             (C::Constant | C::SpecConstant, _) => self.scalar_constant(ty, rest)?,
             (C::ConstantComposite | C::SpecConstantComposite, _) => {
-                let parts = self.values(rest)?;
+                let mut parts = Values::new();
+                self.gather(rest, &mut parts)?;
                 if self.b.types.part_count(ty) != Some(parts.len() as u32) {
                     return Err(self.error("it does not have one constituent for each part of its type"));
                 }
@@ -289,11 +291,13 @@ impl<'a> Reader<'a> {
         Ok(self.b.construct(ty, &vec![part; count as usize]))
     }
 
+    #[inline(never)]
     fn global(&mut self, operands: &'a [u32]) -> Result<()> {
-        let ([ty, id, _], rest) = self.take(operands)?;
+        let (&[ty, id, _], rest) = self.take(operands)?;
         let (ty, space) =
             self.b.types.as_pointer(self.ty(ty)?).ok_or_else(|| self.error("its type is not a pointer"))?;
-        let (notes, initializer) = (self.notes(id)?, self.values(rest)?.first().copied());
+        let (mut notes, initializer) = (Notes::default(), rest.first().map(|&id| self.value(id)).transpose()?);
+        self.take_notes(id, &mut notes)?;
         if notes.is_workgroup_size {
             return Err(self.error("the WorkgroupSize built-in must be a constant"));
         }

@@ -38,12 +38,13 @@ impl<'a> Reader<'a> {
     }
 
     fn entry_point(&mut self, instruction: Encoded<'a>) -> Result<EntryPoint> {
-        let ([model, id], rest) = self.take(instruction.operands)?;
+        let (&[model, id], rest) = self.take(instruction.operands)?;
         let (name, interface) = self.string(rest)?;
         let Meaning::Function(function) = self.meaning(id) else { return Err(self.expected(id, "a function")) };
         let stage = self.stage(model)?;
         let mut entry = EntryPoint::new(self.b.names.intern(&name), stage, function);
         entry.span = self.b.span;
+        // Before SPIR-V 1.4 a variable may be listed twice.
         let mut listed = Table::<Value, bool>::default();
         entry.interface.reserve(interface.len());
         for &id in interface {
@@ -70,19 +71,19 @@ impl<'a> Reader<'a> {
     }
 
     fn mode(&mut self, operands: &'a [u32], entry: &mut EntryPoint) -> Result<()> {
-        let ([word], rest) = self.take(operands)?;
+        let (&[word], rest) = self.take(operands)?;
         match (ExecutionMode::from_u32(word), FloatControl::from_spirv(word)) {
             (Some(ExecutionMode::LocalSize), _) => {
                 entry.workgroup_size = Some(self.first(rest)?.map(|size| self.b.u32(size)))
             }
             (Some(ExecutionMode::LocalSizeId), _) => {
-                let [x, y, z] = self.first(rest)?;
+                let &[x, y, z] = self.first(rest)?;
                 entry.workgroup_size = Some([self.value(x)?, self.value(y)?, self.value(z)?]);
             }
             (Some(ExecutionMode::Invocations), _) => entry.invocations = Some(self.first::<1>(rest)?[0]),
             (Some(ExecutionMode::OutputVertices), _) => entry.output_vertices = Some(self.first::<1>(rest)?[0]),
             (Some(ExecutionMode::FPFastMathDefault), _) => {
-                let [ty, mask] = self.first(rest)?;
+                let &[ty, mask] = self.first(rest)?;
                 let scalar = self.ty(ty)?.scalar().ok_or_else(|| self.expected(ty, "a floating-point type"))?;
                 entry.fast_math_defaults.push((scalar, Flags::from_fast_math(self.literal(mask)?)));
             }

@@ -87,7 +87,7 @@ impl Graph<'_> {
 impl<'a> Reader<'a> {
     /// A call, given the operands after its result.
     pub(super) fn call(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
-        let ([callee], ids) = self.take(operands)?;
+        let (&[callee], ids) = self.take(operands)?;
         let (callee, mut arguments) = (self.callee(callee)?, Values::new());
         for &id in ids {
             arguments.push(match self.meaning(id) {
@@ -114,7 +114,7 @@ impl<'a> Reader<'a> {
 
     /// Reads a whole function, and returns the index of the word after it.
     pub(super) fn function(&mut self, instruction: Encoded<'a>) -> Result<usize> {
-        let [result, id] = self.first(instruction.operands)?;
+        let &[result, id] = self.first(instruction.operands)?;
         let function = if self.graph.awaited.remove(&id) { self.callee(id)? } else { self.declare_function(id)? };
         let (result, (name, flags)) = (self.ty(result)?, self.name_and_flags(id)?);
         if result != Type::VOID {
@@ -181,7 +181,7 @@ impl<'a> Reader<'a> {
     }
 
     fn open_label(&mut self, instruction: Encoded<'a>) -> Result<Label<'a>> {
-        let ([id], start) = (self.first(instruction.operands)?, instruction.end() as u32);
+        let (&[id], start) = (self.first(instruction.operands)?, instruction.end() as u32);
         self.define(id, Meaning::Label(self.graph.earlier_labels + self.graph.labels.len() as u32))?;
         // A line lasts to the end of its block.
         if self.b.source.lines.last().is_some_and(|line| line.file.is_some()) {
@@ -203,7 +203,7 @@ impl<'a> Reader<'a> {
     }
 
     fn merge(&self, instruction: Encoded<'a>) -> Result<Merge> {
-        let ([block, second], rest) = self.take(instruction.operands)?;
+        let (&[block, second], rest) = self.take(instruction.operands)?;
         let is_loop = instruction.opcode == Core::LoopMerge;
         let control = if is_loop { self.first::<1>(rest)?[0] } else { second };
         // Both kinds of control keep their first two hints in the same bits. The others are only hints too.
@@ -212,7 +212,7 @@ impl<'a> Reader<'a> {
     }
 
     fn parameter(&mut self, function: FunctionId, instruction: Encoded<'a>) -> Result<()> {
-        let [ty, id] = self.first(instruction.operands)?;
+        let &[ty, id] = self.first(instruction.operands)?;
         let (ty, (name, flags)) = (self.ty(ty)?, self.name_and_flags(id)?);
         let opaque = self.opaque_pointee(ty);
         let parameter = self.b.add_parameter(function, opaque.unwrap_or(ty));

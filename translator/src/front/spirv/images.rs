@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             _ => (Op::ImageSample, false),
         };
         let projects = (C::ImageSampleProjImplicitLod..=C::ImageSampleProjDrefExplicitLod).contains(&opcode);
-        let ([handle, coordinate], mut rest) = self.take(operands)?;
+        let (&[handle, coordinate], mut rest) = self.take(operands)?;
         let (handle, coordinate) = (self.value(handle)?, self.value(coordinate)?);
         let image = self.image_of(self.b.type_of(handle))?;
         let wanted =
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
 
     /// Takes one operand, and gives it the components of `like` if it is the same kind of number.
     fn next_operand(&mut self, operands: &mut &'a [u32], like: Type) -> Result<Option<Value>> {
-        let ([id], rest) = self.take(operands)?;
+        let (&[id], rest) = self.take(operands)?;
         *operands = rest;
         let value = self.value(id)?;
         Ok(Some(match like.scalar() {
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
                 Mask::SAMPLE => arguments.sample = self.next_operand(rest, Type::I32)?,
                 Mask::MIN_LOD => arguments.minimum_lod = self.next_operand(rest, Type::F32)?,
                 Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE => {
-                    let ([scope], after) = self.take(rest)?;
+                    let (&[scope], after) = self.take(rest)?;
                     (arguments.access.coherence, *rest) = (Some(self.scope(scope)?), after);
                 }
                 Mask::NON_PRIVATE_TEXEL => arguments.access.non_private = true,

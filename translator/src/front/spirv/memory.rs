@@ -30,8 +30,9 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn access(&mut self, ty: Type, id: u32, operands: &'a [u32]) -> Result<()> {
-        let ([base], indices) = self.take(operands)?;
-        let (base, indices) = (self.value(base)?, self.values(indices)?);
+        let (&[base], ids) = self.take(operands)?;
+        let (base, mut indices) = (self.value(base)?, Values::new());
+        self.gather(ids, &mut indices)?;
         // Before SPIR-V 1.3, pointers into uniform and storage buffers have the same storage class.
         let is_declared_right = self.b.types.as_pointer(ty).map(|(_, space)| space) == self.b.space(base);
         let access = if is_declared_right && !indices.is_empty() {
@@ -64,7 +65,7 @@ impl<'a> Reader<'a> {
         }
         for (access, bit) in accesses.iter_mut().zip([Mask::MAKE_POINTER_AVAILABLE, Mask::MAKE_POINTER_VISIBLE]) {
             if mask.contains(bit) {
-                let ([scope], after) = self.take(rest)?;
+                let (&[scope], after) = self.take(rest)?;
                 (access.coherence, rest) = (Some(self.scope(scope)?), after);
             }
         }
@@ -73,7 +74,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn load(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
-        let ([pointer], rest) = self.take(operands)?;
+        let (&[pointer], rest) = self.take(operands)?;
         if let Meaning::OpaqueVariable(variable) = self.meaning(pointer) {
             return self.load_opaque(variable);
         }
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(super) fn store(&mut self, operands: &'a [u32]) -> Result<()> {
-        let ([pointer, value], rest) = self.take(operands)?;
+        let (&[pointer, value], rest) = self.take(operands)?;
         let value = self.value(value)?;
         if let Meaning::OpaqueVariable(variable) = self.meaning(pointer) {
             return self.store_opaque(variable, value);
@@ -98,7 +99,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn copy_memory(&mut self, operands: &'a [u32]) -> Result<()> {
-        let ([target, source], rest) = self.take(operands)?;
+        let (&[target, source], rest) = self.take(operands)?;
         let ([store, load], rest) = self.memory_operands(rest)?;
         let load = if rest.is_empty() { load } else { self.memory_operands(rest)?.0[1] };
         let (target, source) = (self.value(target)?, self.value(source)?);
@@ -109,7 +110,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn array_length(&mut self, operands: &'a [u32]) -> Result<Value> {
-        let [block, member] = self.first(operands)?;
+        let &[block, member] = self.first(operands)?;
         let block = self.value(block)?;
         let array = self.b.access_part(block, member);
         Ok(self.b.emit(Op::ArrayLength, Type::U32, &[array]))
@@ -125,7 +126,7 @@ impl<'a> Reader<'a> {
 
     /// An atomic operation, given the operands after its result.
     pub(super) fn atomic(&mut self, opcode: Core, ty: Type, operands: &'a [u32]) -> Result<Value> {
-        let ([pointer, scope, semantics], mut rest) = self.take(operands)?;
+        let (&[pointer, scope, semantics], mut rest) = self.take(operands)?;
         let mut synchronization = self.synchronization(scope, semantics)?;
         let mut values = Values::from_elem(self.value(pointer)?, 1);
         let op = match opcode {
@@ -135,7 +136,7 @@ impl<'a> Reader<'a> {
                 if opcode == Core::AtomicIIncrement { Op::AtomicIAdd } else { Op::AtomicISub }
             }
             Core::AtomicCompareExchange => {
-                let ([unequal], after) = self.take(rest)?;
+                let (&[unequal], after) = self.take(rest)?;
                 (synchronization.unequal, rest) = (self.semantics(unequal)?, after);
                 Op::AtomicCompareExchange
             }
@@ -147,13 +148,13 @@ impl<'a> Reader<'a> {
 
     pub(super) fn barrier(&mut self, opcode: Core, operands: &'a [u32]) -> Result<()> {
         let (op, synchronization) = if opcode == Core::ControlBarrier {
-            let [execution, memory, semantics] = self.first(operands)?;
+            let &[execution, memory, semantics] = self.first(operands)?;
             (
                 Op::ControlBarrier,
                 Synchronization { execution: self.scope(execution)?, ..self.synchronization(memory, semantics)? },
             )
         } else {
-            let [memory, semantics] = self.first(operands)?;
+            let &[memory, semantics] = self.first(operands)?;
             (Op::MemoryBarrier, self.synchronization(memory, semantics)?)
         };
         self.b.emit_with(op, Type::VOID, &[], Immediate::Synchronization(synchronization));

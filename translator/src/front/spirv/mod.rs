@@ -28,7 +28,7 @@ use self::values::{Id, Meaning};
 use self::words::Encoded;
 use crate::ir::{Block, Builder, Module, Span, SpirvVersion, Table, Type, Value, verify};
 use crate::limits::Limit;
-use crate::{Deferred, Error, Place, Result};
+use crate::{Deferred, Diagnostic, Error, Place, Result};
 
 const HEADER_WORDS: usize = 5;
 
@@ -87,6 +87,7 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
     module.source.spirv = Some(version);
     let mut reader = Reader {
         words,
+        common_opcodes: &words::COMMON_OPCODES,
         b: Builder::at_module_scope(&mut module),
         ids: vec![Id::default(); bound as usize],
         annotations: Vec::with_capacity(words.len().min(4096) / 8),
@@ -122,6 +123,7 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
 
 struct Reader<'a> {
     words: &'a [u32],
+    common_opcodes: &'static words::CommonOpcodes,
     /// Its span is the instruction being read.
     b: Builder<'a>,
     ids: Vec<Id>,
@@ -171,21 +173,28 @@ impl Reader<'_> {
     }
 
     /// An error in the instruction being read.
-    #[cold]
+    ///
+    /// It is put together in the caller. A call that wrote a whole `Error` would force each `Result` around it into
+    /// memory, even when nothing is wrong.
+    #[inline(always)]
     fn error(&self, message: impl std::fmt::Display) -> Error {
-        match self.b.span {
-            Span(0) => Error::invalid(Place::Module, message),
-            Span(at) => match Core::from_u32(self.words[at as usize] & 0xffff) {
-                Some(opcode) => Error::invalid(Place::Word(at), format_args!("Op{opcode:?}: {message}")),
-                None => Error::invalid(Place::Word(at), message),
-            },
-        }
+        Error::Invalid(self.diagnose(&message))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn diagnose(&self, message: &dyn std::fmt::Display) -> Box<Diagnostic> {
+        let place = self.b.source.place(self.b.span);
+        let opcode = if let Place::Word(at) = place { Core::from_u32(self.words[at as usize] & 0xffff) } else { None };
+        let message = opcode.map_or_else(|| message.to_string(), |opcode| format!("Op{opcode:?}: {message}"));
+        Box::new(Diagnostic { place, message })
     }
 
     /// The enumerant that `decode` gave for `word`, or an error that names it.
-    #[inline]
+    #[inline(always)]
     fn known<T>(&self, decoded: Option<T>, kind: &str, word: u32) -> Result<T> {
-        decoded.ok_or_else(|| self.error(format_args!("{kind} {word} is not one that shaders can use")))
+        decoded
+            .ok_or_else(move || self.error(format_args!("{} {} is not one that shaders can use", { kind }, { word })))
     }
 
     /// Gives an ID its meaning.
@@ -196,13 +205,13 @@ impl Reader<'_> {
                 entry.meaning = meaning;
                 Ok(())
             }
-            Some(_) => Err(self.error(format_args!("%{id} is defined twice"))),
+            Some(_) => Err(self.error(format_args!("%{} is defined twice", { id }))),
             None => Err(self.out_of_bound(id)),
         }
     }
 
-    #[cold]
+    #[inline(always)]
     fn out_of_bound(&self, id: u32) -> Error {
-        self.error(format_args!("%{id} is not below the header's bound of {}", self.ids.len()))
+        self.error(format_args!("%{} is not below the header's bound of {}", { id }, self.ids.len()))
     }
 }

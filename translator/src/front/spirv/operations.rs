@@ -12,7 +12,7 @@ use crate::{Deferred, Result};
 
 impl<'a> Reader<'a> {
     /// Reads any instruction of a block other than its merge instruction and its terminator.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operation(&mut self, instruction: Encoded<'a>) -> Result<()> {
         use Core as C;
         let (opcode, operands) = (instruction.opcode, instruction.operands);
@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
             | C::EndInvocationInterlockEXT => self.tabled(opcode, Type::VOID, operands).map(drop),
             C::ExtInst | C::ExtInstWithForwardRefsKHR if self.is_debug_instruction(operands) => Ok(()),
             _ => {
-                let ([ty, id], rest) = self.take(operands)?;
+                let (&[ty, id], rest) = self.take(operands)?;
                 self.computation(opcode, self.ty(ty)?, id, rest)
             }
         }
@@ -54,7 +54,8 @@ impl<'a> Reader<'a> {
             C::CompositeInsert => self.insert(operands)?,
             C::VectorShuffle => self.shuffle(ty, operands)?,
             C::CompositeConstruct => {
-                let parts = self.values(operands)?;
+                let mut parts = Values::new();
+                self.gather(operands, &mut parts)?;
                 self.require_data(ty)?;
                 self.b.construct(ty, &parts)
             }
@@ -119,18 +120,24 @@ impl<'a> Reader<'a> {
             return self.atomic(opcode, ty, operands);
         }
         if op.is_subgroup() {
-            let ([scope], rest) = self.take(operands)?;
+            let (&[scope], rest) = self.take(operands)?;
             if self.scope(scope)? != Scope::Subgroup {
                 return Err(self.error("its scope is not the subgroup"));
             }
             operands = rest;
         }
         if op.has_group_operation() {
-            let ([word], rest) = self.take(operands)?;
+            let (&[word], rest) = self.take(operands)?;
             immediate = Immediate::Group(self.known(GroupOperation::from_spirv(word), "group operation", word)?);
             operands = rest;
         }
-        let mut values = self.values(operands)?;
+        self.apply_to(op, ty, operands, immediate)
+    }
+
+    #[inline]
+    fn apply_to(&mut self, op: Op, ty: Type, ids: &[u32], immediate: Immediate) -> Result<Value> {
+        let mut values = Values::new();
+        self.gather(ids, &mut values)?;
         self.typed(op, ty, &mut values, immediate)
     }
 
@@ -145,8 +152,7 @@ impl<'a> Reader<'a> {
             Core::SubgroupAllEqualKHR => Op::SubgroupAllEqual,
             _ => return Err(self.error("a shader cannot have this in a function")),
         };
-        let mut values = self.values(operands)?;
-        self.typed(op, ty, &mut values, Immediate::None)
+        self.apply_to(op, ty, operands, Immediate::None)
     }
 
     /// Writes `op` with its operands cast to the types that it demands. The result may differ from `ty` in signedness.
@@ -190,7 +196,7 @@ impl<'a> Reader<'a> {
     }
 
     fn extended(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
-        let ([set, word], rest) = self.take(operands)?;
+        let (&[set, word], rest) = self.take(operands)?;
         if self.meaning(set) != Meaning::GlslInstructions {
             return Err(self.error("its instruction set is not GLSL.std.450"));
         }
@@ -200,14 +206,13 @@ impl<'a> Reader<'a> {
             GlslStd450Op::Frexp | GlslStd450Op::FrexpStruct => [Op::FrexpSignificand, Op::FrexpExponent],
             _ => {
                 let op = self.known(Op::from_extended(opcode), "extended instruction", word)?;
-                let mut values = self.values(rest)?;
-                return self.typed(op, ty, &mut values, Immediate::None);
+                return self.apply_to(op, ty, rest, Immediate::None);
             }
         };
         if matches!(opcode, GlslStd450Op::ModfStruct | GlslStd450Op::FrexpStruct) {
             return self.pair(ty, rest, ops);
         }
-        let [number, pointer] = self.first(rest)?;
+        let &[number, pointer] = self.first(rest)?;
         let (number, pointer) = (self.value(number)?, self.value(pointer)?);
         let second = self.half(ops[1], self.b.pointee(pointer), &[number])?;
         self.b.store(pointer, second);
@@ -261,13 +266,13 @@ impl<'a> Reader<'a> {
 
     #[inline]
     fn extract(&mut self, operands: &'a [u32]) -> Result<Value> {
-        let ([composite], indices) = self.take(operands)?;
+        let (&[composite], indices) = self.take(operands)?;
         let composite = self.value(composite)?;
         indices.iter().try_fold(composite, |whole, &index| self.part(whole, index))
     }
 
     fn insert(&mut self, operands: &'a [u32]) -> Result<Value> {
-        let ([part, composite], indices) = self.take(operands)?;
+        let (&[part, composite], indices) = self.take(operands)?;
         let (part, mut wholes) = (self.value(part)?, self.values(&[composite])?);
         for &index in &indices[..indices.len().saturating_sub(1)] {
             let inner = self.part(wholes[wholes.len() - 1], index)?;
@@ -277,7 +282,7 @@ impl<'a> Reader<'a> {
     }
 
     fn shuffle(&mut self, ty: Type, operands: &'a [u32]) -> Result<Value> {
-        let ([first, second], literals) = self.take(operands)?;
+        let (&[first, second], literals) = self.take(operands)?;
         let (first, second) =
             if first == second { (self.value(first)?, None) } else { (self.value(first)?, Some(self.value(second)?)) };
         let (size, other) = (self.b.type_of(first).rows(), self.b.type_of(second.unwrap_or(first)).rows());

@@ -24,7 +24,7 @@ impl<'a> Reader<'a> {
         while at < self.graph.labels[label].after_phis as usize {
             let instruction = self.decode(at)?;
             if instruction.opcode == Core::Phi {
-                let ([ty, id], pairs) = self.take(instruction.operands)?;
+                let (&[ty, id], pairs) = self.take(instruction.operands)?;
                 visit(self, self.ty(ty)?, id, pairs.as_chunks().0)?;
             }
             at = instruction.end();

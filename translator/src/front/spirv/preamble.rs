@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
             }
             Core::Extension => self.extension(&self.string(operands)?.0),
             Core::ExtInstImport => {
-                let ([id], rest) = self.take(operands)?;
+                let (&[id], rest) = self.take(operands)?;
                 let meaning = match &*self.string(rest)?.0 {
                     "GLSL.std.450" => Meaning::GlslInstructions,
                     "DebugInfo" | "OpenCL.DebugInfo.100" => Meaning::DebugInstructions,
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
                 model => self.b.vulkan_memory_model = model == Some(MemoryModel::Vulkan),
             },
             Core::Source => {
-                let [language, version] = self.first(operands)?;
+                let &[language, version] = self.first(operands)?;
                 if let Some(language @ (SourceLanguage::GLSL | SourceLanguage::ESSL)) =
                     SourceLanguage::from_u32(language)
                 {

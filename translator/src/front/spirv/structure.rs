@@ -237,7 +237,7 @@ impl Reader<'_> {
                 return self.branch(label, self.label(self.first::<1>(terminator.operands)?[0])?).map(Ending::Plain);
             }
             Core::BranchConditional => {
-                let [condition, accept, reject] = self.first(terminator.operands)?;
+                let &[condition, accept, reject] = self.first(terminator.operands)?;
                 let (condition, targets) = (self.value(condition)?, [self.label(accept)?, self.label(reject)?]);
                 return match self.graph.labels[label].merge.filter(|merge| merge.continuing.is_none()) {
                     Some(merge) => {
@@ -255,8 +255,8 @@ impl Reader<'_> {
                 return Ok(Ending::Plain(None));
             }
         };
-        let operands = self.values(terminator.operands)?;
-        self.b.emit(op, Type::VOID, &operands);
+        let result = terminator.operands.first().map(|&id| self.value(id)).transpose()?;
+        self.b.emit(op, Type::VOID, result.as_slice());
         Ok(Ending::Plain(None))
     }
 

@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
 
     /// The operands of the `OpSwitch` that ends a block, whose literals are as wide as its selector.
     pub(super) fn switch_targets(&self, label: usize) -> Result<SwitchTargets<'a>> {
-        let ([selector, default], rest) = self.take(self.graph.labels[label].terminator.operands)?;
+        let (&[selector, default], rest) = self.take(self.graph.labels[label].terminator.operands)?;
         let width = match self.meaning(selector) {
             Meaning::Value(value) => self.b.type_of(value).bits().div_ceil(32).max(1) as usize,
             Meaning::Phi(ty, _) => ty.bits().div_ceil(32).max(1) as usize,

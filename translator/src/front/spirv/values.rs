@@ -46,9 +46,9 @@ impl Reader<'_> {
         self.ids.get(id as usize).map_or(Meaning::Undefined, |entry| entry.meaning)
     }
 
-    #[cold]
+    #[inline(always)]
     pub(super) fn expected(&self, id: u32, what: &str) -> Error {
-        self.error(format_args!("%{id} is not {what} that is defined before this use"))
+        self.error(format_args!("%{} is not {} that is defined before this use", { id }, { what }))
     }
 
     #[inline]
@@ -84,13 +84,19 @@ impl Reader<'_> {
         self.carry(value, DERIVATION_DEPTH)
     }
 
+    /// Appends the value of each ID. A list is too large to return cheaply.
     #[inline]
-    pub(super) fn values(&mut self, ids: &[u32]) -> Result<Values> {
-        let mut values = Values::new();
+    pub(super) fn gather(&mut self, ids: &[u32], values: &mut Values) -> Result<()> {
         for &id in ids {
             values.push(self.value(id)?);
         }
-        Ok(values)
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn values(&mut self, ids: &[u32]) -> Result<Values> {
+        let mut values = Values::new();
+        self.gather(ids, &mut values).map(|()| values)
     }
 
     /// The number that an integer constant holds.
