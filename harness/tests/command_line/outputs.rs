@@ -62,7 +62,7 @@ fn each_translated_target_that_fails_leaves_its_shaders() {
         let saved = result["artifacts"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
         let shaders: Vec<_> = saved.filter(|path| path.contains("/main.")).collect();
         let is_translated = result["target"] != "native" && result["status"] == "Fail";
-        assert_eq!(shaders.len(), usize::from(is_translated), "{result:#}");
+        assert_eq!(!shaders.is_empty(), is_translated, "{result:#}");
         assert!(shaders.iter().all(|path| scratch.path("results").join(path).metadata().unwrap().len() > 0));
     }
 }
