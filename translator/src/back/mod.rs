@@ -2,6 +2,7 @@
 
 mod bindings;
 pub mod spirv;
+pub mod text;
 pub mod wgsl;
 
 pub use bindings::{Binding, BindingMap, Part, Slot};

@@ -1,0 +1,209 @@
+//! What the text printers share. Nothing here knows which language it serves.
+//!
+//! A printer holds a [`Text`] and implements [`Dialect`]: how its language spells an expression and a declaration. In
+//! return it gets [`Expressions`] and [`Statements`]. Everything is written straight into one string.
+//!
+//! The module must be lowered: no [`Op::Insert`](crate::ir::Op), no shuffle of two vectors, and no jump past the
+//! innermost construct that C can leave. No two pointers that a function receives may reach the same memory.
+
+mod expressions;
+mod literal;
+mod namer;
+mod plan;
+mod reserved;
+mod statements;
+
+pub use expressions::{Expressions, Precedence};
+pub use namer::{Identifier, Namer, Reach};
+pub use plan::{Form, Plan};
+pub use reserved::Reserved;
+pub use statements::{Condition, LoopShape, Statements};
+
+use crate::Error;
+use crate::ir::{Block, FunctionId, Module, Table, Type, Value};
+
+/// How one language spells things.
+pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
+    /// Writes a constant, or the expression that computes an instruction, for a place that needs `context`.
+    ///
+    /// Its operands go through [`Expressions::operand`], each exactly once. Stores do not come here.
+    fn expression(&mut self, value: Value, context: Precedence);
+
+    /// Writes the declaration of a function's variable, without an initializer or a semicolon.
+    fn variable(&mut self, local: Value);
+
+    /// Writes the declaration of the name that holds a result, up to the `=`.
+    fn temporary(&mut self, value: Value);
+
+    /// Writes what a pointer points to, as the left side of an assignment.
+    fn place(&mut self, pointer: Value) {
+        self.operand(pointer, Precedence::Postfix);
+    }
+
+    /// Writes a statement whose result, if it has one, is not used, without a semicolon.
+    ///
+    /// That includes discards, and the [`Op::BreakIf`](crate::ir::Op) of a [`LoopShape::General`].
+    fn effect(&mut self, value: Value) {
+        self.expression(value, Precedence::Any);
+    }
+
+    /// Writes a whole loop, from the start of its first line.
+    fn repeat(&mut self, _value: Value, shape: LoopShape) {
+        self.c_loop(shape);
+    }
+
+    /// Writes a whole switch, from the start of its first line.
+    fn switch(&mut self, value: Value) {
+        self.c_switch(value);
+    }
+}
+
+/// The text being written, and what is known about the module that it says.
+pub struct Text<'m> {
+    /// The lowered module.
+    pub module: &'m Module,
+    /// What has been written.
+    pub out: String,
+    /// What was written [`aside`](Expressions::aside), which goes before `out`.
+    pub declarations: String,
+    /// How each instruction is printed.
+    pub plan: Plan,
+    /// The identifiers in use.
+    pub namer: Namer,
+    /// The first thing that could not be written. Printing goes on regardless.
+    pub error: Option<Error>,
+    depth: usize,
+    values: Table<Value, Option<Identifier>>,
+    functions: Table<FunctionId, Option<Identifier>>,
+    /// Where in `members` the identifiers of a struct's members start, counted from 1.
+    first_members: Table<Type, u32>,
+    members: Vec<Identifier>,
+}
+
+impl<'m> Text<'m> {
+    /// An empty text.
+    pub fn new(module: &'m Module, plan: Plan, namer: Namer) -> Self {
+        Self {
+            module,
+            out: String::with_capacity(module.value_count() * 12 + 256),
+            declarations: String::new(),
+            plan,
+            namer,
+            error: None,
+            depth: 0,
+            values: Table::with_length(module.value_count()),
+            functions: Table::default(),
+            first_members: Table::default(),
+            members: Vec::new(),
+        }
+    }
+
+    /// Writes text as it is.
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        self.out.push_str(text);
+    }
+
+    /// Writes an identifier.
+    #[inline]
+    pub fn identifier(&mut self, identifier: Identifier) {
+        self.out.push_str(&self.namer[identifier]);
+    }
+
+    /// Starts a line at the current depth.
+    #[inline]
+    pub fn indent(&mut self) {
+        // Deeper code stays at this margin, so that the text grows only in proportion to the module.
+        const MARGIN: &str = "                                                                ";
+        self.out.push_str(&MARGIN[..(self.depth * 4).min(MARGIN.len())]);
+    }
+
+    /// Writes a whole line.
+    pub fn line(&mut self, text: &str) {
+        self.indent();
+        self.push(text);
+        self.out.push('\n');
+    }
+
+    /// Ends a line with an opening brace, and goes one level deeper.
+    #[inline]
+    pub fn open(&mut self) {
+        self.push(" {\n");
+        self.depth += 1;
+    }
+
+    /// Comes back one level and writes the closing brace. The line stays open.
+    #[inline]
+    pub fn close(&mut self) {
+        self.depth -= 1;
+        self.indent();
+        self.out.push('}');
+    }
+
+    /// Notes that something cannot be written.
+    #[cold]
+    pub fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    /// Whether a value has been given an identifier.
+    #[inline]
+    pub fn has_name(&self, value: Value) -> bool {
+        self.values[value].is_some()
+    }
+
+    /// Gives a value an identifier that the language prescribes.
+    pub fn set_name(&mut self, value: Value, name: &str) {
+        self.values[value] = Some(self.namer.verbatim(name));
+    }
+
+    /// Writes a value's identifier, which is chosen the first time: the author's name, or else a number.
+    #[inline]
+    pub fn name(&mut self, value: Value) {
+        let identifier = self.values[value].unwrap_or_else(|| self.choose_name(value));
+        self.identifier(identifier);
+    }
+
+    fn choose_name(&mut self, value: Value) -> Identifier {
+        let reach = if self.module.block_of(value) == Some(Block::MODULE) { Reach::Module } else { Reach::Function };
+        let identifier = self.namer.fresh(self.module.name_of(value), reach);
+        self.values[value] = Some(identifier);
+        identifier
+    }
+
+    /// Gives a function an identifier that the language prescribes.
+    pub fn set_function_name(&mut self, function: FunctionId, name: &str) {
+        self.functions[function] = Some(self.namer.verbatim(name));
+    }
+
+    /// A function's identifier, which is chosen the first time.
+    pub fn function_name(&mut self, function: FunctionId) -> Identifier {
+        let name = self.module.names.text(self.module[function].name);
+        *self.functions[function].get_or_insert_with(|| self.namer.fresh(name, Reach::Module))
+    }
+
+    /// Writes the identifier of a struct's member.
+    #[inline]
+    pub fn member(&mut self, ty: Type, index: u32) {
+        if self.first_members[ty] == 0 {
+            self.name_members(ty);
+        }
+        self.identifier(self.members[(self.first_members[ty] + index - 1) as usize]);
+    }
+
+    fn name_members(&mut self, ty: Type) {
+        self.first_members[ty] = self.members.len() as u32 + 1;
+        self.namer.leave(Reach::Struct);
+        for member in self.module.types.members(ty) {
+            self.members.push(self.namer.fresh(self.module.names.text(member.name), Reach::Struct));
+        }
+    }
+
+    /// The whole text after `header`, or the first thing that could not be written.
+    pub fn finish(self, mut header: String) -> crate::Result<String> {
+        header.reserve_exact(self.declarations.len() + self.out.len());
+        header.push_str(&self.declarations);
+        header.push_str(&self.out);
+        self.error.map_or(Ok(header), Err)
+    }
+}
