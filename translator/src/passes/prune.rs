@@ -48,7 +48,7 @@ pub fn prune_functions(module: &mut Module) {
     }
 }
 
-/// The module-scope variables that the code of `functions` names.
+/// The module-scope variables that the code of `functions` names, and those whose initializers it can see.
 pub fn mentioned_variables(module: &Module, functions: impl IntoIterator<Item = FunctionId>) -> Table<Value, bool> {
     let mut mentioned = Table::default();
     for function in functions {
@@ -57,5 +57,37 @@ pub fn mentioned_variables(module: &Module, functions: impl IntoIterator<Item = 
             variables.for_each(|&variable| mentioned[variable] = true);
         });
     }
+    // All blocks in workgroup memory alias, so one's initializer shows through the others.
+    let is_shared_block =
+        |variable| module.space(variable) == Some(Space::Workgroup) && module.types.is_block(module.pointee(variable));
+    let shared_blocks = || module.globals().filter(|global| is_shared_block(global.value));
+    if shared_blocks().any(|global| mentioned[global.value]) {
+        shared_blocks().filter(|global| global.initializer.is_some()).for_each(|global| mentioned[global.value] = true);
+    }
     mentioned
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::text;
+
+    #[test]
+    fn an_initialized_workgroup_block_counts_as_used_through_its_alias() {
+        let module = text::parse(
+            r#"struct $0 block {
+                u32 offset(0)
+            }
+            global %0: workgroup $0 aliased
+            global %1: workgroup $0 aliased initializer(null($0))
+            global %2: workgroup $0 aliased
+            entry Compute "main" @0 workgroup_size(1u, 1u, 1u)
+            function @0() {
+                %3: $0 = Load %0
+            }"#,
+        )
+        .unwrap();
+        let used = mentioned_variables(&module, module.functions());
+        assert_eq!(module.globals().map(|global| used[global.value]).collect::<Vec<_>>(), [true, true, false]);
+    }
 }
