@@ -1,6 +1,7 @@
 //! Random graphs must do the same before and after they are read.
 
 use fastrand::Rng;
+use shaderproof_translator::back;
 use shaderproof_translator::front::spirv;
 use shaderproof_translator::ir::{Module, text, verify};
 use shaderproof_translator::passes::exits::{Reach, lower_exits};
@@ -33,5 +34,18 @@ fn lowering_exits_keeps_the_meaning_of_random_graphs() {
         let mut module = spirv::read(&graph.words()).unwrap();
         lower_exits(&mut module, reach).and_then(|()| verify(&module)).unwrap();
         assert_same_runs(seed, &graph, &module);
+    }
+}
+
+#[test]
+fn writing_spirv_keeps_the_meaning_of_random_graphs() {
+    for seed in 0..rounds(1000) {
+        let graph = Graph::new(seed);
+        let output = back::spirv::emit(spirv::read(&graph.words()).unwrap(), &Default::default()).unwrap();
+        assert_same_runs(
+            seed,
+            &graph,
+            &spirv::read(&output.code).unwrap_or_else(|error| panic!("graph {seed}: {error}")),
+        );
     }
 }

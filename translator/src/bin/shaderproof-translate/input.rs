@@ -57,6 +57,9 @@ impl Input {
         if spirv::has_magic_number(bytes) {
             return Ok(spirv::read_bytes(bytes)?);
         }
+        if bytes.is_empty() {
+            return Err(Failure::usage("the input is empty"));
+        }
         if !self.has_extension("ir") {
             if let Some(message) = self.diagnose(bytes) {
                 return Err(Failure::usage(message));
@@ -73,9 +76,7 @@ impl Input {
     fn diagnose(&self, bytes: &[u8]) -> Option<&'static str> {
         let source = String::from_utf8_lossy(bytes);
         let has_line = |start| source.trim_start_matches('\u{feff}').lines().any(|line| line.trim().starts_with(start));
-        if bytes.is_empty() {
-            Some("the input is empty")
-        } else if has_line("OpMemoryModel") || has_line("OpCapability") || self.has_extension("spvasm") {
+        if has_line("OpMemoryModel") || has_line("OpCapability") || self.has_extension("spvasm") {
             Some("this is SPIR-V assembly, not a SPIR-V binary; assemble it with spirv-as")
         } else if has_line("#version") || STAGES.iter().any(|(extension, _)| self.has_extension(extension)) {
             Some("not implemented: GLSL input; compile it to SPIR-V with `glslang -V`")

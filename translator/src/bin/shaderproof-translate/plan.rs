@@ -59,6 +59,9 @@ impl Plan {
 }
 
 fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failure> {
+    if arguments.spirv_version.is_some() && to != Some(To::Spirv) {
+        return Err(Failure::usage("--spirv-version needs --to spirv"));
+    }
     Ok(match to {
         Some(To::Ir) => Some(Target::Ir),
         Some(To::Reflection) => Some(Target::Reflection),

@@ -68,10 +68,12 @@ impl<'t> Lexer<'t> {
     }
 
     pub fn token(&mut self) -> Token<'t> {
-        self.skip_while(|byte| matches!(byte, b' ' | b'\t' | b'\r'));
+        self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
         if self.rest().starts_with(b"//") {
-            self.skip_while(|byte| byte != b'\n');
+            self.skip_while(|byte| !matches!(byte, b'\r' | b'\n'));
         }
+        // A carriage return alone is an error, so that a comment cannot swallow a file whose lines end with them.
+        self.offset += usize::from(self.rest().starts_with(b"\r\n"));
         let offset = self.offset;
         let kind = match *self.rest() {
             [] => Kind::End,

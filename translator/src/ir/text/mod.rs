@@ -92,6 +92,7 @@ mod tests {
     fn an_editors_marks_change_nothing() {
         let clean = "function @f() {\n    Return\n}\n";
         assert_eq!(print(&parse("\u{feff}function @f() { \r\n\tReturn // done\r\n\r\n}").unwrap()), clean);
+        assert!(parse("// one\rfunction @f() {}\r").unwrap_err().to_string().ends_with(r#"found "\r""#));
     }
 
     #[test]

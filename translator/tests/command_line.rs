@@ -1,0 +1,153 @@
+//! `shaderproof-translate`, run as users run it.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const SHADER: &str = r#"global %filter: uniform_constant sampler set(1) binding(2)
+
+entry Compute "first" @main workgroup_size(1u, 1u, 1u)
+entry Fragment "second" @main OriginUpperLeft
+
+function @main() {
+}
+"#;
+
+/// A folder that holds `a.ir`, the same shader as `a.spv`, and a `bad.ir`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("a.ir", SHADER);
+        folder.write("bad.ir", "function @f() {\n    Return %x\n}\n");
+        folder.succeeds("a.ir --to spirv --output a.spv");
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn run(&self, arguments: &str, input: &[u8]) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_shaderproof-translate"));
+        command.args(arguments.split(' ')).current_dir(&self.0);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        child.wait_with_output().unwrap()
+    }
+
+    /// What a run prints.
+    #[track_caller]
+    fn succeeds(&self, arguments: &str) -> String {
+        let output = self.run(arguments, b"");
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(&self, arguments: &str, message: &str) {
+        let output = self.run(arguments, b"");
+        assert!(output.status.code() == Some(1) && output.stdout.is_empty(), "{arguments}: {output:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(message), "{arguments}: {output:?}");
+    }
+}
+
+#[test]
+fn files_and_standard_streams_give_the_same() {
+    let folder = Folder::new();
+    assert_eq!(folder.succeeds("a.ir --to ir --iterations 3"), SHADER);
+    assert_eq!(folder.run("- --to spirv", SHADER.as_bytes()).stdout, folder.read("a.spv"));
+    assert_eq!(folder.run("- --to ir", &folder.read("a.spv")).stdout, folder.succeeds("a.spv --to ir").as_bytes());
+}
+
+#[test]
+fn a_failure_leaves_the_output_as_it_was() {
+    let folder = Folder::new();
+    folder.write("out.ir", "precious");
+    folder.fails("bad.ir --to ir --output out.ir", "bad.ir:2:12: error: %x is not defined");
+    assert_eq!(folder.read("out.ir"), b"precious");
+    folder.succeeds("a.ir --to ir --output out.ir");
+    assert_eq!(folder.read("out.ir"), SHADER.as_bytes());
+}
+
+#[test]
+fn one_bad_input_does_not_stop_the_others() {
+    let folder = Folder::new();
+    folder.fails("bad.ir missing.ir a.ir --to spirv --out-dir new/out", "missing.ir: error: cannot read it");
+    assert_eq!(folder.read("new/out/a.spv"), folder.read("a.spv"));
+    assert_eq!(fs::read_dir(folder.0.path().join("new/out")).unwrap().count(), 1);
+}
+
+#[test]
+fn no_input_or_output_is_overwritten_by_accident() {
+    let folder = Folder::new();
+    folder.fails("a.ir a.spv --to ir --out-dir out", "a.ir and a.spv would both be written to");
+    folder.fails("a.spv --to spirv --out-dir .", "an output would overwrite the input a.spv");
+    folder.fails("a.spv --to ir --binding-map ./a.spv", "--binding-map names the input or the output");
+    folder.fails("a.ir a.spv --to ir --output out.ir", "several inputs need --out-dir or --check");
+}
+
+#[test]
+fn check_prints_only_errors() {
+    let folder = Folder::new();
+    assert_eq!(folder.succeeds("--check a.ir a.spv --to spirv"), "");
+    folder.fails("--check a.ir bad.ir", "bad.ir:2:12");
+}
+
+#[test]
+fn an_entry_point_is_chosen_by_name_or_stage() {
+    let folder = Folder::new();
+    for choice in ["--entry second", "--stage frag"] {
+        let text = folder.succeeds(&format!("a.spv --to ir {choice}"));
+        assert!(text.contains(r#""second""#) && !text.contains(r#""first""#), "{text}");
+    }
+    folder.fails("a.spv --to ir --entry third", r#"the module has: "first" (Compute), "second" (Fragment)"#);
+}
+
+#[test]
+fn the_binding_map_is_json() {
+    let folder = Folder::new();
+    folder.succeeds("a.spv --to spirv --spirv-version 1.5 --output b.spv --binding-map map.json");
+    assert_eq!(folder.read("b.spv")[4..8], [0, 5, 1, 0]);
+    let slot = serde_json::json!({ "set": 1, "binding": 2 });
+    let filter =
+        serde_json::json!({ "name": "filter", "source": slot, "element": null, "part": "whole", "target": slot });
+    let expected = serde_json::json!({ "format_version": 1, "entry_point": "first", "resources": [filter] });
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&folder.read("map.json")).unwrap(), expected);
+}
+
+#[test]
+fn no_option_is_ignored() {
+    let folder = Folder::new();
+    folder.fails("a.spv", "not implemented: GLSL for OpenGL");
+    folder.fails("a.spv --to hlsl", "not implemented: the target hlsl");
+    folder.fails("a.spv --to ir --flip-vert-y", "not implemented: the option --flip-vert-y");
+    folder.fails("a.spv --to ir --msl-version 20100", "not implemented: the option --msl-version");
+    folder.fails("a.spv --to ir --nonsense", "unexpected argument '--nonsense'");
+    folder.fails("a.spv --to ir --spirv-version 1.3", "--spirv-version needs --to spirv");
+    folder.fails("a.spv --to ir -V", "ask for different targets");
+}
+
+#[test]
+fn a_file_of_another_kind_is_named() {
+    let folder = Folder::new();
+    let binary = folder.read("a.spv");
+    let files: [(&[u8], _); 5] = [
+        (b"", "the input is empty"),
+        (b"; SPIR-V\n  OpCapability Shader\n", "assemble it with spirv-as"),
+        (b"\xef\xbb\xbf#version 450\r\n", "not implemented: GLSL input"),
+        (b"\x89PNG\r\n\x1a\n", "this is not a SPIR-V binary"),
+        (&binary[..binary.len() - 1], "the SPIR-V is cut short"),
+    ];
+    for (contents, message) in files {
+        folder.write("other.spv", contents);
+        folder.fails("other.spv --check", message);
+    }
+}
