@@ -1,7 +1,7 @@
 //! The one way from a choice of output to its emitter.
 
 use crate::Result;
-use crate::back::{BindingMap, Output, spirv};
+use crate::back::{BindingMap, Output, spirv, wgsl};
 use crate::ir::{Module, text};
 use crate::reflect::reflect;
 
@@ -10,6 +10,8 @@ use crate::reflect::reflect;
 pub enum Target {
     /// SPIR-V.
     Spirv(spirv::Options),
+    /// WGSL.
+    Wgsl(wgsl::Options),
     /// The IR's text form, before any lowering.
     Ir,
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
@@ -40,6 +42,7 @@ impl Target {
     pub const fn extension(&self) -> &'static str {
         match self {
             Self::Spirv(_) => "spv",
+            Self::Wgsl(_) => "wgsl",
             Self::Ir => "ir",
             Self::Reflection => "json",
         }
@@ -50,6 +53,7 @@ impl Target {
     pub fn emit(&self, module: Module) -> Result<Output<Code>> {
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
+            Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => {
                 let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");

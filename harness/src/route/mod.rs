@@ -5,6 +5,7 @@ mod source;
 mod target;
 mod tools;
 mod translate;
+mod wgsl;
 
 pub use target::{Api, Target, UnknownTarget};
 pub use tools::ToolStatus;
@@ -72,6 +73,19 @@ struct Trip<'a> {
 
 impl Trip<'_> {
     fn programs(&mut self) -> Result<Vec<RoutedProgram>, Stop> {
+        match self.target {
+            Target::Native => self.stage_by_stage(Self::native),
+            Target::Spirv => self.stage_by_stage(Self::spirv),
+            Target::VulkanGlsl => self.stage_by_stage(Self::without_emitter),
+            Target::Wgsl => self.script.programs.iter().map(|program| self.wgsl(program)).collect(),
+        }
+    }
+
+    /// For a target whose stages do not depend on one another, so that one which programs share is routed once.
+    fn stage_by_stage(
+        &mut self,
+        route: fn(&mut Self, &ProgramStage, &[u32]) -> Result<RoutedShader, Stop>,
+    ) -> Result<Vec<RoutedProgram>, Stop> {
         let mut done: Vec<(&ProgramStage, RoutedShader)> = Vec::new();
         let mut programs = Vec::new();
         for program in &self.script.programs {
@@ -80,7 +94,8 @@ impl Trip<'_> {
                 if let Some((_, shader)) = done.iter().find(|(earlier, _)| *earlier == stage) {
                     shaders.push(shader.clone());
                 } else {
-                    let shader = self.shader(stage)?;
+                    let source = self.source(stage)?;
+                    let shader = route(self, stage, &source)?;
                     done.push((stage, shader.clone()));
                     shaders.push(shader);
                 }
@@ -90,19 +105,14 @@ impl Trip<'_> {
         Ok(programs)
     }
 
-    fn shader(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
+    fn source(&mut self, stage: &ProgramStage) -> Result<Vec<u32>, Stop> {
         (self.on_step)(Step::OutsideCompile);
-        let source = self.router.sources.module(&self.router.tools, &self.script[stage.shader], stage)?;
-        match self.target {
-            Target::Native => Ok(RoutedShader {
-                stage: stage.stage,
-                code: ShaderCode::Spirv(source),
-                entry_point: stage.entry_point.clone(),
-            }),
-            Target::Spirv => self.spirv(stage, &source),
-            Target::VulkanGlsl => self.without_emitter(stage, &source),
-            Target::Wgsl => self.without_emitter(stage, &source),
-        }
+        self.router.sources.module(&self.router.tools, &self.script[stage.shader], stage)
+    }
+
+    fn native(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
+        let code = ShaderCode::Spirv(source.to_vec());
+        Ok(RoutedShader { stage: stage.stage, code, entry_point: stage.entry_point.clone() })
     }
 }
 

@@ -24,7 +24,7 @@ impl Trip<'_> {
     }
 
     /// Reads `source`, leaves only the entry point of `stage` in it, and hands it to `emit`.
-    fn translate<T>(
+    pub(super) fn translate<T>(
         &mut self,
         stage: &ProgramStage,
         source: &[u32],
@@ -69,7 +69,7 @@ impl Trip<'_> {
     }
 
     /// Records a translation, before any later step can refuse it.
-    fn keep(&mut self, stage: &ProgramStage, extension: &'static str, bytes: &[u8]) {
+    pub(super) fn keep(&mut self, stage: &ProgramStage, extension: &'static str, bytes: &[u8]) {
         let name = self.script[stage.shader].name.clone();
         self.emitted.push(EmittedShader { name, extension, bytes: bytes.to_vec() });
     }

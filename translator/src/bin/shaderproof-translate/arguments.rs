@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{ArgAction, Parser, ValueEnum};
+use clap::{ArgAction, Args, Parser, ValueEnum};
 use shaderproof_translator::ir::{SpirvVersion, Stage};
 
 /// The names of the stages, which are also the extensions of GLSL files.
@@ -61,6 +61,25 @@ pub struct Arguments {
     /// Print this program's version
     #[arg(long, action = ArgAction::Version)]
     revision: (),
+    #[command(flatten)]
+    pub wgsl: WgslArguments,
+}
+
+#[derive(Args, Default, PartialEq, Eq)]
+#[command(next_help_heading = "Options of --to wgsl")]
+pub struct WgslArguments {
+    /// Negate the position's y, as WebGPU's clip space points up and Vulkan's down
+    #[arg(long)]
+    pub flip_vert_y: bool,
+    /// Accept `precise` and float controls, which WGSL does not honour
+    #[arg(long)]
+    pub wgsl_drop_precise: bool,
+    /// Accept a point size other than 1, which WebGPU does not draw
+    #[arg(long)]
+    pub wgsl_drop_point_size: bool,
+    /// Write `enable subgroups;`, which browsers require and naga rejects
+    #[arg(long)]
+    pub wgsl_enable_subgroups: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -90,7 +109,7 @@ const MISSING_OPTIONS: &str = "--spec --link --limit \
     --es --hlsl --msl --metal --cpp --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
     --mask-stage-output- --combined-samplers-inherit-bindings --cpp-interface-name \
     --disable-storage-image-qualifier-deduction --emit-line-directives --extension --fixup-clipspace \
-    --flatten-multidimensional-arrays --flatten-ubo --flip-vert-y --force-recompile-max-debug-iterations \
+    --flatten-multidimensional-arrays --flatten-ubo --force-recompile-max-debug-iterations \
     --force-temporary --force-zero-initialized-variables --no-420pack-extension --no-cfg-analysis --no-es \
     --no-support-nonzero-baseinstance --pls-in --pls-out --relax-nan-checks --remap --remap-variable-type \
     --remove-unused-variables --rename-entry-point --rename-interface-variable --separate-shader-objects \

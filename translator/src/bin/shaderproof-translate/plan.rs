@@ -7,10 +7,10 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use shaderproof_translator::Target;
-use shaderproof_translator::back::spirv;
+use shaderproof_translator::back::{spirv, wgsl};
 use shaderproof_translator::ir::Stage;
 
-use crate::arguments::{Arguments, To};
+use crate::arguments::{Arguments, To, WgslArguments};
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output::Destination;
@@ -62,12 +62,21 @@ fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failu
     if arguments.spirv_version.is_some() && to != Some(To::Spirv) {
         return Err(Failure::usage("--spirv-version needs --to spirv"));
     }
+    if to != Some(To::Wgsl) && arguments.wgsl != WgslArguments::default() {
+        return Err(Failure::usage("--flip-vert-y and the --wgsl- options need --to wgsl"));
+    }
     Ok(match to {
         Some(To::Ir) => Some(Target::Ir),
         Some(To::Reflection) => Some(Target::Reflection),
         Some(To::Spirv) => Some(Target::Spirv(spirv::Options { version: arguments.spirv_version })),
         Some(To::VulkanGlsl) => return Err(Failure::usage("not implemented: the target vulkan-glsl")),
-        Some(To::Wgsl) => return Err(Failure::usage("not implemented: the target wgsl")),
+        Some(To::Wgsl) => Some(Target::Wgsl(wgsl::Options {
+            flip_y: arguments.wgsl.flip_vert_y,
+            drop_precise: arguments.wgsl.wgsl_drop_precise,
+            drop_point_size: arguments.wgsl.wgsl_drop_point_size,
+            enable_subgroups: arguments.wgsl.wgsl_enable_subgroups,
+            ..wgsl::Options::default()
+        })),
         None => None,
     })
 }

@@ -1,0 +1,170 @@
+//! Flattens inputs and outputs into the scalars and vectors that WGSL passes at each location.
+//!
+//! Arrays, matrices and structs come apart, a 64-bit number travels as two words, and variables that share a location
+//! by components share one vector.
+
+use smallvec::SmallVec;
+
+use super::other;
+use crate::back::wgsl::{Interpolation, Sampling, Varying};
+use crate::ir::{Builder, Decorations, Module, Name, Qualifiers, Scalar, Type, Value, Values};
+use crate::{Error, Result};
+
+/// The most parts that the inputs, or the outputs, are taken into. Devices have 32 locations or so.
+const MOST_PARTS: usize = 4096;
+
+/// A scalar or a vector inside a variable, and where it travels.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub varying: Varying,
+    pub component: u32,
+    pub name: Option<Name>,
+}
+
+impl Leaf {
+    pub fn is_at(&self, varying: &Varying) -> bool {
+        (self.varying.location, self.varying.blend_source) == (varying.location, varying.blend_source)
+    }
+}
+
+/// The leaves of some variables, in the order in which [`assemble`] and [`disassemble`] meet them.
+#[derive(Default)]
+pub struct Leaves {
+    pub all: SmallVec<[Leaf; 8]>,
+    visited: usize,
+}
+
+impl Leaves {
+    pub fn add(&mut self, module: &Module, variable: Value) -> Result<()> {
+        let mut decorations = module.global(variable).map(|global| global.decorations).unwrap_or_default();
+        if self.visit(module, module.pointee(variable), module[variable].name, &mut decorations)? {
+            return Ok(());
+        }
+        let name = module.resource_name(variable);
+        Err(Error::invalid(module.place(variable), format_args!("the input or output {name:?} has no location")))
+    }
+
+    /// Advances the location in `at`. Tells whether every part has one.
+    fn visit(&mut self, module: &Module, ty: Type, name: Option<Name>, at: &mut Decorations) -> Result<bool> {
+        self.visited += 1;
+        if self.visited > MOST_PARTS {
+            return other("this many inputs or outputs");
+        } else if at.qualifiers.intersects(Qualifiers::PER_VERTEX | Qualifiers::PER_PRIMITIVE) {
+            return other("per-vertex and per-primitive fragment inputs");
+        } else if ty.component() == Type::BOOL {
+            return other("Boolean inputs and outputs");
+        } else if ty.is_scalar_or_vector() {
+            let Some(location) = at.location else { return Ok(false) };
+            self.push(ty, name, location, at);
+            at.location = Some(location.saturating_add(module.location_count(ty)));
+            return Ok(true);
+        }
+        for index in 0..module.types.part_count(ty).unwrap_or(0) {
+            let (mut inner, mut name) = (*at, name);
+            if let Some(member) = module.types.members(ty).get(index as usize) {
+                inner.location = member.decorations.location.or(at.location);
+                inner.component = member.decorations.component;
+                inner.qualifiers |= member.decorations.qualifiers;
+                name = member.name.or(name);
+            }
+            if !self.visit(module, module.types.part(ty, index).unwrap_or(ty), name, &mut inner)? {
+                return Ok(false);
+            }
+            at.location = inner.location;
+        }
+        Ok(true)
+    }
+
+    fn push(&mut self, ty: Type, name: Option<Name>, location: u32, at: &Decorations) {
+        let (is_wide, has) = (ty.bits() == 64, |qualifier| at.qualifiers.contains(qualifier));
+        let (interpolation, sampling) = if has(Qualifiers::FLAT) || is_wide || !ty.is_float() {
+            (Interpolation::Flat, Sampling::Center)
+        } else {
+            let samplings = [(Qualifiers::SAMPLE, Sampling::Sample), (Qualifiers::CENTROID, Sampling::Centroid)];
+            (
+                if has(Qualifiers::NO_PERSPECTIVE) { Interpolation::Linear } else { Interpolation::Perspective },
+                samplings.into_iter().find(|sampling| has(sampling.0)).map_or(Sampling::Center, |sampling| sampling.1),
+            )
+        };
+        let (count, ty) = if is_wide { (ty.rows(), Type::vector(Scalar::U32, 2)) } else { (1, ty) };
+        for component in (0..count).map(|index| at.component.unwrap_or(0) % 4 + 2 * index) {
+            let location = location.saturating_add(component / 4);
+            let varying = Varying { location, blend_source: at.index, ty, interpolation, sampling };
+            self.all.push(Leaf { varying, component: component % 4, name });
+        }
+    }
+
+    /// One varying for each location, wide enough for all its leaves.
+    pub fn varyings(&self) -> Vec<Varying> {
+        let mut varyings = Vec::<Varying>::with_capacity(self.all.len());
+        for leaf in &self.all {
+            let ty = leaf.varying.ty.with_rows((leaf.component + leaf.varying.ty.rows()).min(4));
+            match varyings.iter_mut().find(|varying| leaf.is_at(varying)) {
+                Some(varying) => varying.ty = varying.ty.with_rows(varying.ty.rows().max(ty.rows())),
+                None => varyings.push(Varying { ty, ..leaf.varying }),
+            }
+        }
+        varyings
+    }
+
+    /// The name of the first leaf at a location.
+    pub fn name_at(&self, varying: &Varying) -> Option<Name> {
+        self.all.iter().find(|leaf| leaf.is_at(varying))?.name
+    }
+}
+
+fn is_leaf(ty: Type) -> bool {
+    ty.is_scalar() || ty.is_vector() && ty.bits() < 64
+}
+
+/// A value of type `ty` from the values of its leaves, which `next` gives in turn.
+pub fn assemble(b: &mut Builder, ty: Type, next: &mut dyn FnMut(&mut Builder) -> Value) -> Value {
+    if is_leaf(ty) {
+        let leaf = next(b);
+        return b.bitcast(leaf, ty);
+    }
+    b.construct_with(ty, |b, index| assemble(b, b.types.part(ty, index).unwrap_or(ty), next))
+}
+
+/// Appends the values of the leaves behind `pointer`.
+pub fn disassemble(b: &mut Builder, pointer: Value, leaves: &mut Values) {
+    let ty = b.pointee(pointer);
+    if is_leaf(ty) {
+        let value = b.load(pointer);
+        leaves.push(if ty.bits() == 64 { b.bitcast(value, Type::vector(Scalar::U32, 2)) } else { value });
+        return;
+    }
+    for index in 0..b.types.part_count(ty).unwrap_or(0) {
+        let part = b.access_part(pointer, index);
+        disassemble(b, part, leaves);
+    }
+}
+
+/// Changes a value's components to the type that its location has. Vulkan only lets their signedness differ.
+fn recast(b: &mut Builder, value: Value, like: Type) -> Value {
+    b.convert(value, like.scalar().unwrap_or(Scalar::F32))
+}
+
+/// A leaf's value, out of what arrives at its location.
+pub fn unpack(b: &mut Builder, arrived: Value, leaf: &Leaf) -> Value {
+    let components = [0, 1, 2, 3].map(|index| (leaf.component as u8 + index).min(3));
+    let value = b.swizzle(arrived, &components[..leaf.varying.ty.rows() as usize]);
+    recast(b, value, leaf.varying.ty)
+}
+
+/// What leaves at a location, given the value of every leaf. Components that none covers are zero.
+pub fn pack(b: &mut Builder, varying: &Varying, leaves: &[Leaf], values: &[Value]) -> Value {
+    let here = leaves.iter().zip(values).filter(|(leaf, _)| leaf.is_at(varying));
+    match (here.clone().nth(1), here.clone().next()) {
+        (None, Some((leaf, &value))) if leaf.component == 0 => {
+            let value = recast(b, value, varying.ty);
+            b.resize(value, varying.ty.rows())
+        }
+        _ => b.construct_with(varying.ty, |b, index| {
+            let covers = |(leaf, _): &(&Leaf, _)| index.wrapping_sub(leaf.component) < leaf.varying.ty.rows();
+            let Some((leaf, &value)) = here.clone().find(covers) else { return b.zero(varying.ty.component()) };
+            let component = b.extract(value, index - leaf.component);
+            recast(b, component, varying.ty)
+        }),
+    }
+}

@@ -1,0 +1,184 @@
+//! Leaves only what WGSL can say, and gathers what the printer must put beside it.
+
+mod atomics;
+mod barriers;
+mod bindings;
+mod constants;
+mod control;
+mod guarantees;
+mod images;
+mod inputs;
+mod locations;
+mod memory;
+mod operations;
+mod outputs;
+mod overrides;
+mod places;
+mod stored_types;
+mod subgroups;
+mod survey;
+mod textures;
+
+use rustc_hash::FxHashMap;
+
+pub use self::bindings::Declaration;
+use self::stored_types::StoredTypes;
+use super::{Interface, Options, Varying};
+use crate::back::BindingMap;
+use crate::ir::{Decorations, FunctionId, Immediate, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::passes::bind_arguments::bind_arguments;
+use crate::passes::composite_edits::expand_composite_edits;
+use crate::passes::copy_logical::expand_copy_logical;
+use crate::passes::descriptor_arrays::{Element, split_descriptor_arrays};
+use crate::passes::exits::{Reach, lower_exits};
+use crate::passes::fallthrough::remove_fallthrough;
+use crate::passes::initializers::move_initializers;
+use crate::passes::narrow_integers::widen_narrow_integers;
+use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill};
+use crate::passes::prune::prune;
+use crate::passes::retype::follow_spaces;
+use crate::passes::select::select_by_component;
+use crate::passes::split_varyings::built_in_blocks;
+use crate::passes::usage::{Usage, usage};
+use crate::{Error, Feature, Language, Result};
+
+/// The operations that WGSL lacks, or gives another meaning at the edges. naga compiles `!=` as an ordered comparison.
+const MISSING: OpSet = UNUSUAL_COMPARISONS.union(OpSet::range(Op::AddCarry, Op::SMulHigh)).union(OpSet::of(&[
+    Op::SMod,
+    Op::FMod,
+    Op::FUnordNotEqual,
+    Op::IsNan,
+    Op::IsInf,
+    Op::NMin,
+    Op::NMax,
+    Op::NClamp,
+    Op::QuantizeToF16,
+    Op::IntegerDot,
+    Op::InsertDynamic,
+    Op::MatrixInverse,
+    Op::OuterProduct,
+]));
+
+/// The operations that WGSL has for vectors alone.
+const MISSING_FOR_SCALARS: OpSet = OpSet::of(&[Op::Dot, Op::Normalize, Op::FaceForward, Op::Reflect, Op::Refract]);
+
+/// How a parameter or a result of the entry point meets the pipeline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Attribute {
+    BuiltIn { name: &'static str, is_invariant: bool },
+    Location(Varying),
+}
+
+/// What the passes find out, for each other and for the printer.
+pub struct Lowering<'o> {
+    pub options: &'o Options,
+    pub stage: Stage,
+    pub entry: FunctionId,
+    /// The attribute of each of the entry point's parameters.
+    pub parameters: Vec<Attribute>,
+    /// The attribute of its result, or of each member if there are several.
+    pub results: Vec<Attribute>,
+    /// The variables in bind groups, in the order of `bindings`.
+    pub declarations: Vec<Declaration>,
+    pub stored_types: StoredTypes,
+    /// The functions to print, each after those that it calls.
+    pub functions: Vec<FunctionId>,
+    pub has_derivatives: bool,
+    pub interface: Interface,
+    pub bindings: BindingMap,
+    usage: Table<Value, Usage>,
+    /// Where each variable that was split from an array of descriptors came from.
+    elements: FxHashMap<Value, Element>,
+    /// The source's workgroup size, if the translation's is one row of as many invocations.
+    flattened_workgroup: Option<[u32; 3]>,
+}
+
+/// Lowers a module that has exactly one entry point. That function gains parameters and a result.
+pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'o>> {
+    let mut lowering = Lowering::new(module, options);
+    lowering.check_modes(module)?;
+    prune(module);
+    move_initializers(module, |_, _| true);
+    lowering.overrides(module)?;
+    lowering.float_guarantees(module)?;
+    lowering.barriers(module)?;
+
+    // Core WGSL passes a pointer only to a whole variable of a function. From here on, every resource is named in place.
+    bind_arguments(module, |module, argument| {
+        module.space(argument) != Some(Space::Function) || module[argument].op == Op::Access
+    })?;
+    lowering.elements = split_descriptor_arrays(module, bindings::LONGEST_SPLIT_ARRAY)?;
+    built_in_blocks(module)?;
+    lowering.images(module)?;
+    lowering.subgroups(module)?;
+
+    // The last two may have added built-in inputs.
+    lowering.usage = usage(module, lowering.entry);
+    lowering.memory(module)?;
+    lowering.bindings = lowering.assign_bindings(module)?;
+
+    expand_copy_logical(module, |_, _| false)?;
+    polyfill(module, &const { MISSING.union(MISSING_FOR_SCALARS) })?;
+    select_by_component(module)?;
+    expand_composite_edits(module)?;
+    // Buffers must have given up their narrow integers, and inputs and outputs must not have taken their types yet.
+    widen_narrow_integers(module)?;
+    lower_exits(module, Reach::Innermost)?;
+    remove_fallthrough(module)?;
+    control::complete_control_flow(module, lowering.entry)?;
+
+    // Every return of the entry point exists by now.
+    lowering.inputs(module)?;
+    lowering.outputs(module)?;
+    follow_spaces(module);
+
+    operations::adapt_operations(module)?;
+    constants::defer_constants(module)?;
+    lowering.survey(module)?;
+    Ok(lowering)
+}
+
+impl<'o> Lowering<'o> {
+    fn new(module: &Module, options: &'o Options) -> Self {
+        Self {
+            options,
+            stage: module.entry_points[0].stage,
+            entry: module.entry_points[0].function,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            declarations: Vec::new(),
+            stored_types: StoredTypes::default(),
+            functions: Vec::new(),
+            has_derivatives: false,
+            interface: Interface::default(),
+            bindings: BindingMap::default(),
+            usage: Table::default(),
+            elements: FxHashMap::default(),
+            flattened_workgroup: None,
+        }
+    }
+
+    /// Makes an input or an output a variable of the entry point, or a private one if other functions use it.
+    fn make_ordinary(&self, module: &mut Module, variable: Value) {
+        let is_shared = self.usage[variable].contains(Usage::SHARED);
+        let pointee = module.pointee(variable);
+        module[variable].ty = module.types.pointer(pointee, if is_shared { Space::Private } else { Space::Function });
+        if let Some(global) = module.global_mut(variable).filter(|_| is_shared) {
+            global.decorations = Decorations::default();
+        } else {
+            module.remove_global(variable);
+            module.set_op(variable, Op::Local);
+            module[variable].immediate = Immediate::None;
+            module.insert(module[self.entry].locals, None, variable);
+        }
+    }
+}
+
+fn inexpressible(feature: Feature) -> Error {
+    Error::inexpressible(Language::Wgsl, feature)
+}
+
+/// Refuses a feature that only a phrase names.
+fn other<T>(feature: &'static str) -> Result<T> {
+    Err(inexpressible(Feature::Other(feature)))
+}

@@ -1,0 +1,113 @@
+//! Gives operations the operand and result types of WGSL's.
+
+use super::inexpressible;
+use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value};
+use crate::{Feature, Result};
+
+const ADAPTED: OpSet = OpSet::of(&[
+    Op::Bitcast,
+    Op::PackDouble2x32,
+    Op::UnpackDouble2x32,
+    Op::ShiftLeft,
+    Op::ShiftRightLogical,
+    Op::ShiftRightArithmetic,
+    Op::BitFieldInsert,
+    Op::BitFieldSExtract,
+    Op::BitFieldUExtract,
+    Op::BitReverse,
+    Op::BitCount,
+    Op::FindILsb,
+    Op::FindSMsb,
+    Op::FindUMsb,
+    Op::Ldexp,
+    Op::Refract,
+    Op::ExtractDynamic,
+    Op::Access,
+])
+.union(DERIVATIVES);
+
+/// The operations that take a derivative of their operand.
+pub const DERIVATIVES: OpSet = OpSet::range(Op::DPdx, Op::FwidthCoarse);
+
+pub fn adapt_operations(module: &mut Module) -> Result<()> {
+    module.rewrite_ops(&ADAPTED, |b, value| {
+        let (op, ty, first) = (b[value].op, b.type_of(value), b.operands(value)[0]);
+        let count = b.operands(value).len();
+        let result = match op {
+            Op::Access | Op::ExtractDynamic => {
+                for index in 1..count {
+                    if b.type_of(b.operands(value)[index]).bits() == 64 {
+                        convert_operand(b, value, index, Scalar::U32);
+                    }
+                }
+                value
+            }
+            Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
+                convert_operand(b, value, 1, Scalar::U32)
+            }
+            Op::Ldexp => convert_operand(b, value, 1, Scalar::I32),
+            Op::Refract => convert_operand(b, value, 2, ty.scalar().unwrap_or(Scalar::F32)),
+            Op::Bitcast if is_native_bitcast(b.type_of(first), ty) => value,
+            Op::Bitcast | Op::PackDouble2x32 | Op::UnpackDouble2x32 => regroup(b, first, ty),
+            _ if DERIVATIVES.contains(op) => match ty.scalar() {
+                Some(Scalar::F32) | None => value,
+                Some(scalar) => {
+                    let single = b.convert(first, Scalar::F32);
+                    let derivative = b.apply(op, &[single]);
+                    b.convert(derivative, scalar)
+                }
+            },
+            _ if ty.bits() == 64 => {
+                return Err(inexpressible(Feature::OperationOn(op, ty.scalar().unwrap_or(Scalar::U64))));
+            }
+            Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract => {
+                convert_operand(b, value, count - 2, Scalar::U32);
+                convert_operand(b, value, count - 1, Scalar::U32)
+            }
+            // WGSL's counts have the type of their operand.
+            _ if b.type_of(first) != ty => {
+                let unsigned = b.emit(op, b.type_of(first), &[first]);
+                b.bitcast(unsigned, ty)
+            }
+            _ => value,
+        };
+        Ok(Edit::Replace(result))
+    })
+}
+
+/// Converts one operand of `value`, and returns `value`.
+fn convert_operand(b: &mut Builder, value: Value, index: usize, to: Scalar) -> Value {
+    b.operands_mut(value)[index] = b.convert(b.operands(value)[index], to);
+    value
+}
+
+/// WGSL changes the number of components only between `f16` and 32 bits.
+fn is_native_bitcast(from: Type, to: Type) -> bool {
+    from.rows() == to.rows() || from.bits().max(to.bits()) == 32
+}
+
+/// A bit cast to or from one or two 64-bit components, by way of words.
+fn regroup(b: &mut Builder, value: Value, to: Type) -> Value {
+    let from = b.type_of(value);
+    let (wide, half) = (Type::of(Scalar::U64), b.u32(32));
+    let words = Type::vector(Scalar::U32, from.bits() * from.rows() / 32);
+    if from.bits() == 64 {
+        let value = b.bitcast(value, from.with_scalar(Scalar::U64));
+        let words = b.construct_with(words, |b, index| {
+            let part = b.extract(value, index / 2);
+            let part = if index % 2 == 1 { b.apply(Op::ShiftRightLogical, &[part, half]) } else { part };
+            b.convert(part, Scalar::U32)
+        });
+        return b.bitcast(words, to);
+    }
+    let words = b.bitcast(value, words);
+    let joined = b.construct_with(wide.with_rows(to.rows()), |b, index| {
+        let [low, high] = [0, 1].map(|half| {
+            let word = b.extract(words, 2 * index + half);
+            b.convert(word, Scalar::U64)
+        });
+        let high = b.apply(Op::ShiftLeft, &[high, half]);
+        b.apply(Op::BitwiseOr, &[low, high])
+    });
+    b.bitcast(joined, to)
+}
