@@ -1,9 +1,9 @@
 //! The one way from a choice of output to its emitter.
 
-use crate::Result;
 use crate::back::{BindingMap, Output, spirv, wgsl};
 use crate::ir::{Module, text};
 use crate::reflect::reflect;
+use crate::{Error, Place, Result};
 
 /// What a module becomes, with that emitter's options.
 #[derive(Clone, Debug)]
@@ -51,6 +51,9 @@ impl Target {
     /// Translates a verified module. A language that holds one entry point gets the first; to choose another, call
     /// [`Module::select_entry_point`] beforehand.
     pub fn emit(&self, module: Module) -> Result<Output<Code>> {
+        if module.entry_points.is_empty() && !matches!(self, Self::Ir | Self::Reflection) {
+            return Err(Error::invalid(Place::Module, "the module has no entry point"));
+        }
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),

@@ -108,6 +108,8 @@ fn an_entry_point_is_chosen_by_name_or_stage() {
         let text = folder.succeeds(&format!("a.spv --to ir {choice}"));
         assert!(text.contains(r#""second""#) && !text.contains(r#""first""#), "{text}");
     }
+    folder.write("none.ir", "function @f() {}");
+    folder.fails("none.ir --to spirv", "the module has no entry point");
     folder.fails("a.spv --to ir --entry third", r#"the module has: "first" (Compute), "second" (Fragment)"#);
 }
 

@@ -40,7 +40,9 @@ impl<'a> Reader<'a> {
         self.each_phi(to, |reader, ty, id, pairs| {
             let variable = reader.phi_variable(ty, id)?;
             let guess = (reader.graph.labels[to].phi_position as usize).min(pairs.len());
-            let position = (guess..pairs.len()).chain(0..guess).find(|&position| pairs[position][1] == predecessor);
+            let mut outwards =
+                (0..pairs.len()).flat_map(|distance| [guess + distance, guess.wrapping_sub(distance + 1)]);
+            let position = outwards.find(|&position| pairs.get(position).is_some_and(|pair| pair[1] == predecessor));
             let position = position.ok_or_else(|| reader.error(format_args!("it has no value for %{predecessor}")))?;
             reader.graph.labels[to].phi_position = position as u32;
             let [source, _] = pairs[position];
