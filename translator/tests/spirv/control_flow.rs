@@ -1,17 +1,18 @@
 //! Random graphs must do the same before and after they are read.
 
-use fastrand::Rng;
 use shaderproof_translator::back;
 use shaderproof_translator::front::spirv;
 use shaderproof_translator::ir::{Module, text, verify};
 use shaderproof_translator::passes::exits::{Reach, lower_exits};
 
+use shaderproof_translator::passes::fallthrough::remove_fallthrough;
+
 use crate::graph::Graph;
 use crate::{interpreter, rounds};
 
 fn assert_same_runs(seed: u64, graph: &Graph, module: &Module) {
-    for dice in (0..8).map(Rng::with_seed) {
-        let (expected, actual) = (graph.run(dice.clone()), interpreter::run(module, dice));
+    for run in 0..8 {
+        let (expected, actual) = (graph.run(run), interpreter::run(module, run));
         assert!(expected == actual, "graph {seed} records\n{expected:?}, and not\n{actual:?}\n{}", text::print(module));
     }
 }
@@ -26,12 +27,13 @@ fn reading_keeps_the_meaning_of_random_graphs() {
 }
 
 #[test]
-fn lowering_exits_keeps_the_meaning_of_random_graphs() {
+fn lowering_jumps_keeps_the_meaning_of_random_graphs() {
     for (seed, reach) in
         (0..rounds(1000)).zip([Reach::Innermost, Reach::InnermostLoop, Reach::Innermost].into_iter().cycle())
     {
         let graph = Graph::new(seed);
         let mut module = spirv::read(&graph.words()).unwrap();
+        remove_fallthrough(&mut module).unwrap();
         lower_exits(&mut module, reach).and_then(|()| verify(&module)).unwrap();
         assert_same_runs(seed, &graph, &module);
     }

@@ -9,13 +9,16 @@ use crate::Writer;
 pub const TRACE_LENGTH: usize = 80;
 
 const POINTER: u32 = 10;
-/// A variable whose every load gives a new random number.
-const DICE: u32 = 11;
-/// A variable whose stores are the run's trace.
-const TRACE: u32 = 12;
+/// A variable whose stores are the run's trace. After each, it holds the next [`roll`].
+const PORT: u32 = 11;
 const FACTOR: u32 = 13;
 const SELECTOR_MASK: u32 = 14;
 const FACTOR_VALUE: u32 = 0x9e37_79b9;
+
+/// The random number that a run sees after it has recorded `trace`.
+pub fn roll(run: u64, trace: &[u32]) -> u32 {
+    Rng::with_seed(run << 32 | trace.len() as u64).u32(..)
+}
 
 /// The IDs of one block. It computes `sum = operands[0] * FACTOR + roll`, records `operands[1]` and branches on `test`.
 #[derive(Clone, Copy)]
@@ -186,14 +189,14 @@ impl Graph {
     }
 
     /// The values that a run records.
-    pub fn run(&self, mut dice: Rng) -> Vec<u32> {
+    pub fn run(&self, run: u64) -> Vec<u32> {
         let mut values = vec![0_u32; id(self.blocks.len(), Id::Label) as usize];
         values[FACTOR as usize] = FACTOR_VALUE;
         let (mut trace, mut at) = (Vec::new(), 0);
         while trace.len() < TRACE_LENGTH {
             let block = &self.blocks[at];
             let [factor, recorded] = block.operands.map(|operand| values[operand as usize]);
-            let sum = factor.wrapping_mul(FACTOR_VALUE).wrapping_add(dice.u32(..));
+            let sum = factor.wrapping_mul(FACTOR_VALUE).wrapping_add(roll(run, &trace));
             values[id(at, Id::Sum) as usize] = sum;
             trace.push(recorded);
             let next = match block.targets[..] {
@@ -215,7 +218,7 @@ impl Graph {
         const PRIVATE: u32 = 6;
         let mut writer = Writer::new(id(self.blocks.len(), Id::Label));
         writer.op(Op::TypePointer, &[POINTER, PRIVATE, Writer::UINT]);
-        writer.op(Op::Variable, &[POINTER, DICE, PRIVATE]).op(Op::Variable, &[POINTER, TRACE, PRIVATE]);
+        writer.op(Op::Variable, &[POINTER, PORT, PRIVATE]);
         writer.op(Op::Constant, &[Writer::UINT, FACTOR, FACTOR_VALUE]);
         writer.op(Op::Constant, &[Writer::UINT, SELECTOR_MASK, 3]).begin_main();
         self.blocks.iter().enumerate().for_each(|(index, block)| block.write(index, &mut writer));
@@ -235,8 +238,8 @@ impl Block {
             let pairs = self.sources.iter().flat_map(|&(from, values)| [values[position], label(from)]);
             writer.op(Op::Phi, &[UINT, id(index, phi)].into_iter().chain(pairs).collect::<Vec<_>>());
         }
-        writer.op(Op::Load, &[UINT, roll, DICE]).op(Op::IMul, &[UINT, product, self.operands[0], FACTOR]);
-        writer.op(Op::IAdd, &[UINT, sum, product, roll]).op(Op::Store, &[TRACE, self.operands[1]]);
+        writer.op(Op::Load, &[UINT, roll, PORT]).op(Op::IMul, &[UINT, product, self.operands[0], FACTOR]);
+        writer.op(Op::IAdd, &[UINT, sum, product, roll]).op(Op::Store, &[PORT, self.operands[1]]);
         if self.is_switch {
             writer.op(Op::BitwiseAnd, &[UINT, test, sum, SELECTOR_MASK]);
         } else if self.targets.len() == 2 {

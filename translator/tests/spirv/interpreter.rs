@@ -1,9 +1,8 @@
-//! Runs the IR of a [`Graph`](crate::graph::Graph): a load of a global rolls the dice, and a store to one is recorded.
+//! Runs the IR of a [`Graph`](crate::graph::Graph): a load of a global is a roll, and a store to one is recorded.
 
-use fastrand::Rng;
 use shaderproof_translator::ir::{Block, Immediate, Module, Op, Table, Value};
 
-use crate::graph::TRACE_LENGTH;
+use crate::graph::{TRACE_LENGTH, roll};
 
 /// Why a block stopped before its end.
 #[derive(PartialEq)]
@@ -18,13 +17,13 @@ struct Interpreter<'m> {
     module: &'m Module,
     /// Results, and the contents of variables.
     values: Table<Value, Option<u32>>,
-    dice: Rng,
+    run: u64,
     trace: Vec<u32>,
 }
 
 /// The values that a run records.
-pub fn run(module: &Module, dice: Rng) -> Vec<u32> {
-    let mut interpreter = Interpreter { module, values: Table::default(), dice, trace: Vec::new() };
+pub fn run(module: &Module, run: u64) -> Vec<u32> {
+    let mut interpreter = Interpreter { module, values: Table::default(), run, trace: Vec::new() };
     _ = interpreter.block(module[module.entry_points[0].function].body);
     interpreter.trace
 }
@@ -44,12 +43,16 @@ impl Interpreter<'_> {
         let (module, operand) = (self.module, |index| self.operand(value, index));
         let is_global = module.operands(value).first().is_some_and(|&first| module[first].op == Op::Global);
         self.values[value] = Some(match (module[value].op, module[value].immediate) {
-            (Op::Load, _) if is_global => self.dice.u32(..),
+            (Op::Load, _) if is_global => roll(self.run, &self.trace),
             (Op::Load, _) => operand(0),
             (Op::IAdd, _) => operand(0).wrapping_add(operand(1)),
             (Op::IMul, _) => operand(0).wrapping_mul(operand(1)),
-            (Op::BitwiseAnd, _) => operand(0) & operand(1),
+            (Op::BitwiseAnd | Op::LogicalAnd, _) => operand(0) & operand(1),
             (Op::ULessThan, _) => u32::from(operand(0) < operand(1)),
+            (Op::UGreaterThanEqual, _) => u32::from(operand(0) >= operand(1)),
+            (Op::IEqual, _) => u32::from(operand(0) == operand(1)),
+            (Op::INotEqual, _) => u32::from(operand(0) != operand(1)),
+            (Op::LogicalOr, _) => operand(0) | operand(1),
             (Op::LogicalNot, _) => operand(0) ^ 1,
             (Op::Store, _) if is_global => {
                 self.trace.push(operand(1));

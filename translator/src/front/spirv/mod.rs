@@ -101,7 +101,6 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
         open: Table::default(),
         spills: Table::default(),
         overwritten: Table::default(),
-        plain_types: Table::default(),
         opaque_variables: Vec::new(),
         replicated: 0,
         first_new: 0,
@@ -146,8 +145,6 @@ struct Reader<'a> {
     spills: Table<Value, Option<Value>>,
     /// For a phi's variable that no longer holds its value, the body of its loop.
     overwritten: Table<Value, Option<Block>>,
-    /// A type's counterpart without a layout.
-    plain_types: Table<Type, Option<Type>>,
     opaque_variables: Vec<Option<opaque::Stored>>,
     /// How many operands were made by repeating one, which the input's size does not bound.
     replicated: usize,

@@ -97,8 +97,6 @@ impl<'a> Reader<'a> {
     /// Writes the phis of an edge.
     pub(super) fn write(&mut self, copies: Copies) {
         for (variable, value) in copies {
-            let plain = self.b.pointee(variable);
-            let value = self.b.copy_logical(value, plain);
             self.b.store(variable, value);
         }
     }

@@ -1,9 +1,7 @@
 //! What each ID means, and how a result reaches a use that its block does not enclose.
 
 use super::Reader;
-use crate::ir::{
-    Array, Block, Contents, Flags, FunctionId, Handle, Name, Op, SpirvVersion, Struct, Type, TypeKind, Value, Values,
-};
+use crate::ir::{Block, Contents, Flags, FunctionId, Handle, Name, Op, Type, Value, Values};
 use crate::limits::Limit;
 use crate::{Deferred, Error, Result};
 
@@ -69,9 +67,9 @@ impl Reader<'_> {
     fn distant_value(&mut self, id: u32) -> Result<Value> {
         match self.meaning(id) {
             Meaning::Value(value) => self.visible(value),
-            Meaning::Phi(ty, variable) if self.is_visible(variable) => {
+            Meaning::Phi(_, variable) if self.is_visible(variable) => {
                 let holder = self.phi_holder(variable);
-                Ok(self.reload(holder, ty))
+                Ok(self.reload(holder))
             }
             Meaning::OpaqueVariable(_) => Err(self.not_legalized()),
             _ => Err(self.expected(id, "a value")),
@@ -121,7 +119,7 @@ impl Reader<'_> {
         }
         if self.b.types.is_data(original.ty) {
             let variable = self.spills[value].unwrap_or_else(|| self.spill(value));
-            return Ok(self.reload(variable, original.ty));
+            return Ok(self.reload(variable));
         }
         let mut operands = Values::from_slice(self.b.operands(value));
         for operand in &mut operands {
@@ -135,49 +133,23 @@ impl Reader<'_> {
     fn spill(&mut self, value: Value) -> Value {
         let original = self.b[value];
         let variable = self.variable_for(original.ty, original.name, original.flags);
-        self.b.after(value, |b| {
-            let plain = b.copy_logical(value, b.pointee(variable));
-            b.store(variable, plain);
-        });
+        self.b.after(value, |b| b.store(variable, value));
         self.spills[value] = Some(variable);
         variable
     }
 
     /// A variable that the source does not have, for values of type `ty`.
     pub(super) fn variable_for(&mut self, ty: Type, name: Option<Name>, flags: Flags) -> Value {
-        // From SPIR-V 1.5 on, Vulkan forbids a layout on a function's variables.
-        let ty = if self.b.source.spirv >= Some(SpirvVersion::V1_5) { self.without_layout(ty) } else { ty };
         let variable = self.b.local(ty);
         self.b[variable].name = name;
         self.b.add_flags(variable, flags & (Flags::PRECISION | Flags::NON_UNIFORM));
         variable
     }
 
-    fn reload(&mut self, variable: Value, ty: Type) -> Value {
+    fn reload(&mut self, variable: Value) -> Value {
         let (loaded, flags) = (self.b.load(variable), self.b[variable].flags);
         self.b.add_flags(loaded, flags);
-        self.b.copy_logical(loaded, ty)
-    }
-
-    fn without_layout(&mut self, ty: Type) -> Type {
-        if !self.b.types.holds(ty, Contents::LAYOUT) {
-            return ty;
-        }
-        if let Some(plain) = self.plain_types[ty] {
-            return plain;
-        }
-        let plain = if let TypeKind::Array(array) = self.b.types.kind(ty) {
-            let element = self.without_layout(array.element);
-            self.b.types.array(Array { element, stride: None, ..array })
-        } else {
-            let Struct { name, mut members, .. } = self.b.types.as_struct(ty).cloned().unwrap_or_default();
-            for member in &mut members {
-                *member = crate::ir::Member::new(member.name, self.without_layout(member.ty));
-            }
-            self.b.types.add_struct(Struct { name, members, ..Struct::default() })
-        };
-        self.plain_types[ty] = Some(plain);
-        plain
+        loaded
     }
 
     /// `value` as `ty` if the two differ only in signedness. Any other difference is left for the verifier.
