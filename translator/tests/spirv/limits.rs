@@ -5,7 +5,7 @@ use shaderproof_translator::Error;
 use shaderproof_translator::front::spirv;
 use shaderproof_translator::limits::Limit;
 
-use crate::Writer;
+use crate::{Writer, targets};
 
 /// `depth` constructs inside one another. Level N has the header 10 + 3N, then a merge block and a continue target.
 fn nested(kind: Op, depth: u32) -> Vec<u32> {
@@ -39,7 +39,11 @@ fn nested(kind: Op, depth: u32) -> Vec<u32> {
 fn nesting_up_to_the_limit_fits_a_default_stack() {
     let limit = Limit::ControlNesting;
     for kind in [Op::BranchConditional, Op::LoopMerge, Op::Switch] {
-        spirv::read(&nested(kind, limit.maximum() as u32)).unwrap();
+        let module = spirv::read(&nested(kind, limit.maximum() as u32)).unwrap();
+        for target in targets() {
+            let outcome = target.emit(module.clone()).map(drop);
+            assert!(matches!(outcome, Ok(()) | Err(Error::Unsupported(_))), "{target:?}: {outcome:?}");
+        }
         for depth in [limit.maximum() as u32 + 1, 100_000] {
             assert_eq!(spirv::read(&nested(kind, depth)).unwrap_err(), Error::Limit(limit));
         }
