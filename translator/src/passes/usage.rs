@@ -29,7 +29,8 @@ pub fn usage(module: &Module, entry: FunctionId) -> Table<Value, Usage> {
         module.walk(module[function].body, &mut |value| {
             let op = module[value].op;
             let how = match op {
-                Op::Load => used,
+                Op::Load | Op::TexelPointer => used,
+                Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset => used,
                 Op::Store => used | Usage::WRITTEN,
                 Op::ArrayLength => used | Usage::MEASURED,
                 _ if op.is_atomic() => used | Usage::WRITTEN | Usage::ATOMIC,

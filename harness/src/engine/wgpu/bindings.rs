@@ -259,7 +259,7 @@ impl Binder<'_> {
                 if assumes_one_level && texture.mip_level_count() - base_mip_level > 1 {
                     return Err(inexpressible("sampling an integer image that has mip levels"));
                 }
-                let filterable = flags.contains(FormatFlags::FILTERABLE) && !multisampled;
+                let filterable = flags.contains(FormatFlags::FILTERABLE) && !multisampled && !format.has_depth_aspect();
                 let sample_type = match sample {
                     SampleType::Float => wgpu::TextureSampleType::Float { filterable },
                     SampleType::Depth => wgpu::TextureSampleType::Depth,

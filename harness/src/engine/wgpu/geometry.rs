@@ -141,7 +141,7 @@ impl Geometry {
 /// The 32-bit indices to draw, if the draw needs any.
 fn indices(memory: &Memory<'_>, graphics: &Graphics, draw: &Draw) -> Result<Option<Vec<u32>>, EngineError> {
     use Topology::{LineList, LineStrip, PointList, TriangleList, TriangleStrip};
-    let (given, restart): (Vec<u32>, _) = match draw.indices {
+    let (mut given, restart): (Vec<u32>, _) = match draw.indices {
         None if matches!(graphics.topology, PointList | LineList | LineStrip | TriangleList | TriangleStrip) => {
             return Ok(None);
         }
@@ -154,8 +154,10 @@ fn indices(memory: &Memory<'_>, graphics: &Graphics, draw: &Draw) -> Result<Opti
             (drawn.map(value).collect(), graphics.state.primitive_restart.then_some(u32::MAX >> (32 - 8 * size)))
         }
     };
+    let offset = draw.indices.map_or(0, |indices| indices.vertex_offset);
     let mut assembled = Vec::with_capacity(given.len());
-    for run in given.split(|&index| Some(index) == restart) {
+    for run in given.split_mut(|&index| Some(index) == restart) {
+        run.iter_mut().for_each(|index| *index = index.wrapping_add(offset));
         assemble(graphics.topology, run, &mut assembled);
     }
     Ok(Some(assembled))

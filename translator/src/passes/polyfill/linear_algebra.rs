@@ -1,12 +1,18 @@
 //! Expansions of matrix inverses, outer products, and the geometric functions of scalars.
 
 use super::Expander;
-use crate::ir::{Builder, FunctionId, Module, Op, Type, Value, Values};
+use crate::ir::{Builder, FunctionId, Module, Op, Scalar, Type, Value, Values};
 
 impl Expander<'_, '_> {
     pub(super) fn linear_algebra(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         let b = &mut *self.b;
         Some(match (op, operands) {
+            // Cofactors cancel so badly that halves would lose most of their digits.
+            (Op::MatrixInverse, &[matrix]) if ty.bits() < 32 => {
+                let single = convert_matrix(b, matrix, ty.with_scalar(Scalar::F32));
+                let inverse = self.linear_algebra(op, self.type_of(single), &[single])?;
+                convert_matrix(self.b, inverse, ty)
+            }
             (Op::MatrixInverse, _) => {
                 let function = *self.inverses.entry(ty).or_insert_with(|| define_inverse(b, ty));
                 b.call(function, operands)
@@ -28,6 +34,13 @@ impl Expander<'_, '_> {
             _ => return None,
         })
     }
+}
+
+fn convert_matrix(b: &mut Builder, matrix: Value, ty: Type) -> Value {
+    b.construct_with(ty, |b, index| {
+        let column = b.extract(matrix, index);
+        b.emit(Op::FConvert, ty.column(), &[column])
+    })
 }
 
 fn scale(b: &mut Builder, vector: Value, factor: Value) -> Value {

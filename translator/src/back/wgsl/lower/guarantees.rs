@@ -1,7 +1,7 @@
 //! Keeps or refuses what the source demands of its stage and of floating-point arithmetic.
 //!
 //! WGSL implementations may fuse and reassociate, choose their rounding, flush denormals and assume that no NaN or
-//! infinity occurs. Only a comparison can be kept exact in spite of that, by testing its operands' bits.
+//! infinity occurs. Only comparisons can be kept exact in spite of that, by testing their operands' bits.
 
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
@@ -18,11 +18,11 @@ const UNORDERED: OpSet = OpSet::of(&[
     Op::FUnordGreaterThanEqual,
 ]);
 
-/// The pure operations on floats that do no arithmetic.
+/// The pure operations on floats that only move or compare them.
 const EXACT: OpSet = OpSet::range(Op::Select, Op::Bitcast)
     .union(OpSet::range(Op::Extract, Op::Shuffle))
     .union(OpSet::range(Op::IsNan, Op::IsInf))
-    .union(OpSet::of(&[Op::Transpose, Op::ImageFetch, Op::ImageGather]))
+    .union(OpSet::of(&[Op::NMin, Op::NMax, Op::NClamp, Op::Transpose, Op::ImageFetch, Op::ImageGather]))
     .union(COMPARISONS);
 
 /// What WGSL takes the liberty of.

@@ -135,6 +135,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     operations::adapt_operations(module)?;
     constants::defer_constants(module)?;
     lowering.survey(module)?;
+    bindings::name_blocks(module);
     Ok(lowering)
 }
 

@@ -2,9 +2,11 @@
 
 use super::inexpressible;
 use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value};
+use crate::passes::composite_edits::join_components;
 use crate::{Feature, Result};
 
 const ADAPTED: OpSet = OpSet::of(&[
+    Op::Construct,
     Op::Bitcast,
     Op::PackDouble2x32,
     Op::UnpackDouble2x32,
@@ -31,6 +33,9 @@ pub const DERIVATIVES: OpSet = OpSet::range(Op::DPdx, Op::FwidthCoarse);
 
 pub fn adapt_operations(module: &mut Module) -> Result<()> {
     module.rewrite_ops(&ADAPTED, |b, value| {
+        if b[value].op == Op::Construct {
+            return Ok(join_components(b, value));
+        }
         let (op, ty, first) = (b[value].op, b.type_of(value), b.operands(value)[0]);
         let count = b.operands(value).len();
         let result = match op {
@@ -45,7 +50,13 @@ pub fn adapt_operations(module: &mut Module) -> Result<()> {
             Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
                 convert_operand(b, value, 1, Scalar::U32)
             }
-            Op::Ldexp => convert_operand(b, value, 1, Scalar::I32),
+            Op::Ldexp if b.type_of(b.operands(value)[1]).bits() == 64 => {
+                let exponent = b.operands(value)[1];
+                let exponent = b.apply_number(Op::SMax, exponent, i32::MIN.into());
+                b.operands_mut(value)[1] = b.apply_number(Op::SMin, exponent, i32::MAX.into());
+                convert_operand(b, value, 1, Scalar::I32)
+            }
+            Op::Ldexp => value,
             Op::Refract => convert_operand(b, value, 2, ty.scalar().unwrap_or(Scalar::F32)),
             Op::Bitcast if is_native_bitcast(b.type_of(first), ty) => value,
             Op::Bitcast | Op::PackDouble2x32 | Op::UnpackDouble2x32 => regroup(b, first, ty),
