@@ -1,6 +1,6 @@
 //! The one way from a choice of output to its emitter.
 
-use crate::back::{BindingMap, Output, spirv, wgsl};
+use crate::back::{BindingMap, Output, glsl, spirv, wgsl};
 use crate::ir::{Module, text};
 use crate::reflect::reflect;
 use crate::{Error, Place, Result};
@@ -10,6 +10,8 @@ use crate::{Error, Place, Result};
 pub enum Target {
     /// SPIR-V.
     Spirv(spirv::Options),
+    /// GLSL 4.50 for Vulkan.
+    VulkanGlsl,
     /// WGSL.
     Wgsl(wgsl::Options),
     /// The IR's text form, before any lowering.
@@ -43,6 +45,7 @@ impl Target {
         match self {
             Self::Spirv(_) => "spv",
             Self::Wgsl(_) => "wgsl",
+            Self::VulkanGlsl => "glsl",
             Self::Ir => "ir",
             Self::Reflection => "json",
         }
@@ -57,6 +60,7 @@ impl Target {
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
+            Self::VulkanGlsl => Ok(glsl::emit(module)?.map(Code::Text)),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => {
                 let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");

@@ -38,6 +38,20 @@ spirv_enum! {
     }
 }
 
+impl FloatControl {
+    /// The SPIR-V capability that it needs.
+    pub(crate) const fn capability(self) -> rspirv::spirv::Capability {
+        use rspirv::spirv::Capability;
+        match self {
+            Self::DenormPreserve => Capability::DenormPreserve,
+            Self::DenormFlushToZero => Capability::DenormFlushToZero,
+            Self::SignedZeroInfNanPreserve => Capability::SignedZeroInfNanPreserve,
+            Self::RoundToNearestEven => Capability::RoundingModeRTE,
+            Self::RoundTowardZero => Capability::RoundingModeRTZ,
+        }
+    }
+}
+
 /// A function that the pipeline calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntryPoint {

@@ -2,7 +2,6 @@
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, Op as Core};
 
-use super::needs::float_control_capability;
 use super::{Id, Writer};
 use crate::ir::{EntryPoint, Length, Scalar, SpirvVersion, Stage, Type, Value};
 use crate::passes::prune::mentioned_variables;
@@ -46,7 +45,7 @@ impl Writer<'_> {
             }
         }
         for &(control, width) in &entry.float_controls {
-            self.needs.add(float_control_capability(control));
+            self.needs.add(control.capability());
             self.entry_points.add(Core::ExecutionMode, &[function, control.to_spirv(), width]);
         }
         for &(scalar, flags) in &entry.fast_math_defaults {

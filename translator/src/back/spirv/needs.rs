@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 
 use super::section::Section;
 use crate::ir::{
-    BuiltIn, Dimension, FloatControl, Image, ImageFormat, Mode, Op, OpSet, Scalar, ScalarSet, Space, SpirvVersion,
-    Stage,
+    BuiltIn, Dimension, Image, ImageFormat, Mode, Op, OpSet, Scalar, ScalarSet, Space, SpirvVersion, Stage,
 };
 
 #[derive(Default)]
@@ -109,17 +108,6 @@ fn extension(capability: C) -> Option<(&'static str, u8)> {
         C::Shader64BitIndexingEXT => ("SPV_EXT_shader_64bit_indexing", NEVER),
         _ => return None,
     })
-}
-
-/// The capability of a float control.
-pub(crate) fn float_control_capability(control: FloatControl) -> C {
-    match control {
-        FloatControl::DenormPreserve => C::DenormPreserve,
-        FloatControl::DenormFlushToZero => C::DenormFlushToZero,
-        FloatControl::SignedZeroInfNanPreserve => C::SignedZeroInfNanPreserve,
-        FloatControl::RoundToNearestEven => C::RoundingModeRTE,
-        FloatControl::RoundTowardZero => C::RoundingModeRTZ,
-    }
 }
 
 impl Needs {

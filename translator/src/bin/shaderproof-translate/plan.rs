@@ -69,7 +69,7 @@ fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failu
         Some(To::Ir) => Some(Target::Ir),
         Some(To::Reflection) => Some(Target::Reflection),
         Some(To::Spirv) => Some(Target::Spirv(spirv::Options { version: arguments.spirv_version })),
-        Some(To::VulkanGlsl) => return Err(Failure::usage("not implemented: the target vulkan-glsl")),
+        Some(To::VulkanGlsl) => Some(Target::VulkanGlsl),
         Some(To::Wgsl) => Some(Target::Wgsl(wgsl::Options {
             flip_y: arguments.wgsl.flip_vert_y,
             drop_precise: arguments.wgsl.wgsl_drop_precise,

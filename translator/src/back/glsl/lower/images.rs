@@ -1,0 +1,181 @@
+//! Turns image operations into calls of GLSL's functions, whose names spell out their optional arguments.
+
+use super::{Lowered, inexpressible};
+use crate::back::glsl::extensions::Extension::*;
+use crate::ir::{
+    Builder, Dimension, Image, ImageArguments, ImageFlags, ImageFormat, Op, Type, TypeKind, Value, Values,
+};
+use crate::{Feature, Result};
+
+impl Lowered {
+    /// The operations from [`Op::ImageQuerySize`] to [`Op::ImageQuerySamples`].
+    pub(super) fn image_query(&mut self, b: &mut Builder, value: Value) -> Value {
+        let (op, mut operands) = (b[value].op, Values::from_slice(b.operands(value)));
+        operands[0] = self.handle(b, operands[0], None);
+        let is_storage = self.note_samplerless(b, operands[0]).is_some_and(|image| image.storage);
+        let name = match op {
+            Op::ImageQueryLod => "textureQueryLod",
+            Op::ImageQueryLevels => "textureQueryLevels",
+            Op::ImageQuerySamples if is_storage => "imageSamples",
+            Op::ImageQuerySamples => "textureSamples",
+            _ if is_storage => "imageSize",
+            _ => "textureSize",
+        };
+        let effect = if op == Op::ImageQueryLod { Op::ConvergentIntrinsic } else { Op::Intrinsic };
+        b.intrinsic(effect, name, b.type_of(value), &operands)
+    }
+
+    fn note_samplerless(&mut self, b: &Builder, handle: Value) -> Option<Image> {
+        let TypeKind::Image(image) = b.types.kind(b.type_of(handle)) else { return None };
+        self.extensions.require((!image.storage).then_some(EXT_samplerless_texture_functions));
+        Some(image)
+    }
+
+    pub(super) fn image_operation(
+        &mut self,
+        b: &mut Builder,
+        value: Value,
+        arguments: ImageArguments,
+    ) -> Result<Value> {
+        let (op, ty) = (b[value].op, b.type_of(value));
+        let Some(image) = b.types.as_image(b.type_of(arguments.image)) else { return Ok(value) };
+        let contrary = if image.texel.is_signed() { ImageFlags::ZERO_EXTEND } else { ImageFlags::SIGN_EXTEND };
+        if arguments.flags.contains(contrary) {
+            return Err(inexpressible(Feature::Other("texels extended against their image's signedness")));
+        }
+        let handle = self.handle(b, arguments.image, Some(arguments.reference.is_some()));
+        self.note_samplerless(b, handle);
+        self.note_access(b.root(handle), arguments.access);
+        let is_formatless = op == Op::ImageRead && image.format == ImageFormat::Unknown;
+        let is_subpass = image.dimension == Dimension::Subpass;
+        self.extensions.require((is_formatless && !is_subpass).then_some(EXT_shader_image_load_formatted));
+
+        let mut call = Call { name: String::with_capacity(32), operands: Values::from_slice(&[handle]), last: None };
+        let mut effect = match op {
+            Op::ImageRead if is_subpass => {
+                call.name.push_str("subpassLoad");
+                call.operands.extend(arguments.sample);
+                Op::Intrinsic
+            }
+            Op::ImageRead | Op::ImageWrite => {
+                call.name.push_str(if op == Op::ImageRead { "imageLoad" } else { "imageStore" });
+                call.operands
+                    .extend([Some(arguments.coordinate), arguments.sample, arguments.texel].into_iter().flatten());
+                if op == Op::ImageRead { Op::ReadingIntrinsic } else { Op::WritingIntrinsic }
+            }
+            Op::ImageFetch => self.fetch(b, &mut call, image, &arguments),
+            Op::ImageGather => call.gather(b, &arguments)?,
+            _ => self.sample(b, &mut call, image, arguments)?,
+        };
+        let (is_sparse, is_clamped) =
+            (arguments.flags.contains(ImageFlags::RESIDENCY), arguments.minimum_lod.is_some());
+        if is_sparse {
+            call.name[..1].make_ascii_uppercase();
+            call.name.insert_str(0, "sparse");
+            let compares = op == Op::ImageSample && arguments.reference.is_some();
+            call.operands.push(b.local(if compares { Type::of(image.texel) } else { image.texel_type() }));
+            self.extensions.require(ARB_sparse_texture2);
+            effect = Op::WritingIntrinsic;
+        }
+        self.extensions.require(is_clamped.then_some(ARB_sparse_texture_clamp));
+        call.name.push_str(if is_sparse || is_clamped { "ARB" } else { "" });
+        call.operands.extend(call.last);
+        Ok(b.intrinsic(effect, &call.name, ty, &call.operands))
+    }
+
+    fn offset(&mut self, b: &Builder, call: &mut Call, offset: Option<Value>) {
+        self.extensions
+            .require(offset.filter(|&offset| !b.is_module_scope(offset)).and(Some(EXT_texture_offset_non_const)));
+        call.add("Offset", offset);
+    }
+
+    fn fetch(&mut self, b: &mut Builder, call: &mut Call, image: Image, arguments: &ImageArguments) -> Op {
+        call.add("texelFetch", Some(arguments.coordinate));
+        let has_levels = !matches!(image.dimension, Dimension::Buffer | Dimension::Rectangle);
+        call.operands.extend(arguments.sample.or(has_levels.then(|| arguments.lod.unwrap_or_else(|| b.i32(0)))));
+        match arguments.offset {
+            Some(offset) if image.multisampled || !b.is_module_scope(offset) => {
+                let offset = b.resize(offset, image.address().rows());
+                call.operands[1] = b.apply(Op::IAdd, &[arguments.coordinate, offset]);
+            }
+            offset => self.offset(b, call, offset),
+        }
+        Op::Intrinsic
+    }
+
+    fn sample(&mut self, b: &mut Builder, call: &mut Call, image: Image, mut arguments: ImageArguments) -> Result<Op> {
+        let mut projects = arguments.flags.contains(ImageFlags::PROJECTIVE);
+        if projects && arguments.minimum_lod.is_some() {
+            let (divisor, rest) =
+                (b.extract(arguments.coordinate, image.axes()), b.resize(arguments.coordinate, image.axes()));
+            let divisors = b.splat(divisor, image.axes());
+            arguments.coordinate = b.apply(Op::FDiv, &[rest, divisors]);
+            arguments.reference = arguments.reference.map(|reference| b.apply(Op::FDiv, &[reference, divisor]));
+            projects = false;
+        }
+        call.name.push_str(if projects { "textureProj" } else { "texture" });
+        match arguments.reference {
+            None => call.operands.push(arguments.coordinate),
+            Some(reference) => {
+                call.operands.extend(with_reference(b, arguments.coordinate, reference, projects));
+                let (is_cube, is_layered) = (image.dimension == Dimension::Cube, image.arrayed && image.axes() > 1);
+                if is_cube && image.arrayed && arguments.gradient_x.is_some() {
+                    return Err(inexpressible(Feature::Other("a depth comparison in a cube array with gradients")));
+                }
+                let is_extended =
+                    (arguments.lod.is_some() && (is_cube || is_layered)) || (arguments.bias.is_some() && is_layered);
+                self.extensions.require(is_extended.then_some(EXT_texture_shadow_lod));
+            }
+        }
+        // A rectangle has one level.
+        call.add("Lod", arguments.lod.filter(|_| image.dimension != Dimension::Rectangle));
+        call.add("Grad", arguments.gradient_x);
+        call.operands.extend(arguments.gradient_y);
+        self.offset(b, call, arguments.offset);
+        call.add("Clamp", arguments.minimum_lod);
+        call.last = arguments.bias;
+        Ok(if arguments.has_implicit_lod() { Op::ConvergentIntrinsic } else { Op::Intrinsic })
+    }
+}
+
+/// The reference is the coordinate's third or fourth component, before a divisor, or else an argument of its own.
+fn with_reference(b: &mut Builder, coordinate: Value, reference: Value, projects: bool) -> Values {
+    let size = b.type_of(coordinate).rows() - u32::from(projects);
+    if size == 4 {
+        return Values::from_slice(&[coordinate, reference]);
+    }
+    let mut parts = Values::from_slice(&[b.resize(coordinate, size)]);
+    parts.extend((size == 1).then(|| b.zero(Type::F32)));
+    parts.push(reference);
+    parts.extend(projects.then(|| b.extract(coordinate, size)));
+    let ty = Type::F32.with_rows(size.max(2) + 1 + u32::from(projects));
+    Values::from_slice(&[b.construct(ty, &parts)])
+}
+
+struct Call {
+    name: String,
+    operands: Values,
+    /// The optional argument that comes after a sparse function's texel.
+    last: Option<Value>,
+}
+
+impl Call {
+    fn add(&mut self, word: &str, operand: Option<Value>) {
+        if let Some(operand) = operand {
+            self.name.push_str(word);
+            self.operands.push(operand);
+        }
+    }
+
+    fn gather(&mut self, b: &Builder, arguments: &ImageArguments) -> Result<Op> {
+        if arguments.offsets.is_some_and(|offsets| !b.is_module_scope(offsets)) {
+            return Err(inexpressible(Feature::Other("a gather with four offsets that are not constant")));
+        }
+        self.add("textureGather", Some(arguments.coordinate));
+        self.operands.extend(arguments.reference);
+        self.add("Offset", arguments.offset);
+        self.add("Offsets", arguments.offsets);
+        self.last = arguments.component.filter(|&component| b.as_bits(component) != Some(0));
+        Ok(Op::Intrinsic)
+    }
+}

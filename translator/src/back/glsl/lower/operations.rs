@@ -1,0 +1,141 @@
+//! The one walk that rewrites each operation whose GLSL form has other operands.
+
+use super::bitcasts::regroup;
+use super::varyings::is_only_parts;
+use super::{Lowered, inexpressible};
+use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Type, Value, Values};
+use crate::passes::composite_edits::{expand_composite_edit, join_components};
+use crate::{Feature, Result};
+
+impl Lowered {
+    #[inline]
+    pub(super) fn operation(&mut self, b: &mut Builder, value: Value) -> Result<Edit> {
+        let (op, ty) = (b[value].op, b.type_of(value));
+        Ok(match op {
+            Op::Load | Op::Store => {
+                let pointer = b.operands(value)[0];
+                self.has_whole_accesses |= is_only_parts(b, pointer, self.stage);
+                self.note_access(b.path(pointer).0, b[value].memory_access());
+                Edit::Keep
+            }
+            Op::Construct => join_components(b, value),
+            Op::Insert | Op::Shuffle => expand_composite_edit(b, value),
+            Op::Access | Op::Extract => Edit::Keep,
+            _ => return self.rare_operation(b, value, op, ty),
+        })
+    }
+
+    #[inline]
+    pub(super) fn note_access(&mut self, variable: Value, access: MemoryAccess) {
+        if access != MemoryAccess::default() {
+            let all = &mut self.accesses[variable];
+            all.volatile |= access.volatile;
+            all.non_private |= access.non_private;
+            all.coherence = all.coherence.max(access.coherence);
+        }
+    }
+
+    fn rare_operation(&mut self, b: &mut Builder, value: Value, op: Op, ty: Type) -> Result<Edit> {
+        const ROUNDING: Flags = Flags::ROUND_TO_NEAREST_EVEN.union(Flags::ROUND_TOWARD_ZERO).union(Flags::SATURATE);
+        let new = match (op, b.operands(value)) {
+            _ if op.has_image_arguments() => match b.image_arguments(value) {
+                Some(arguments) => self.image_operation(b, value, arguments)?,
+                None => value,
+            },
+            _ if (Op::ImageQuerySize..=Op::ImageQuerySamples).contains(&op) => self.image_query(b, value),
+            _ if b[value].flags.intersects(ROUNDING) => {
+                return Err(inexpressible(Feature::Other("a conversion with its own rounding or saturation")));
+            }
+            (Op::Bitcast, &[source]) if b.type_of(source).bits() != ty.bits() => regroup(b, source, ty),
+            (Op::ModfFraction, &[number]) => with_outputs(b, "modf", ty, &[number], [ty]).0,
+            (Op::FrexpSignificand | Op::FrexpExponent, &[number]) => {
+                let own = b.type_of(number);
+                let (significand, [exponent]) =
+                    with_outputs(b, "frexp", own, &[number], [own.with_scalar(Scalar::I32)]);
+                if op == Op::FrexpExponent { b.load(exponent) } else { significand }
+            }
+            (Op::UMulHigh | Op::SMulHigh, &[x, y]) => {
+                let name = if op == Op::UMulHigh { "umulExtended" } else { "imulExtended" };
+                let (_, [high, _]) = with_outputs(b, name, Type::VOID, &[x, y], [ty, ty]);
+                b.load(high)
+            }
+            (Op::AtomicISub, &[_, amount]) => {
+                let zero = b.zero(ty);
+                b.operands_mut(value)[1] = match b.as_bits(amount) {
+                    Some(bits) => b.constant_bits(ty, bits.wrapping_neg()),
+                    None => b.apply(Op::ISub, &[zero, amount]),
+                };
+                b.set_op(value, Op::AtomicIAdd);
+                value
+            }
+            (Op::Ldexp, &[_, exponent]) => {
+                b.operands_mut(value)[1] = b.convert(exponent, Scalar::I32);
+                value
+            }
+            (Op::Refract, &[_, _, ratio]) => {
+                b.operands_mut(value)[2] = b.convert(ratio, ty.scalar().unwrap_or(Scalar::F32));
+                value
+            }
+            (Op::Switch, &[selector]) if b.type_of(selector).bits() != 32 => {
+                switch_on_int(b, value, selector);
+                value
+            }
+            (Op::FindILsb | Op::FindSMsb | Op::FindUMsb, _) if ty.bits() < 32 => in_32_bits(b, value),
+            _ if (Op::BitFieldInsert..=Op::BitCount).contains(&op) && ty.bits() != 32 => {
+                if ty.bits() == 64 && op != Op::BitCount {
+                    return Err(inexpressible(Feature::OperationOn(op, ty.scalar().unwrap_or(Scalar::U64))));
+                }
+                if ty.bits() == 64 { value } else { in_32_bits(b, value) }
+            }
+            _ => value,
+        };
+        Ok(if ty == Type::VOID && new != value { Edit::Remove } else { Edit::Replace(new) })
+    }
+}
+
+/// Calls a function whose last parameters are `out`, and gives its result and the variables that it wrote.
+fn with_outputs<const N: usize>(
+    b: &mut Builder,
+    name: &str,
+    ty: Type,
+    inputs: &[Value],
+    outputs: [Type; N],
+) -> (Value, [Value; N]) {
+    let outputs = outputs.map(|ty| b.local(ty));
+    let operands: Values = inputs.iter().chain(&outputs).copied().collect();
+    (b.intrinsic(Op::WritingIntrinsic, name, ty, &operands), outputs)
+}
+
+/// GLSL's bit functions take only 32-bit integers.
+fn in_32_bits(b: &mut Builder, value: Value) -> Value {
+    let (op, ty) = (b[value].op, b.type_of(value));
+    let is_signed = matches!(op, Op::BitFieldSExtract | Op::FindSMsb);
+    let mut operands = Values::from_slice(b.operands(value));
+    for operand in operands.iter_mut().take(if op == Op::BitFieldInsert { 2 } else { 1 }) {
+        let own = b.bitcast(*operand, if is_signed { ty.signed() } else { ty.unsigned() });
+        *operand = b.convert(own, if is_signed { Scalar::I32 } else { Scalar::U32 });
+    }
+    let mut result = b.apply(op, &operands);
+    if op == Op::BitReverse {
+        result = b.apply_number(Op::ShiftRightLogical, result, (32 - ty.bits()).into());
+    }
+    b.convert(result, ty.scalar().unwrap_or(Scalar::U32))
+}
+
+/// A selector must have 32 bits. A narrower one is widened, and a wider one becomes the number of its case's value.
+fn switch_on_int(b: &mut Builder, switch: Value, selector: Value) {
+    let is_wide = b.type_of(selector).bits() == 64;
+    let mut new = if is_wide { b.i32(0) } else { b.convert(selector, Scalar::I32) };
+    let mut cases = b.cases(switch).to_vec();
+    for (value, number) in cases.iter_mut().flat_map(|case| &mut case.values).zip(1..) {
+        if is_wide {
+            let is_it = b.apply(Op::IEqual, &[selector, *value]);
+            *value = b.i32(number);
+            new = b.select(is_it, *value, new);
+        } else {
+            *value = b.convert(*value, Scalar::I32);
+        }
+    }
+    b[switch].immediate = b.add_cases(cases);
+    b.operands_mut(switch)[0] = new;
+}

@@ -1,0 +1,157 @@
+//! Literals, constant arrays and structs, and specialization constants.
+
+use super::Printer;
+use crate::back::glsl::extensions::Extension::EXT_null_initializer;
+use crate::back::text::{Expressions, Precedence, Reach};
+use crate::ir::{Immediate, Module, Op, Scalar, ScalarSet, Type, Value};
+
+/// A zero with more parts than this is an empty initializer, which takes an extension.
+const LONGEST_ZERO: u32 = 256;
+
+/// How many constructor arguments spell a zero, if they are few enough.
+fn zero_length(module: &Module, ty: Type) -> Option<u32> {
+    let length = match module.types.as_array(ty) {
+        _ if ty.is_numeric() => 1,
+        Some(array) => module.types.part_count(ty)?.checked_mul(zero_length(module, array.element)?)?,
+        None => {
+            module.types.members(ty).iter().try_fold(1, |sum, member| Some(sum + zero_length(module, member.ty)?))?
+        }
+    };
+    (length <= LONGEST_ZERO).then_some(length)
+}
+
+impl Printer<'_> {
+    pub(super) fn literal(&mut self, scalar: Scalar, bits: u64, context: Precedence) {
+        self.scalars |= ScalarSet::of(&[scalar]);
+        let is_negative = !scalar.is_unsigned() && bits >> (scalar.bits() - 1) != 0;
+        let own = if is_negative { Precedence::Unary } else { Precedence::Postfix };
+        let suffix = match scalar {
+            Scalar::Bool => return self.push(if bits == 0 { "false" } else { "true" }),
+            _ if scalar.is_float() && !scalar.decode(bits).is_finite() => return self.unusual_float(scalar, bits),
+            // The most negative number is not the negation of any literal.
+            Scalar::I32 if bits == 1 << 31 => return self.push("int(0x80000000u)"),
+            Scalar::I64 if bits == 1 << 63 => return self.push("int64_t(0x8000000000000000ul)"),
+            Scalar::I32 | Scalar::F32 => "",
+            Scalar::U32 => "u",
+            Scalar::I64 => "l",
+            Scalar::U64 => "ul",
+            Scalar::F16 => "hf",
+            Scalar::F64 => "lf",
+            _ => {
+                self.element_type(Type::of(scalar));
+                return self.grouped(Precedence::Any, Precedence::Postfix, |this| this.number(scalar, bits));
+            }
+        };
+        self.grouped(own, context, |this| {
+            this.number(scalar, bits);
+            this.push(suffix);
+        });
+    }
+
+    #[inline]
+    fn number(&mut self, scalar: Scalar, bits: u64) {
+        match scalar {
+            _ if scalar.is_float() => self.float(scalar, bits),
+            _ if scalar.is_signed() => self.integer(scalar.sign_extend(bits)),
+            _ => self.integer(bits),
+        }
+    }
+
+    /// Writes an infinity or a NaN.
+    fn unusual_float(&mut self, scalar: Scalar, bits: u64) {
+        let single = if scalar == Scalar::F32 { bits as u32 } else { (scalar.decode(bits) as f32).to_bits() };
+        let text = format!("uintBitsToFloat({single:#x}u)");
+        if scalar == Scalar::F32 {
+            return self.push(&text);
+        }
+        self.element_type(Type::of(scalar));
+        self.out.extend(["(", &text, ")"]);
+    }
+
+    /// Writes a constant that is not a scalar. Arrays and structs are declared once, and then named.
+    pub(super) fn composite_constant(&mut self, value: Value, context: Precedence) {
+        let ty = self.module.type_of(value);
+        if !ty.is_numeric() {
+            self.module_constant(value);
+            self.name(value);
+        } else if self.module[value].op == Op::ConstantComposite {
+            self.constructor(value);
+        } else {
+            self.zero(ty, context);
+        }
+    }
+
+    pub(super) fn constructor(&mut self, value: Value) {
+        let operands = self.module.printed_operands(value);
+        self.whole_type(self.module.type_of(value));
+        if operands.is_empty() { self.push("(0)") } else { self.arguments(operands) }
+    }
+
+    pub(super) fn zero(&mut self, ty: Type, context: Precedence) {
+        let module = self.module;
+        if let Some(scalar) = ty.scalar().filter(|_| ty.is_scalar()) {
+            return self.literal(scalar, 0, context);
+        }
+        if zero_length(module, ty).is_none() {
+            let name = self.namer.fresh("zero", Reach::Module);
+            self.aside(|this| {
+                this.declaration(ty, |this| this.identifier(name));
+                this.null_initializer();
+                this.push(";\n");
+            });
+            return self.identifier(name);
+        }
+        self.whole_type(ty);
+        let count = if ty.is_numeric() { 0 } else { module.types.part_count(ty).unwrap_or(0) };
+        self.push(if count == 0 { "(0" } else { "(" });
+        for index in 0..count {
+            self.push(if index == 0 { "" } else { ", " });
+            self.zero(module.types.part(ty, index).unwrap_or(Type::I32), Precedence::Any);
+        }
+        self.push(")");
+    }
+
+    pub(super) fn null_initializer(&mut self) {
+        self.require(EXT_null_initializer);
+        self.push(" = {}");
+    }
+
+    /// Declares a constant array or struct, a specialization constant, or an expression of those.
+    ///
+    /// What GLSL cannot specialize is an ordinary variable, whose initializer runs before `main`.
+    pub(super) fn module_constant(&mut self, value: Value) {
+        let (module, instruction) = (self.module, &self.module[value]);
+        let (op, ty, operands) = (instruction.op, instruction.ty, module.operands(value));
+        self.aside(|this| {
+            if let Immediate::SpecializationId(id) = instruction.immediate {
+                this.push("layout(constant_id = ");
+                this.integer(id);
+                this.push(") ");
+            }
+            let start = this.out.len();
+            this.declaration(ty, |this| this.name(value));
+            this.push(" = ");
+            match op {
+                Op::SpecializationConstant => this.operand(operands[0], Precedence::Any),
+                Op::Null | Op::Undefined => this.zero(ty, Precedence::Any),
+                Op::ConstantComposite => this.constructor(value),
+                _ => this.operation(value, Precedence::Any),
+            }
+            this.push(";\n");
+            let is_constant = operands.iter().all(|&operand| !this.variable_constants[operand])
+                && match op {
+                    Op::Null | Op::Undefined => zero_length(module, ty).is_some(),
+                    Op::ConstantComposite | Op::SpecializationConstant | Op::CopyLogical | Op::Construct => true,
+                    Op::Bitcast => ty.is_integer() && module.type_of(operands[0]).is_integer(),
+                    // For vectors these are calls.
+                    Op::Select => module.type_of(operands[0]) == Type::BOOL,
+                    _ => op.can_specialize() && (ty.component() != Type::BOOL || ty.is_scalar() || op < Op::Select),
+                };
+            if is_constant {
+                this.out.insert_str(start, "const ");
+            } else {
+                this.variable_constants[value] = true;
+            }
+        });
+    }
+}

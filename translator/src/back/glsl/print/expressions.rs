@@ -1,0 +1,194 @@
+//! Expressions.
+
+use super::Printer;
+use super::spelling::{Spelling, bit_functions, spelling};
+use crate::Feature;
+use crate::back::glsl::extensions::Extension::{EXT_nonuniform_qualifier, EXT_spirv_intrinsics};
+use crate::back::text::{Expressions, Precedence};
+use crate::ir::{Flags, Immediate, Op, Scalar, ScalarSet, Space, Type, Value};
+
+impl Printer<'_> {
+    pub(super) fn operation(&mut self, value: Value, context: Precedence) {
+        let (module, instruction) = (self.module, &self.module[value]);
+        let (op, ty, operands) = (instruction.op, instruction.ty, module.operands(value));
+        self.scalars |= ScalarSet::in_numeric(ty);
+        match (op, instruction.immediate) {
+            (Op::Load, _) if instruction.flags.contains(Flags::NON_UNIFORM) => {
+                self.non_uniformly(|this| this.operand(operands[0], context))
+            }
+            (Op::Load | Op::CopyLogical | Op::Image, _) => self.operand(operands[0], context),
+            (Op::Access, _) => self.access(value),
+            (Op::Global | Op::Local | Op::Parameter, _) => self.name(value),
+            (_, Immediate::Bits(bits)) => self.literal(ty.scalar().unwrap_or(Scalar::Bool), bits.into(), context),
+            (Op::ConstantComposite | Op::Null | Op::Undefined, _) => self.composite_constant(value, context),
+            (Op::Extract, Immediate::Index(index)) => {
+                self.operand(operands[0], Precedence::Postfix);
+                self.part(module.type_of(operands[0]), index);
+            }
+            (_, Immediate::Swizzle(swizzle)) => {
+                self.operand(operands[0], Precedence::Postfix);
+                self.swizzle(swizzle.components());
+            }
+            (_, Immediate::Name(name)) => self.call(&module.names[name], operands),
+            (_, Immediate::Function(function)) => self.function_call(function, operands),
+            _ => self.tabled(value, context),
+        }
+    }
+
+    fn tabled(&mut self, value: Value, context: Precedence) {
+        let (op, operands) = (self.module[value].op, self.module.operands(value));
+        match spelling(op) {
+            Spelling::Function(name) => self.call(name, operands),
+            Spelling::Extended(name, extension) => {
+                self.require(extension);
+                self.note_subgroup_types(value);
+                self.call(name, operands);
+            }
+            Spelling::Keyword(word, extension) => {
+                self.require(extension);
+                self.push(word);
+            }
+            Spelling::Prefix(operator) => self.prefix(operator, operands[0], context),
+            Spelling::Comparison(.., name) if self.module.type_of(value).is_vector() => self.call(name, operands),
+            Spelling::Infix(operator, own) | Spelling::Comparison(operator, own, _) => {
+                self.infix(operands, operator, own, own.operands(), context)
+            }
+            Spelling::Constructor => self.constructor(value),
+            Spelling::Special => self.special(value, context),
+        }
+    }
+
+    fn special(&mut self, value: Value, context: Precedence) {
+        let (module, instruction) = (self.module, &self.module[value]);
+        let (op, ty, operands) = (instruction.op, instruction.ty, module.operands(value));
+        match (op, operands) {
+            (Op::Select, &[condition, accept, reject]) if module.type_of(condition).is_vector() => {
+                self.call("mix", &[reject, accept, condition])
+            }
+            (Op::Select, &[condition, accept, reject]) => self.grouped(Precedence::Conditional, context, |this| {
+                this.operand(condition, Precedence::LogicalOr);
+                this.push(" ? ");
+                this.operand(accept, Precedence::LogicalOr);
+                this.push(" : ");
+                this.operand(reject, Precedence::Conditional);
+            }),
+            (Op::LogicalNot, _) if ty.is_vector() => self.call("not", operands),
+            (Op::LogicalNot, &[operand]) => self.prefix("!", operand, context),
+            (Op::LogicalAnd | Op::LogicalOr, &[left, right]) if ty.is_vector() => {
+                // There is neither an operator nor a function for vectors of Booleans.
+                self.element_type(ty);
+                for (before, side) in [("(", left), (if op == Op::LogicalAnd { " & " } else { " | " }, right)] {
+                    self.push(before);
+                    self.element_type(ty.with_scalar(Scalar::U32));
+                    self.arguments(&[side]);
+                }
+                self.push(")");
+            }
+            (Op::LogicalAnd | Op::LogicalOr, _) => {
+                let (operator, own) = match op {
+                    Op::LogicalAnd => (" && ", Precedence::LogicalAnd),
+                    _ => (" || ", Precedence::LogicalOr),
+                };
+                self.infix(operands, operator, own, own.operands(), context);
+            }
+            (Op::Bitcast, &[source]) => self.bitcast(value, source),
+            (Op::ExtractDynamic, &[vector, index]) => {
+                self.operand(vector, Precedence::Postfix);
+                self.path(module.type_of(vector), &[index], Self::index);
+            }
+            (Op::ArrayLength, &[array]) => {
+                self.push("uint(");
+                self.operand(array, Precedence::Postfix);
+                self.push(".length())");
+            }
+            (Op::SampledImage, _)
+                if operands.iter().chain([&value]).any(|&it| module[it].flags.contains(Flags::NON_UNIFORM)) =>
+            {
+                self.require(EXT_nonuniform_qualifier);
+                self.push("nonuniformEXT(");
+                self.non_uniformly(|this| this.constructor(value));
+                self.push(")");
+            }
+            (Op::SampledImage, _) => self.constructor(value),
+            (Op::FusedMultiplyAdd, _) => self.fused_multiply_add(ty, operands),
+            _ => match instruction.immediate {
+                Immediate::Synchronization(synchronization) => self.synchronized(value, synchronization),
+                _ if op.is_subgroup() => self.subgroup_operation(value),
+                _ => self.refuse(Feature::Operation(op)),
+            },
+        }
+    }
+
+    fn non_uniformly(&mut self, write: impl FnOnce(&mut Self)) {
+        self.is_non_uniform = true;
+        write(self);
+        self.is_non_uniform = false;
+    }
+
+    #[inline]
+    fn access(&mut self, value: Value) {
+        let (module, (root, mut indices)) = (self.module, self.module.path(value));
+        let mut ty = module.pointee(root);
+        let is_non_uniform =
+            std::mem::take(&mut self.is_non_uniform) || module[value].flags.contains(Flags::NON_UNIFORM);
+        match module.types.as_array(ty).zip(module.space(root)) {
+            Some((array, space)) if self.is_member_of_vertices(root) => {
+                self.push(if space == Space::Input { "gl_in" } else { "gl_out" });
+                self.path(ty, &indices[..1], Self::index);
+                self.push(".");
+                self.name(root);
+                (ty, indices) = (array.element, &indices[1..]);
+            }
+            Some((array, space)) if is_non_uniform && space >= Space::Uniform => {
+                self.require(EXT_nonuniform_qualifier);
+                self.name(root);
+                self.path(ty, &indices[..1], |this, index| {
+                    this.push("nonuniformEXT(");
+                    this.index(index);
+                    this.push(")");
+                });
+                (ty, indices) = (array.element, &indices[1..]);
+            }
+            _ => self.name(root),
+        }
+        self.path(ty, indices, Self::index);
+    }
+
+    /// Writes a cast that keeps the width of each component.
+    fn bitcast(&mut self, value: Value, source: Value) {
+        let (from, to) = (self.module.type_of(source), self.module.type_of(value));
+        let function = |float: Type, direction: usize, integer: Type| {
+            bit_functions(float.scalar().unwrap_or(Scalar::F32))[direction][usize::from(!integer.is_signed())]
+        };
+        match (from.is_float(), to.is_float()) {
+            (false, false) => self.constructor(value),
+            (true, false) => self.call(function(from, 0, to), &[source]),
+            (false, true) => self.call(function(to, 1, from), &[source]),
+            (true, true) => {
+                self.scalars |= ScalarSet::of(&[from.scalar().map_or(Scalar::U32, Scalar::raw)]);
+                self.out.extend([function(to, 1, Type::U32), "("]);
+                self.call(function(from, 0, Type::U32), &[source]);
+                self.push(")");
+            }
+        }
+    }
+
+    /// `fma` may round twice, so this names the SPIR-V instruction itself.
+    fn fused_multiply_add(&mut self, ty: Type, operands: &[Value]) {
+        if !self.fused_types.contains(&ty) {
+            self.fused_types.push(ty);
+            self.require(EXT_spirv_intrinsics);
+            self.aside(|this| {
+                let (capability, opcode) = (rspirv::spirv::Capability::FMAKHR as u32, rspirv::spirv::Op::FmaKHR as u32);
+                this.push(&format!(
+                    "spirv_instruction(extensions = [\"SPV_KHR_fma\"], capabilities = [{capability}], id = {opcode})\n"
+                ));
+                for text in [" fusedMultiplyAdd(", ", ", ", ", ");\n"] {
+                    this.element_type(ty);
+                    this.push(text);
+                }
+            });
+        }
+        self.call("fusedMultiplyAdd", operands);
+    }
+}

@@ -1,0 +1,153 @@
+//! Writes a lowered module.
+
+mod constants;
+mod expressions;
+mod spelling;
+mod stage;
+mod subgroups;
+mod synchronization;
+mod types;
+mod variables;
+
+use std::ops::{Deref, DerefMut};
+
+use super::extensions::Extension;
+use super::lower::Lowered;
+use super::{inexpressible, reserved};
+use crate::back::text::{Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Text};
+use crate::ir::{Block, Flags, FunctionId, Module, Op, ScalarSet, Space, Table, Type, Value};
+use crate::{Feature, Result};
+
+pub(super) fn print(module: &Module, lowered: Lowered) -> Result<String> {
+    let functions = module.reachable_functions();
+    let plan = Plan::new(module, &functions, is_precise);
+    let namer = Namer::new(&reserved::NAMES, &reserved::KEYWORDS, reserved::PREFIXES);
+    let mut printer = Printer {
+        text: Text::new(module, plan, namer),
+        lowered,
+        scalars: ScalarSet::default(),
+        structs: Table::default(),
+        variable_constants: Table::default(),
+        fused_types: Vec::new(),
+        is_non_uniform: false,
+    };
+    printer.set_function_name(module.entry_points[0].function, "main");
+    module.instructions(Block::MODULE).for_each(|value| printer.module_constant(value));
+    printer.variables();
+    functions.iter().for_each(|&function| printer.function(function));
+    let header = printer.header();
+    printer.text.finish(header)
+}
+
+fn is_precise(module: &Module, value: Value) -> bool {
+    module[value].flags.contains(Flags::NO_CONTRACTION) && module.type_of(value).is_float()
+}
+
+struct Printer<'m> {
+    text: Text<'m>,
+    lowered: Lowered,
+    /// The scalars that were named or computed.
+    scalars: ScalarSet,
+    /// The structs that are declared.
+    structs: Table<Type, Option<Identifier>>,
+    /// The module-scope values that GLSL does not count as constant.
+    variable_constants: Table<Value, bool>,
+    /// The types for which `fusedMultiplyAdd` is declared.
+    fused_types: Vec<Type>,
+    /// Whether the descriptor that is being written differs between invocations.
+    is_non_uniform: bool,
+}
+
+impl<'m> Deref for Printer<'m> {
+    type Target = Text<'m>;
+
+    #[inline]
+    fn deref(&self) -> &Text<'m> {
+        &self.text
+    }
+}
+
+impl DerefMut for Printer<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.text
+    }
+}
+
+impl<'m> Dialect<'m> for Printer<'m> {
+    fn expression(&mut self, value: Value, context: Precedence) {
+        self.operation(value, context);
+    }
+
+    fn variable(&mut self, local: Value) {
+        self.declaration(self.module.pointee(local), |printer| printer.name(local));
+    }
+
+    fn temporary(&mut self, value: Value) {
+        if is_precise(self.module, value) {
+            self.push("precise ");
+        }
+        self.declaration(self.module.type_of(value), |printer| printer.name(value));
+    }
+
+    fn effect(&mut self, value: Value) {
+        if self.module[value].op == Op::BreakIf {
+            self.c_break_if(value)
+        } else {
+            self.operation(value, Precedence::Any)
+        }
+    }
+}
+
+impl Printer<'_> {
+    #[inline]
+    fn require(&mut self, extension: impl Into<Option<Extension>>) {
+        self.lowered.extensions.require(extension);
+    }
+
+    #[cold]
+    fn refuse(&mut self, feature: Feature) {
+        self.fail(inexpressible(feature));
+    }
+
+    fn function(&mut self, function: FunctionId) {
+        let (module, name) = (self.module, self.function_name(function));
+        let result = module[function].result;
+        self.begin_function();
+        self.push("\n");
+        self.whole_type(result);
+        self.push(" ");
+        self.identifier(name);
+        self.push("(");
+        for (index, parameter) in module.instructions(module[function].parameters).enumerate() {
+            self.push(if index == 0 { "" } else { ", " });
+            let (ty, space) = module.types.as_pointer(module.type_of(parameter)).unzip();
+            if space == Some(Space::Function) && self.plan.is_written(parameter) {
+                self.push("inout ");
+            }
+            self.declaration(ty.unwrap_or(module.type_of(parameter)), |printer| printer.name(parameter));
+        }
+        self.push(")");
+        if function == module.entry_points[0].function {
+            self.entry_attributes();
+        }
+        self.open();
+        self.function_body(function);
+        // A compiler cannot see that the end is never reached.
+        if result != Type::VOID && module.last(module[function].body).is_none_or(|last| module[last].op != Op::Return) {
+            self.indent();
+            self.push("return ");
+            self.zero(result, Precedence::Any);
+            self.push(";\n");
+        }
+        self.close();
+        self.push("\n");
+    }
+
+    /// Writes a call of one of the module's functions.
+    fn function_call(&mut self, function: FunctionId, arguments: &[Value]) {
+        let name = self.function_name(function);
+        self.identifier(name);
+        self.arguments(arguments);
+    }
+}

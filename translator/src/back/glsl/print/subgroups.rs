@@ -1,0 +1,60 @@
+//! The subgroup functions whose names depend on more than the operation.
+
+use super::Printer;
+use crate::Feature;
+use crate::back::glsl::extensions::Extension::*;
+use crate::back::text::Expressions;
+use crate::ir::{GroupOperation, Immediate, Op, Scalar, Value};
+
+impl Printer<'_> {
+    /// Requires the extension that lets a subgroup function take its first operand.
+    pub(super) fn note_subgroup_types(&mut self, value: Value) {
+        let (module, op) = (self.module, self.module[value].op);
+        let first = module.operands(value).first().filter(|_| op.is_subgroup());
+        self.require(matches!(op, Op::QuadAll | Op::QuadAny).then_some(KHR_shader_subgroup_vote));
+        self.require(match first.and_then(|&first| module.type_of(first).scalar()) {
+            Some(Scalar::I8 | Scalar::U8) => EXT_shader_subgroup_extended_types_int8,
+            Some(Scalar::I16 | Scalar::U16) => EXT_shader_subgroup_extended_types_int16,
+            Some(Scalar::I64 | Scalar::U64) => EXT_shader_subgroup_extended_types_int64,
+            Some(Scalar::F16) => EXT_shader_subgroup_extended_types_float16,
+            _ => return,
+        });
+    }
+
+    pub(super) fn subgroup_operation(&mut self, value: Value) {
+        let (module, op, mut operands) = (self.module, self.module[value].op, self.module.operands(value));
+        let kind = match module[value].immediate {
+            Immediate::Group(GroupOperation::InclusiveScan) => "Inclusive",
+            Immediate::Group(GroupOperation::ExclusiveScan) => "Exclusive",
+            Immediate::Group(GroupOperation::ClusteredReduce) => "Clustered",
+            _ if operands.len() == 3 => "Clustered",
+            _ => "",
+        };
+        let arithmetic =
+            if kind == "Clustered" { KHR_shader_subgroup_clustered } else { KHR_shader_subgroup_arithmetic };
+        let (family, name, extension) = match op {
+            Op::SubgroupBallotBitCount => ("Ballot", "BitCount", KHR_shader_subgroup_ballot),
+            Op::SubgroupRotate => ("", "Rotate", KHR_shader_subgroup_rotate),
+            Op::QuadSwap => {
+                let direction = module.as_index(operands[1]).unwrap_or(u32::MAX) as usize;
+                let Some(&name) = ["Horizontal", "Vertical", "Diagonal"].get(direction) else {
+                    return self.refuse(Feature::Other("a quad swap whose direction is not a known constant"));
+                };
+                operands = &operands[..1];
+                ("QuadSwap", name, KHR_shader_subgroup_quad)
+            }
+            Op::SubgroupIAdd | Op::SubgroupFAdd => ("", "Add", arithmetic),
+            Op::SubgroupIMul | Op::SubgroupFMul => ("", "Mul", arithmetic),
+            Op::SubgroupSMin | Op::SubgroupUMin | Op::SubgroupFMin => ("", "Min", arithmetic),
+            Op::SubgroupSMax | Op::SubgroupUMax | Op::SubgroupFMax => ("", "Max", arithmetic),
+            Op::SubgroupBitwiseAnd | Op::SubgroupLogicalAnd => ("", "And", arithmetic),
+            Op::SubgroupBitwiseOr | Op::SubgroupLogicalOr => ("", "Or", arithmetic),
+            _ => ("", "Xor", arithmetic),
+        };
+        self.require(extension);
+        self.require(KHR_shader_subgroup_basic);
+        self.note_subgroup_types(value);
+        self.out.extend(["subgroup", family, kind]);
+        self.call(name, operands);
+    }
+}
