@@ -2,6 +2,7 @@
 //!
 //! - `passes/PASS/NAME.before.ir` must become `NAME.after.ir`, and still verify. With `SHADERPROOF_BLESS=1`, an
 //!   `.after.ir` that is missing or differs is written instead.
+//! - `wgsl/NAME.ir` must become `NAME.wgsl`, which is blessed likewise, or be refused as its `// refused:` comment says.
 //! - `verify/*.ir` and `text/errors/*.ir` must be refused, with the message of their `// error:` comment, on its line.
 //! - `text/round-trip/*.ir` must print as they are written.
 
@@ -10,10 +11,10 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use shaderproof_translator::ir::{Module, Op, OpSet, Scalar, Space, text, verify};
-use shaderproof_translator::passes;
 use shaderproof_translator::passes::exits::Reach;
 use shaderproof_translator::passes::raw_buffers::Cells;
 use shaderproof_translator::{Error, Place, Result};
+use shaderproof_translator::{back, passes};
 
 type Pass = fn(&mut Module) -> Result<()>;
 
@@ -88,10 +89,28 @@ fn pass(before: &Path) -> Verdict {
     let after = before.with_extension("").with_extension("after.ir");
     // Printing the expected module too lets its file have comments and any labels.
     let verdict = parse(&after).and_then(|expected| compare(&text::print(&expected), &actual));
+    or_bless(verdict, &after, &actual)
+}
+
+fn or_bless(verdict: Verdict, expected: &Path, actual: &str) -> Verdict {
     if verdict.is_err() && std::env::var_os("SHADERPROOF_BLESS").is_some_and(|value| value == "1") {
-        return Ok(fs::write(after, actual)?);
+        return Ok(fs::write(expected, actual)?);
     }
     verdict
+}
+
+fn wgsl(path: &Path) -> Verdict {
+    let source = read(path)?;
+    let refusal = source.lines().find_map(|line| line.strip_prefix("// refused: "));
+    match (back::wgsl::emit(parse(path)?, &Default::default()), refusal) {
+        (Ok((output, _)), None) => {
+            let expected = path.with_extension("wgsl");
+            or_bless(read(&expected).and_then(|text| compare(&text, &output.code)), &expected, &output.code)
+        }
+        (Err(error @ Error::Unsupported(_)), Some(expected)) => compare(expected, &error.to_string()),
+        (Err(error), _) => Err(error.into()),
+        (Ok(_), Some(_)) => Err("it was accepted".into()),
+    }
 }
 
 /// An expected file is checked with its partner, so it must have one.
@@ -118,8 +137,13 @@ fn round_trip(path: &Path) -> Verdict {
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let folders: [(_, Check); 4] =
-        [("passes", pass), ("verify", refusal), ("text/errors", refusal), ("text/round-trip", round_trip)];
+    let folders: [(_, Check); 5] = [
+        ("passes", pass),
+        ("wgsl", wgsl),
+        ("verify", refusal),
+        ("text/errors", refusal),
+        ("text/round-trip", round_trip),
+    ];
     let mut trials = Vec::new();
     for (folder, test) in folders {
         for entry in walkdir::WalkDir::new(root.join(folder)).sort_by_file_name() {

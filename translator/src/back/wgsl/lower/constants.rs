@@ -145,17 +145,13 @@ impl Times {
         }
     }
 
+    /// The printer keeps a literal index in bounds.
     fn guard_indices(&mut self, b: &mut Builder, value: Value) {
-        let base = b.operands(value)[0];
-        let mut ty = if b[value].op == Op::Access { b.pointee(base) } else { b.type_of(base) };
         for position in 1..b.operands(value).len() {
             let index = b.operands(value)[position];
-            let count = b.types.part_count(ty).unwrap_or(i32::MAX as u32);
-            let is_in_bounds = b.as_index(index).is_some_and(|index| index < count);
-            if !is_in_bounds && self.of(b, index) == Time::Early {
+            if b[index].op != Op::Constant && self.of(b, index) == Time::Early {
                 defer(b, value, position);
             }
-            ty = b.indexed(ty, index).unwrap_or(ty);
         }
     }
 }

@@ -84,7 +84,7 @@ fn unwind_discards(module: &mut Module, entry: FunctionId) -> Result<()> {
     let mut may_discard = Table::<FunctionId, bool>::default();
     let mut flag = None;
     for function in module.call_order([entry]).unwrap_or_default() {
-        // Nothing can return from a continuing part, so a call there is answered at the start of the loop's body.
+        // Nothing can return from a continuing part, so a call there is answered wherever that leads.
         let mut in_continuing = Table::<Value, Option<Value>>::default();
         module.walk(module[function].body, &mut |repeat| {
             if let Some(continuing) = module.child(repeat, 1).filter(|_| module[repeat].op == Op::Loop) {
@@ -106,12 +106,15 @@ fn unwind_discards(module: &mut Module, entry: FunctionId) -> Result<()> {
                 let has_discarded = b.load(flag);
                 b.if_then(has_discarded, leave);
             };
-            match in_continuing[value].and_then(|repeat| b.child(repeat, 0)) {
+            match in_continuing[value].and_then(|repeat| Some((repeat, b.child(repeat, 0)?))) {
                 _ if !is_call => {
                     let truth = b.bool(true);
                     b.store(flag, truth);
                 }
-                Some(body) => b.at(body, b.first(body), answer),
+                Some((repeat, body)) => {
+                    b.at(body, b.first(body), answer);
+                    b.after(repeat, answer);
+                }
                 None => b.after(value, answer),
             }
             Ok(Edit::Keep)
