@@ -76,7 +76,7 @@ impl Trip<'_> {
         match self.target {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Spirv => self.stage_by_stage(Self::spirv),
-            Target::VulkanGlsl => self.stage_by_stage(Self::without_emitter),
+            Target::VulkanGlsl => self.stage_by_stage(Self::vulkan_glsl),
             Target::Wgsl => self.script.programs.iter().map(|program| self.wgsl(program)).collect(),
         }
     }

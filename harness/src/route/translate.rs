@@ -3,11 +3,11 @@
 use shaderproof_translator::ir::{self, Module};
 use shaderproof_translator::{Error, Unsupported, back, front};
 
-use super::tools::{Rejection, Rules};
-use super::{EmittedShader, Trip};
+use super::tools::{Job, Language, Rejection, Rules};
+use super::{EmittedShader, Trip, spirv_minor};
 use crate::engine::{RoutedShader, ShaderCode};
 use crate::outcome::{SkipReason, Step, Stop};
-use crate::script::{ProgramStage, Shader, Stage};
+use crate::script::{ProgramStage, Shader, Stage, TargetEnvironment};
 
 impl Trip<'_> {
     pub(super) fn spirv(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
@@ -16,11 +16,23 @@ impl Trip<'_> {
         self.for_vulkan(stage, output.code, output.entry_point)
     }
 
-    /// A target whose emitter is not written yet.
-    pub(super) fn without_emitter(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
-        let text = self.translate(stage, source, |module| Ok(ir::text::print(&module)))?;
-        self.keep(stage, "ir", text.as_bytes());
-        Err(Stop::skip(Step::Translate, SkipReason::NotImplemented(format!("the target {}", self.target))))
+    pub(super) fn vulkan_glsl(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
+        let output = self.translate(stage, source, back::glsl::emit)?;
+        self.keep(stage, "glsl", output.code.as_bytes());
+        (self.on_step)(Step::OutsideCompile);
+        // Subgroup operations take SPIR-V 1.3 in GLSL, though a source may have had them from an older extension.
+        let least = if output.code.contains("#extension GL_KHR_shader_subgroup") { 3 } else { 0 };
+        let job = Job {
+            language: Language::Glsl,
+            source: &output.code,
+            stage: stage.stage,
+            entry_point: &output.entry_point,
+            environment: TargetEnvironment::of_spirv(spirv_minor(source).max(least)),
+            includes: &[],
+        };
+        let compiled = self.router.tools.shaderc().map_err(Rejection::from).and_then(|shaderc| shaderc.compile(&job));
+        let module = compiled.map_err(|rejection| self.refused(stage, "glslang", &rejection))?;
+        self.for_vulkan(stage, module, output.entry_point)
     }
 
     /// Reads `source`, leaves only the entry point of `stage` in it, and hands it to `emit`.
