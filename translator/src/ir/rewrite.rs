@@ -79,7 +79,13 @@ impl Module {
     ///
     /// A construct is visited after the blocks inside it. New instructions and new functions are not visited.
     pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>) -> Result<()> {
-        self.functions().try_for_each(|function| self.rewrite_function(function, &mut visit))
+        // One table serves all functions: a table for each would grow to the size of the module again and again.
+        let mut rewriter = Rewriter::default();
+        self.functions().try_for_each(|function| {
+            let body = self[function].body;
+            rewriter.has_replaced = false;
+            rewriter.block(&mut Builder::at_end(self, function), body, &mut visit)
+        })
     }
 
     /// Like [`Self::rewrite`], for one function.

@@ -133,6 +133,12 @@ impl RenderBuilder<'_> {
             return Err(inexpressible("a point size other than 1"));
         }
 
+        let locations = vertex.source.interface.outputs.iter().map(|output| u64::from(output.location) + 1).max();
+        gpu.require_limit(
+            "locations between stages",
+            locations.unwrap_or(0),
+            gpu.limits.max_inter_stage_shader_variables,
+        )?;
         let attributes = self.attributes(&vertex.source.interface.inputs)?;
         let targets = self.targets(fragment.map_or(&[], |fragment| &fragment.source.interface.outputs))?;
         let needs_depth =

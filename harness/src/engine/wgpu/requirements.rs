@@ -1,6 +1,6 @@
 //! Whether wgpu and the device have what a script and its shaders need.
 
-use shaderproof_translator::back::wgsl::{Extensions, Interface};
+use shaderproof_translator::back::wgsl::{BufferUsage, Count, Extensions, Interface, ResourceKind};
 use wgpu::{DownlevelFlags, Features};
 
 use super::gpu::Gpu;
@@ -87,6 +87,23 @@ pub fn check_shader(gpu: &Gpu, interface: &Interface) -> Result<(), EngineError>
     }
     let limits = &gpu.limits;
     gpu.require_limit("bytes of push constants", interface.immediate_size, limits.max_immediate_size)?;
+    let count = |is_counted: fn(ResourceKind) -> bool| {
+        interface.resources.iter().filter(|resource| resource.count == Count::One && is_counted(resource.kind)).count()
+    };
+    let uniform = count(|kind| matches!(kind, ResourceKind::Buffer { usage: BufferUsage::Uniform, .. }));
+    let storage = count(|kind| matches!(kind, ResourceKind::Buffer { .. })) - uniform;
+    let samplers = count(|kind| matches!(kind, ResourceKind::Sampler { .. }));
+    let textures = count(|kind| matches!(kind, ResourceKind::Texture { .. }));
+    let images = count(|kind| matches!(kind, ResourceKind::StorageTexture { .. }));
+    for (what, needed, limit) in [
+        ("uniform buffers in a stage", uniform, limits.max_uniform_buffers_per_shader_stage),
+        ("storage buffers in a stage", storage, limits.max_storage_buffers_per_shader_stage),
+        ("samplers in a stage", samplers, limits.max_samplers_per_shader_stage),
+        ("sampled textures in a stage", textures, limits.max_sampled_textures_per_shader_stage),
+        ("storage textures in a stage", images, limits.max_storage_textures_per_shader_stage),
+    ] {
+        gpu.require_limit(what, needed as u64, limit)?;
+    }
     if let Some([x, y, z]) = interface.workgroup_size {
         gpu.require_limit("invocations along x", x, limits.max_compute_workgroup_size_x)?;
         gpu.require_limit("invocations along y", y, limits.max_compute_workgroup_size_y)?;

@@ -1,6 +1,6 @@
 //! How WGSL writes each operation that lowering leaves.
 
-use crate::ir::Op;
+use crate::ir::{Op, OpSet};
 
 /// A family of binary operators, as WGSL's grammar groups them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +30,18 @@ pub enum Spelling {
     /// WGSL has nothing for it.
     Missing,
 }
+
+/// The operations whose spelling is [`Spelling::Missing`].
+pub const MISSING: OpSet = {
+    let (mut missing, mut index) = (OpSet::of(&[]), 0);
+    while index < Op::ALL.len() {
+        if matches!(spelling(Op::ALL[index]), Spelling::Missing) {
+            missing.insert(Op::ALL[index]);
+        }
+        index += 1;
+    }
+    missing
+};
 
 pub const fn spelling(op: Op) -> Spelling {
     use {Family::*, Op::*, Spelling::*};

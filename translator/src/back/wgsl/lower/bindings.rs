@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Lowering, inexpressible};
+use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::{BufferUsage, Count, Resource, ResourceKind};
 use crate::back::{Binding, BindingMap, Part, Slot};
 use crate::ir::{Decorations, Module, Qualifiers, Space, Stage, Value, Values};
@@ -18,6 +18,14 @@ const ELEMENT_DISTANCE: u32 = 32;
 const SAMPLER_DISTANCE: u32 = 512;
 /// The longest array of textures or samplers that is split when it is indexed dynamically.
 pub const LONGEST_SPLIT_ARRAY: u32 = SAMPLER_DISTANCE / ELEMENT_DISTANCE;
+
+/// The most resources that are declared: WebGPU's default limits give four groups of 1000 bindings.
+const MOST_RESOURCES: usize = 4000;
+
+/// Refuses more resources than can be bound, which also bounds the searches among them.
+pub fn check_resource_count(count: usize) -> Result<()> {
+    if count > MOST_RESOURCES { other("more than 4000 resources") } else { Ok(()) }
+}
 
 /// A variable in a bind group.
 #[derive(Clone, Copy)]

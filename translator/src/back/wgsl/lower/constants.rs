@@ -33,6 +33,14 @@ struct Times(Table<Value, Time>);
 pub fn defer_constants(module: &mut Module) -> Result<()> {
     let mut times = Times(Table::with_length(module.value_count()));
     module.rewrite(|b, value| {
+        match b[value].op {
+            Op::Load => return Ok(Edit::Keep),
+            Op::Access => {
+                times.guard_indices(b, value);
+                return Ok(Edit::Keep);
+            }
+            _ => {}
+        }
         let (mut has_early, mut has_late) = (false, false);
         for index in 0..b.operands(value).len() {
             let operand = b.operands(value)[index];
@@ -75,6 +83,18 @@ fn through_variable(b: &mut Builder, value: Value) -> Value {
     b.load(variable)
 }
 
+/// Whether a scalar constant is neither an infinity nor a NaN, which have every bit of the exponent set.
+#[inline]
+pub fn is_finite(module: &Module, constant: Value) -> bool {
+    let exponent = match module.type_of(constant).scalar() {
+        Some(Scalar::F16) => 0x7c00,
+        Some(Scalar::F32) => 0x7f80_0000,
+        Some(Scalar::F64) => 0x7ff << 52,
+        _ => return true,
+    };
+    module.as_bits(constant).is_none_or(|bits| bits & exponent != exponent)
+}
+
 /// The components of a scalar or a vector, if it is a constant.
 fn numbers(module: &Module, value: Value) -> Option<SmallVec<[f64; 4]>> {
     let scalar = module.type_of(value).scalar()?;
@@ -83,20 +103,18 @@ fn numbers(module: &Module, value: Value) -> Option<SmallVec<[f64; 4]>> {
 }
 
 impl Times {
-    #[inline]
+    #[inline(always)]
     fn of(&mut self, module: &Module, value: Value) -> Time {
         match module[value].op {
-            Op::Constant => {
-                let float = module.type_of(value).scalar().filter(|scalar| scalar.is_float());
-                let is_finite = |(scalar, bits): (Scalar, u64)| scalar.decode(bits).is_finite();
-                if float.zip(module.as_bits(value)).is_none_or(is_finite) { Time::Early } else { Time::Never }
-            }
+            Op::Constant if is_finite(module, value) => Time::Early,
+            Op::Constant => Time::Never,
             Op::Null | Op::Undefined | Op::SpecializationConstant => Time::Early,
             Op::ConstantComposite if self.0[value] == Time::Late => self.of_composite(module, value),
             _ => self.0[value],
         }
     }
 
+    #[inline(never)]
     fn of_composite(&mut self, module: &Module, value: Value) -> Time {
         let is_finite = module.operands(value).iter().all(|&part| self.of(module, part) == Time::Early);
         self.0[value] = if is_finite { Time::Early } else { Time::Never };
@@ -140,7 +158,7 @@ impl Times {
             Op::BitFieldInsert | Op::BitFieldSExtract | Op::BitFieldUExtract => {
                 require(last - 1, last, &|offset, count| offset + count <= width);
             }
-            Op::Access | Op::ExtractDynamic => self.guard_indices(b, value),
+            Op::ExtractDynamic => self.guard_indices(b, value),
             _ => {}
         }
     }

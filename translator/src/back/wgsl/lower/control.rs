@@ -82,10 +82,10 @@ fn has_exit(module: &Module, block: Block, repeat: Value) -> bool {
 /// Has a function that discards set a flag, on which its callers return.
 fn unwind_discards(module: &mut Module, entry: FunctionId) -> Result<()> {
     let mut may_discard = Table::<FunctionId, bool>::default();
+    let mut in_continuing = Table::<Value, Option<Value>>::default();
     let mut flag = None;
     for function in module.call_order([entry]).unwrap_or_default() {
         // Nothing can return from a continuing part, so a call there is answered wherever that leads.
-        let mut in_continuing = Table::<Value, Option<Value>>::default();
         module.walk(module[function].body, &mut |repeat| {
             if let Some(continuing) = module.child(repeat, 1).filter(|_| module[repeat].op == Op::Loop) {
                 module.walk(continuing, &mut |value| _ = in_continuing[value].get_or_insert(repeat));

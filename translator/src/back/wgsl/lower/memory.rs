@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::atomics::{self, ATOMICS};
+use super::bindings::check_resource_count;
 use super::places::Place;
 use super::stored_types::{Rules, Stored};
 use super::{Lowering, inexpressible, other};
@@ -71,6 +72,7 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
+        check_resource_count(self.declarations.len() + variables.len())?;
         if variables.iter().filter(|&&of| module.space(of) == Some(Space::PushConstant)).count() > 1 {
             return other("several blocks of push constants");
         }

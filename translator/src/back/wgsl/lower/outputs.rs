@@ -27,6 +27,8 @@ impl Lowering<'_> {
             let is_written = self.usage[variable].contains(Usage::WRITTEN);
             match decorations.built_in {
                 Some(_) if !is_written => {}
+                // Depth has been tested and written before the shader runs.
+                Some(BuiltIn::FragDepth) if self.interface.extensions.contains(Extensions::EARLY_DEPTH_TEST) => {}
                 Some(BuiltIn::PointSize) => self.drop_point_size(module, variable)?,
                 Some(built_in) if built_ins.iter().all(|known| known.0 != built_in) => {
                     let (name, ty) = self.built_in_output(module, built_in, module.pointee(variable))?;

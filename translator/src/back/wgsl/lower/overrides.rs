@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
+use super::constants::is_finite;
 use super::subgroups::uses_subgroups;
 use crate::Result;
 use crate::ir::{Block, ImageArguments, Immediate, Module, Op, Scalar, Stage, Value, Values};
@@ -55,13 +56,10 @@ fn unfit_constants(module: &Module, specialization: &Specialization) -> Values {
     for value in module.instructions(Block::MODULE) {
         let Immediate::SpecializationId(id) = module[value].immediate else { continue };
         let Some(scalar) = module.type_of(value).scalar() else { continue };
-        let is_finite = |constant: Option<Value>| {
-            constant.and_then(|constant| module.as_bits(constant)).is_some_and(|bits| scalar.decode(bits).is_finite())
-        };
         let fits = (scalar.bits() == 32 || scalar == Scalar::F16)
             && id <= u16::MAX.into()
-            && is_finite(module.operands(value).first().copied())
-            && is_finite(specialization.value(module, value));
+            && is_finite(module, module.operands(value)[0])
+            && specialization.value(module, value).is_some_and(|given| is_finite(module, given));
         if let Some(namesake) = by_id.insert(id, value) {
             unfit.extend([namesake, value]);
         } else if !fits {

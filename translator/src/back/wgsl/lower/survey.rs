@@ -3,7 +3,7 @@
 use super::operations::DERIVATIVES;
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
-use crate::back::wgsl::spelling::{Spelling, spelling};
+use crate::back::wgsl::spelling::MISSING;
 use crate::ir::{Block, Effect, Module, Op, Scalar, ScalarSet, Stage, Table, Value, Values};
 use crate::{Feature, Result};
 
@@ -65,7 +65,7 @@ impl Survey<'_> {
         }
         for value in module.instructions(block) {
             let op = module[value].op;
-            if spelling(op) == Spelling::Missing {
+            if MISSING.contains(op) {
                 return Err(inexpressible(Feature::Operation(op)));
             } else if op.effect() == Effect::Nests {
                 for (index, child) in module.children(value).enumerate() {
@@ -78,8 +78,11 @@ impl Survey<'_> {
                 self.has_derivatives |= DERIVATIVES.contains(op);
                 self.scalars |= ScalarSet::in_numeric(module[value].ty);
                 for &operand in module.operands(value) {
-                    self.scalars |= module.types.scalars(module[operand].ty);
-                    self.is_used[module.path(operand).0] = true;
+                    match module[operand].op {
+                        Op::Global | Op::Access => self.is_used[module.path(operand).0] = true,
+                        op if op.is_constant() => self.scalars |= module.types.scalars(module[operand].ty),
+                        _ => {}
+                    }
                 }
             }
         }

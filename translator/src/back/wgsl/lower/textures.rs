@@ -3,7 +3,7 @@
 //! WGSL has no combined samplers, and a declaration says whether it compares depth. So a combined image sampler becomes
 //! two variables, and one that is used both with and without a reference becomes more.
 
-use super::bindings::Declaration;
+use super::bindings::{Declaration, check_resource_count};
 use super::{Lowering, inexpressible};
 use crate::back::Part;
 use crate::back::wgsl::{Access, Count, Extensions, Resource, ResourceKind, SampleType, ViewDimension};
@@ -61,6 +61,7 @@ impl Lowering<'_> {
     }
 
     fn declare_handle(&mut self, b: &mut Builder, source: Value, role: Role) -> Result<usize> {
+        check_resource_count(self.declarations.len() + 1)?;
         let whole = b.pointee(source);
         let (element, count) = match b.types.as_array(whole) {
             None => (whole, Count::One),
