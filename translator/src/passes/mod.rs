@@ -11,6 +11,7 @@ pub mod composite_edits;
 pub mod copy_logical;
 pub mod descriptor_arrays;
 pub mod exits;
+pub mod exponents;
 pub mod fallthrough;
 pub mod fold;
 pub mod initializers;

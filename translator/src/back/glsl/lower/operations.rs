@@ -5,6 +5,7 @@ use super::varyings::is_only_parts;
 use super::{Lowered, inexpressible};
 use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Type, Value, Values};
 use crate::passes::composite_edits::{expand_composite_edit, join_components};
+use crate::passes::exponents::narrow_exponent;
 use crate::{Feature, Result};
 
 impl Lowered {
@@ -68,10 +69,7 @@ impl Lowered {
                 b.set_op(value, Op::AtomicIAdd);
                 value
             }
-            (Op::Ldexp, &[_, exponent]) => {
-                b.operands_mut(value)[1] = b.convert(exponent, Scalar::I32);
-                value
-            }
+            (Op::Ldexp, _) => narrow_exponent(b, value),
             (Op::Refract, &[_, _, ratio]) => {
                 b.operands_mut(value)[2] = b.convert(ratio, ty.scalar().unwrap_or(Scalar::F32));
                 value

@@ -3,6 +3,7 @@
 use super::inexpressible;
 use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value};
 use crate::passes::composite_edits::join_components;
+use crate::passes::exponents::narrow_exponent;
 use crate::{Feature, Result};
 
 const ADAPTED: OpSet = OpSet::of(&[
@@ -50,13 +51,7 @@ pub fn adapt_operations(module: &mut Module) -> Result<()> {
             Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => {
                 convert_operand(b, value, 1, Scalar::U32)
             }
-            Op::Ldexp if b.type_of(b.operands(value)[1]).bits() == 64 => {
-                let exponent = b.operands(value)[1];
-                let exponent = b.apply_number(Op::SMax, exponent, i32::MIN.into());
-                b.operands_mut(value)[1] = b.apply_number(Op::SMin, exponent, i32::MAX.into());
-                convert_operand(b, value, 1, Scalar::I32)
-            }
-            Op::Ldexp => value,
+            Op::Ldexp => narrow_exponent(b, value),
             Op::Refract => convert_operand(b, value, 2, ty.scalar().unwrap_or(Scalar::F32)),
             Op::Bitcast if is_native_bitcast(b.type_of(first), ty) => value,
             Op::Bitcast | Op::PackDouble2x32 | Op::UnpackDouble2x32 => regroup(b, first, ty),
