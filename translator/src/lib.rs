@@ -8,6 +8,7 @@ mod error;
 pub mod front;
 pub mod ir;
 pub mod limits;
+pub mod link;
 pub mod passes;
 pub mod reflect;
 mod target;

@@ -21,8 +21,11 @@ pub mod polyfill;
 pub mod prune;
 pub mod raw_buffers;
 pub mod retype;
+mod rewrites;
 pub mod select;
 pub mod specialize;
 pub mod split_accesses;
 pub mod split_varyings;
 pub mod usage;
+
+pub use rewrites::{Clamping, NameHash, Rewrites};
