@@ -130,10 +130,14 @@ fn no_option_is_ignored() {
     let folder = Folder::new();
     folder.fails("a.spv", "not implemented: GLSL for OpenGL");
     folder.fails("a.spv --to hlsl", "not implemented: the target hlsl");
-    folder.fails("a.spv --to ir --flip-vert-y", "not implemented: the option --flip-vert-y");
+    folder.fails("a.spv --to ir --flatten-ubo", "not implemented: the option --flatten-ubo");
+    folder.fails("a.spv --to ir --flip-vert-y", "need --to wgsl");
     folder.fails("a.spv --to ir --msl-version 20100", "not implemented: the option --msl-version");
     folder.fails("a.spv --to ir --nonsense", "unexpected argument '--nonsense'");
     folder.fails("a.spv --to ir --spirv-version 1.3", "--spirv-version needs --to spirv");
+    folder.fails("a.spv --to wgsl --version 450", "--version needs --to vulkan-glsl");
+    folder.fails("a.spv -V --version 310", "not implemented: GLSL version 310");
+    assert!(folder.succeeds("a.spv --vulkan-semantics --version 450").starts_with("#version 450\n"));
     folder.fails("a.spv --to ir -V", "ask for different targets");
 }
 

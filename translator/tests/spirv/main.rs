@@ -12,7 +12,13 @@ use shaderproof_translator::Target;
 
 /// Each target, with its default options.
 fn targets() -> Vec<Target> {
-    vec![Target::Spirv(Default::default()), Target::Wgsl(Default::default()), Target::Ir, Target::Reflection]
+    vec![
+        Target::Spirv(Default::default()),
+        Target::Wgsl(Default::default()),
+        Target::VulkanGlsl,
+        Target::Ir,
+        Target::Reflection,
+    ]
 }
 
 /// The number in an environment variable that asks for a longer search.

@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Keep only the first entry point of this stage
     #[arg(long, value_parser = stage_parser())]
     pub stage: Option<Stage>,
+    /// The version of GLSL to write, which can only be 450
+    #[arg(long = "version", value_name = "VERSION")]
+    pub glsl_version: Option<u32>,
     /// The version of SPIR-V to write, 1.0 to 1.6 [default: the input's, or a later one if the module needs that]
     #[arg(long, value_name = "VERSION", value_parser = |name: &str| SpirvVersion::from_name(name).ok_or("it is not 1.0 to 1.6"))]
     pub spirv_version: Option<SpirvVersion>,

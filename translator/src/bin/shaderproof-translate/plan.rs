@@ -62,6 +62,11 @@ fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failu
     if arguments.spirv_version.is_some() && to != Some(To::Spirv) {
         return Err(Failure::usage("--spirv-version needs --to spirv"));
     }
+    match arguments.glsl_version {
+        Some(_) if to != Some(To::VulkanGlsl) => return Err(Failure::usage("--version needs --to vulkan-glsl")),
+        Some(450) | None => {}
+        Some(version) => return Err(Failure::usage(format!("not implemented: GLSL version {version}; only 450 is"))),
+    }
     if to != Some(To::Wgsl) && arguments.wgsl != WgslArguments::default() {
         return Err(Failure::usage("--flip-vert-y and the --wgsl- options need --to wgsl"));
     }

@@ -1,0 +1,91 @@
+//! Each translator, from the words of a module to an output that is then dropped. `None` is a refusal.
+
+use std::hint::black_box;
+
+use naga::back::{glsl, pipeline_constants, spv, wgsl};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use shaderproof_translator::Target;
+use shaderproof_translator::front::spirv;
+use spirv_cross2::compile::CompilableTarget;
+use spirv_cross2::compile::glsl::GlslVersion;
+use spirv_cross2::targets::Glsl;
+
+pub type Translator = fn(&[u32]) -> Option<()>;
+
+/// One job, done by us and by a peer.
+pub struct Contest {
+    pub name: &'static str,
+    pub ours: Translator,
+    pub peer: Translator,
+}
+
+pub const CONTESTS: &[Contest] = &[
+    Contest { name: "read/naga", ours: |words| used(spirv::read(words).ok()), peer: |words| used(naga_read(words)) },
+    Contest { name: "glsl/naga", ours: our_glsl, peer: naga_glsl },
+    Contest { name: "wgsl/naga", ours: |words| ours(words, &Target::Wgsl(Default::default())), peer: naga_wgsl },
+    Contest { name: "spirv/naga", ours: |words| ours(words, &Target::Spirv(Default::default())), peer: naga_spirv },
+    Contest { name: "glsl/spirv-cross", ours: our_glsl, peer: spirv_cross_glsl },
+];
+
+fn used<T>(output: Option<T>) -> Option<()> {
+    black_box(output).map(drop)
+}
+
+fn ours(words: &[u32], target: &Target) -> Option<()> {
+    used(target.emit(spirv::read(words).ok()?).ok())
+}
+
+fn our_glsl(words: &[u32]) -> Option<()> {
+    ours(words, &Target::VulkanGlsl)
+}
+
+// Wherever naga can add code that we do not (a flipped y, zeroed memory, bounded loops), that is turned off.
+fn naga_read(words: &[u32]) -> Option<(naga::Module, ModuleInfo)> {
+    use naga::front::spv::{Frontend, Options};
+    let options = Options { adjust_coordinate_space: false, strict_capabilities: false, ..Options::default() };
+    let module = Frontend::new(words.iter().copied(), &options).parse().ok()?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).ok()?;
+    Some((module, info))
+}
+
+fn naga_glsl(words: &[u32]) -> Option<()> {
+    let (module, info) = naga_read(words)?;
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).ok()?;
+    let entry = module.entry_points.first()?;
+    let options = glsl::Options {
+        version: glsl::Version::Desktop(450),
+        writer_flags: glsl::WriterFlags::empty(),
+        zero_initialize_workgroup_memory: false,
+        ..glsl::Options::default()
+    };
+    let pipeline =
+        glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+    let mut text = String::new();
+    glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).ok()?.write().ok()?;
+    used(Some(text))
+}
+
+fn naga_wgsl(words: &[u32]) -> Option<()> {
+    let (module, info) = naga_read(words)?;
+    used(wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).ok())
+}
+
+fn naga_spirv(words: &[u32]) -> Option<()> {
+    let (module, info) = naga_read(words)?;
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).ok()?;
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        ..spv::Options::default()
+    };
+    used(spv::write_vec(&module, &info, &options, None).ok())
+}
+
+fn spirv_cross_glsl(words: &[u32]) -> Option<()> {
+    let mut options = Glsl::options();
+    (options.version, options.vulkan_semantics) = (GlslVersion::Glsl450, true);
+    used(spirv_cross2::Compiler::<Glsl>::new(spirv_cross2::Module::from_words(words)).ok()?.compile(&options).ok())
+}
