@@ -120,6 +120,8 @@ pub enum Deferred {
     Libraries,
     #[error("the single-vendor extension {0}")]
     VendorExtension(String),
+    #[error("the GLSL extension {0}")]
+    GlslExtension(String),
 }
 
 /// An output language.

@@ -3,10 +3,13 @@
 //! The library does no I/O and has no global state. Bad input gives an [`Error`], never a panic.
 #![forbid(unsafe_code)]
 
+// First, so that the others have its macros.
+#[macro_use]
+pub mod ir;
+
 pub mod back;
 mod error;
 pub mod front;
-pub mod ir;
 pub mod limits;
 pub mod link;
 pub mod passes;

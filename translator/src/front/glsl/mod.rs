@@ -1,5 +1,22 @@
 //! Reads GLSL: every version of GLSL ES, WebGL's rules, desktop GLSL and Vulkan GLSL.
 
+pub mod conversions;
+mod diagnostics;
+mod extensions;
+mod language;
+mod options;
+mod resources;
 mod shader;
+mod source;
+mod symbols;
+mod token;
 
+pub use diagnostics::{Diagnostic, Diagnostics, Log, Position, Severity};
+pub use extensions::{Extension, Extensions, deferred};
+pub use language::{Dialect, Gate, NEVER, Pragmas, Profile, Spec, Version};
+pub use options::{Include, Included, Includer, Options};
+pub use resources::{Resource, Resources};
 pub use shader::{BlockPacking, Compatibility, Direction, Flavor, Function, Parameter, Shader, StageLayout, Variable};
+pub use source::{Source, Sources};
+pub use symbols::{Symbol, Symbols};
+pub use token::{Flavor, Kind, Token, Tokens, TypeName};
