@@ -19,4 +19,4 @@ pub use resources::{Resource, Resources};
 pub use shader::{BlockPacking, Compatibility, Direction, Flavor, Function, Parameter, Shader, StageLayout, Variable};
 pub use source::{Source, Sources};
 pub use symbols::{Symbol, Symbols};
-pub use token::{Flavor, Kind, Token, Tokens, TypeName};
+pub use token::{Kind, Token, Tokens, TypeName};

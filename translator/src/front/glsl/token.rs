@@ -1,6 +1,6 @@
 //! Tokens, and the cursor that the parser reads them through.
 
-use super::{Dialect, Symbol, Symbols};
+use super::{Dialect, Flavor, Symbol, Symbols};
 use crate::ir::{Image, Scalar, Span, Type, TypeKind, Types};
 
 macro_rules! kinds {
@@ -102,24 +102,6 @@ impl Token {
     pub fn is_word(self) -> bool {
         matches!(self.kind, Kind::Identifier | Kind::Type) || self.kind as u8 >= Kind::Attribute as u8
     }
-}
-
-/// What tells apart the GLSL types that share a type in the IR.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Flavor {
-    /// The IR's type says it all.
-    #[default]
-    Plain,
-    /// `atomic_uint`, a `u32`.
-    AtomicCounter,
-    /// `samplerExternalOES`, a `sampler2D`.
-    External,
-    /// `__samplerExternal2DY2YEXT`, a `sampler2D`.
-    ExternalYuv,
-    /// `samplerShadow`, a sampler.
-    ShadowSampler,
-    /// `yuvCscStandardEXT`, an `i32`: 0 for `itu_601`, 1 for `itu_601_full_range` and 2 for `itu_709`.
-    YuvStandard,
 }
 
 /// The type that a keyword names.
