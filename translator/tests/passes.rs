@@ -13,6 +13,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 use shaderproof_translator::ir::{Module, Op, OpSet, Scalar, Space, text, verify};
 use shaderproof_translator::passes::exits::Reach;
 use shaderproof_translator::passes::raw_buffers::Cells;
+use shaderproof_translator::passes::{Clamping, NameHash};
 use shaderproof_translator::{Error, Place, Result};
 use shaderproof_translator::{back, passes};
 
@@ -29,16 +30,34 @@ const PASSES: &[(&str, Pass)] = &[
     }),
     ("built_in_blocks", passes::split_varyings::built_in_blocks),
     ("built_in_types", |module| passes::built_ins::built_in_types(module, |_| Scalar::I32)),
+    ("clamp_indices", |module| passes::clamp_indices::clamp_indices(module, Clamping::Clamp)),
+    ("clamp_indices_by_function", |module| passes::clamp_indices::clamp_indices(module, Clamping::Function)),
     ("composite_edits", passes::composite_edits::expand_composite_edits),
     ("copy_logical", |module| passes::copy_logical::expand_copy_logical(module, |_, _| false)),
     ("descriptor_arrays", |module| passes::descriptor_arrays::split_descriptor_arrays(module, 4).map(drop)),
+    ("emulate_draw_id", |module| {
+        passes::emulate_draw_id::emulate_draw_id(module);
+        Ok(())
+    }),
+    ("emulate_precision", passes::emulate_precision::emulate_precision),
     ("exits", |module| passes::exits::lower_exits(module, Reach::Innermost)),
+    ("extract_samplers", |module| passes::extract_samplers::extract_samplers(module).map(drop)),
     ("fallthrough", passes::fallthrough::remove_fallthrough),
+    ("flatten_descriptors", |module| passes::flatten_descriptors::flatten_descriptors(module, |_| true)),
+    ("gather_uniforms", |module| passes::gather_uniforms::gather_uniforms(module).map(drop)),
+    ("hash_names", |module| {
+        let hash = NameHash::new(|name| name.bytes().fold(0, |hash, byte| hash << 8 | u64::from(byte)));
+        passes::hash_names::hash_names(module, &hash, &mut Default::default())
+    }),
     ("initializers", |module| {
         passes::initializers::move_initializers(module, |_, _| true);
         Ok(())
     }),
     ("loop_exits", |module| passes::exits::lower_exits(module, Reach::InnermostLoop)),
+    ("name_structs", |module| {
+        passes::name_structs::name_structs(module);
+        Ok(())
+    }),
     ("narrow_integers", passes::narrow_integers::widen_narrow_integers),
     ("polyfill", |module| passes::polyfill::polyfill(module, &OpSet::of(Op::ALL))),
     ("prune", |module| {
@@ -52,6 +71,14 @@ const PASSES: &[(&str, Pass)] = &[
         passes::split_accesses::split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric())
     }),
     ("split_varyings", |module| passes::split_varyings::split_varyings(module, |_, _, _| true)),
+    ("zero_locals", |module| {
+        passes::zero_variables::zero_locals(module);
+        Ok(())
+    }),
+    ("zero_outputs", |module| {
+        passes::zero_variables::zero_outputs(module, &[]);
+        Ok(())
+    }),
 ];
 
 fn all_buffers_raw(module: &mut Module, cells: Cells) -> Result<()> {

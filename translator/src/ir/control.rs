@@ -83,6 +83,23 @@ impl Module {
         FunctionId::new(self.functions.len() - 1)
     }
 
+    /// Makes a function with these names and types of parameters, and no code.
+    pub fn add_named_function<const N: usize>(
+        &mut self,
+        name: &str,
+        result: Type,
+        parameters: [(&str, Type); N],
+    ) -> (FunctionId, [Value; N]) {
+        let name = self.names.intern(name);
+        let function = self.add_function(Some(name), result);
+        let parameters = parameters.map(|(name, ty)| {
+            let parameter = self.add_parameter(function, ty);
+            self.set_name(parameter, name);
+            parameter
+        });
+        (function, parameters)
+    }
+
     /// Every function that exists now, called or not.
     pub fn functions(&self) -> impl DoubleEndedIterator<Item = FunctionId> + ExactSizeIterator + use<> {
         (0..self.functions.len()).map(FunctionId::new)

@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Decoration;
 
-use super::{Name, Value};
+use super::{Flags, Name, Value};
 
 spirv_enum! {
     /// A value that the pipeline supplies or consumes.
@@ -66,6 +66,22 @@ bitflags::bitflags! {
 }
 
 impl Qualifiers {
+    /// The precision that a member has if its variable has these flags.
+    pub fn of_precision(flags: Flags) -> Self {
+        let mut qualifiers = Self::empty();
+        qualifiers.set(Self::MEDIUM_PRECISION, flags.contains(Flags::MEDIUM_PRECISION));
+        qualifiers.set(Self::LOW_PRECISION, flags.contains(Flags::LOW_PRECISION));
+        qualifiers
+    }
+
+    /// The inverse of [`Self::of_precision`].
+    pub fn precision(self) -> Flags {
+        let mut flags = Flags::empty();
+        flags.set(Flags::MEDIUM_PRECISION, self.contains(Self::MEDIUM_PRECISION));
+        flags.set(Flags::LOW_PRECISION, self.contains(Self::LOW_PRECISION));
+        flags
+    }
+
     /// The SPIR-V decoration of each qualifier that a variable can have.
     pub(crate) const DECORATIONS: [(Self, Decoration); 14] = [
         (Self::NON_WRITABLE, Decoration::NonWritable),

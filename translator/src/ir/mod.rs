@@ -22,6 +22,7 @@ mod handle;
 mod image;
 mod instruction;
 mod interface;
+pub mod lay_out;
 pub mod layout;
 mod memory;
 mod module;

@@ -340,6 +340,13 @@ impl Module {
         }
     }
 
+    /// Moves a module-scope variable out of the inputs and outputs, into `space`. The pointers into it must then
+    /// [follow](crate::passes::retype::follow_spaces).
+    pub fn move_global(&mut self, variable: Value, space: Space) {
+        self[variable].ty = self.types.pointer(self.pointee(variable), space);
+        self.entry_points.iter_mut().for_each(|entry| entry.interface.retain(|&other| other != variable));
+    }
+
     /// The module-scope variables, in the order of their declarations.
     pub fn globals(&self) -> impl Iterator<Item = &Global> + Clone {
         self.globals.iter().flatten()

@@ -339,6 +339,12 @@ impl Types {
         ty
     }
 
+    /// The length of each level of array, outermost first. One that is not fixed counts as 0.
+    pub fn lengths(&self, ty: Type) -> smallvec::SmallVec<[u32; 4]> {
+        let levels = std::iter::successors(self.as_array(ty), |array| self.as_array(array.element));
+        levels.map(|array| if let Length::Fixed(length) = array.length { length } else { 0 }).collect()
+    }
+
     /// The same levels of array around another innermost type.
     pub fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
         let Some(array) = self.as_array(ty) else { return innermost };

@@ -6,20 +6,29 @@ use crate::ir::{
     Builder, BuiltIn, Decorations, Edit, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values,
 };
 
+/// A built-in input or output of the first entry point, which is declared with the type `ty` if need be.
+pub fn built_in_variable(module: &mut Module, built_in: BuiltIn, ty: Type, space: Space) -> Value {
+    find_built_in(module, built_in, space).unwrap_or_else(|| {
+        let mut decorations = Decorations { built_in: Some(built_in), ..Decorations::default() };
+        let is_interpolated = (module.entry_points[0].stage, space) == (Stage::Fragment, Space::Input);
+        decorations.qualifiers.set(Qualifiers::FLAT, ty.is_integer() && is_interpolated);
+        let variable = module.add_global(ty, space, decorations);
+        module.entry_points[0].interface.push(variable);
+        variable
+    })
+}
+
+/// The first entry point's variable for a built-in, if it has one outside a block.
+pub fn find_built_in(module: &Module, built_in: BuiltIn, space: Space) -> Option<Value> {
+    module.entry_points.first()?.interface.iter().copied().find(|&variable| {
+        module.space(variable) == Some(space)
+            && module.global(variable).is_some_and(|global| global.decorations.built_in == Some(built_in))
+    })
+}
+
 /// The value of a scalar or vector built-in input of the first entry point, which is declared if need be.
 pub fn load_built_in(b: &mut Builder, built_in: BuiltIn, ty: Type) -> Value {
-    let is_it = |&variable: &Value| {
-        b.space(variable) == Some(Space::Input)
-            && b.global(variable).is_some_and(|global| global.decorations.built_in == Some(built_in))
-    };
-    let known = b.entry_points[0].interface.iter().copied().find(is_it);
-    let variable = known.unwrap_or_else(|| {
-        let mut decorations = Decorations { built_in: Some(built_in), ..Decorations::default() };
-        decorations.qualifiers.set(Qualifiers::FLAT, ty.is_integer() && b.entry_points[0].stage == Stage::Fragment);
-        let variable = b.add_global(ty, Space::Input, decorations);
-        b.entry_points[0].interface.push(variable);
-        variable
-    });
+    let variable = built_in_variable(b, built_in, ty, Space::Input);
     let value = b.load(variable);
     b.bitcast(value, ty)
 }

@@ -1,4 +1,4 @@
-//! Transformations of the IR, one to a file. Each keeps the module's meaning, and leaves it valid.
+//! Transformations of the IR, one to a file. Each leaves the module valid, and all but the [`Rewrites`] keep its meaning.
 //!
 //! A back end lists those that it needs in its `lower`. A pass with nothing to do returns after a look at
 //! [`Module::features`](crate::ir::Module::features) or at the module's variables.
@@ -7,14 +7,22 @@ pub mod aggregates;
 pub mod atomic_signedness;
 pub mod bind_arguments;
 pub mod built_ins;
+pub mod clamp_indices;
 pub mod composite_edits;
 pub mod copy_logical;
 pub mod descriptor_arrays;
+pub mod emulate_draw_id;
+pub mod emulate_precision;
 pub mod exits;
 pub mod exponents;
+pub mod extract_samplers;
 pub mod fallthrough;
+pub mod flatten_descriptors;
 pub mod fold;
+pub mod gather_uniforms;
+pub mod hash_names;
 pub mod initializers;
+pub mod name_structs;
 pub mod narrow_integers;
 pub mod plain_locals;
 pub mod polyfill;
@@ -27,5 +35,8 @@ pub mod specialize;
 pub mod split_accesses;
 pub mod split_varyings;
 pub mod usage;
+pub mod zero_variables;
 
-pub use rewrites::{Clamping, NameHash, Rewrites};
+pub use clamp_indices::Clamping;
+pub use hash_names::{NameHash, NameMap};
+pub use rewrites::{Rewrites, Rewritten};

@@ -1,7 +1,15 @@
 //! The passes that a caller can switch on. Each is also a command-line flag.
 
-use std::fmt;
-use std::sync::Arc;
+use super::clamp_indices::{Clamping, clamp_indices};
+use super::emulate_draw_id::emulate_draw_id;
+use super::emulate_precision::emulate_precision;
+use super::extract_samplers::{Extracted, extract_samplers};
+use super::gather_uniforms::{Gathered, gather_uniforms};
+use super::hash_names::NameHash;
+use super::name_structs::name_structs;
+use super::zero_variables::{zero_locals, zero_outputs};
+use crate::Result;
+use crate::ir::{Module, Value};
 
 /// The optional passes.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -35,42 +43,69 @@ pub struct Rewrites {
     pub gather_uniforms: bool,
 }
 
-/// How an index is kept in range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Clamping {
-    /// With the built-in clamp()
-    Clamp,
-    /// With a function of integer comparisons, for languages whose clamp() takes only floats
-    Function,
+/// The variables that the passes made, for the host to supply.
+#[derive(Clone, Debug, Default)]
+pub struct Rewritten {
+    /// The uniform that stands for `gl_DrawID`.
+    pub draw_id: Option<Value>,
+    /// The samplers and images that came out of structs.
+    pub extracted: Vec<Extracted>,
+    /// The block of loose uniforms.
+    pub gathered: Option<Gathered>,
 }
 
-/// The function that hashes names. The default is 64-bit FNV-1a.
-#[derive(Clone)]
-pub struct NameHash(Arc<dyn Fn(&str) -> u64 + Send + Sync>);
-
-impl NameHash {
-    /// A caller's own function.
-    pub fn new(hash: impl Fn(&str) -> u64 + Send + Sync + 'static) -> Self {
-        Self(Arc::new(hash))
+impl Rewrites {
+    /// Whether any pass is on.
+    pub fn is_any(&self) -> bool {
+        let Self { emulate_draw_id, emulate_precision, zero_locals, zero_outputs, name_structs, .. } = *self;
+        [emulate_draw_id, emulate_precision, zero_locals, zero_outputs, name_structs].contains(&true)
+            || (self.extract_samplers || self.gather_uniforms)
+            || (self.hash_names.is_some() || self.clamp_indices.is_some())
     }
 
-    /// The hash of a name.
-    pub fn of(&self, name: &str) -> u64 {
-        self.0(name)
+    /// Runs the passes that change what the author's code computes. The outputs in `kept` are not zeroed.
+    pub(crate) fn rewrite_code(&self, module: &mut Module, kept: &[Value]) -> Result<()> {
+        if self.emulate_precision {
+            emulate_precision(module)?;
+        }
+        // Indices must be in range of the author's arrays, before any are flattened.
+        if let Some(how) = self.clamp_indices {
+            clamp_indices(module, how)?;
+        }
+        if self.zero_locals {
+            zero_locals(module);
+        }
+        if self.zero_outputs {
+            zero_outputs(module, kept);
+        }
+        Ok(())
     }
-}
 
-impl Default for NameHash {
-    fn default() -> Self {
-        Self::new(|name| {
-            name.bytes()
-                .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-        })
+    /// Runs the passes that change what the host supplies. Names are hashed after these, when no more are made.
+    pub(crate) fn rewrite_uniforms(&self, module: &mut Module) -> Result<Rewritten> {
+        let mut rewritten = Rewritten::default();
+        if self.emulate_draw_id {
+            rewritten.draw_id = emulate_draw_id(module);
+        }
+        if self.name_structs {
+            name_structs(module);
+        }
+        if self.extract_samplers || self.gather_uniforms {
+            rewritten.extracted = extract_samplers(module)?;
+        }
+        if self.gather_uniforms {
+            rewritten.gathered = gather_uniforms(module)?;
+        }
+        Ok(rewritten)
     }
-}
 
-impl fmt::Debug for NameHash {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("NameHash")
+    /// Runs the passes that are on, and adds the names that it hashes to `names`.
+    pub fn apply(&self, module: &mut Module, names: &mut super::NameMap) -> Result<Rewritten> {
+        self.rewrite_code(module, &[])?;
+        let rewritten = self.rewrite_uniforms(module)?;
+        if let Some(hash) = &self.hash_names {
+            super::hash_names::hash_names(module, hash, names)?;
+        }
+        Ok(rewritten)
     }
 }

@@ -198,13 +198,7 @@ impl Reflector<'_> {
     fn variable(&mut self, global: &ir::Global) -> Variable {
         let instruction = &self.module[global.value];
         let mut decorations = self.decorations(&global.decorations);
-        let precisions = [
-            (ir::Flags::MEDIUM_PRECISION, Qualifiers::MEDIUM_PRECISION),
-            (ir::Flags::LOW_PRECISION, Qualifiers::LOW_PRECISION),
-        ];
-        for (flag, qualifier) in precisions {
-            decorations.qualifiers.set(qualifier, instruction.flags.contains(flag));
-        }
+        decorations.qualifiers |= Qualifiers::of_precision(instruction.flags);
         Variable {
             name: self.name(instruction.name),
             source_id: global.source_id,
