@@ -22,7 +22,7 @@ enum Step {
     /// The copy's parameter at this position.
     Passed(u32, Type),
     /// An operation on this many earlier results.
-    Derived(Op, Type, Flags, u32),
+    Derived(Op, Type, Immediate, Flags, u32),
 }
 
 #[derive(Default)]
@@ -98,7 +98,13 @@ impl Recipe {
         } else {
             module.operands(value).iter().for_each(|&operand| self.derive(module, operand));
             let count = module.operands(value).len() as u32;
-            self.steps.push(Step::Derived(instruction.op, instruction.ty, instruction.flags, count));
+            self.steps.push(Step::Derived(
+                instruction.op,
+                instruction.ty,
+                instruction.immediate,
+                instruction.flags,
+                count,
+            ));
         }
     }
 }
@@ -116,9 +122,9 @@ fn copy(module: &mut Module, original: FunctionId, steps: &[Step]) -> FunctionId
                 parameters.push(b.add_parameter(function, ty));
                 parameters[position as usize]
             }),
-            Step::Derived(op, ty, flags, count) => {
+            Step::Derived(op, ty, immediate, flags, count) => {
                 let operands: Values = stack.drain(stack.len() - count as usize..).collect();
-                let value = b.emit(op, ty, &operands);
+                let value = b.emit_with(op, ty, &operands, immediate);
                 b.add_flags(value, flags);
                 value
             }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::split_accesses::split_accesses;
 use crate::Result;
-use crate::ir::{Array, Decorations, Edit, Flags, Global, Module, Op, Qualifiers, Space, Type, Value, Values};
+use crate::ir::{Array, Decorations, Edit, Flags, Global, Module, Op, Qualifiers, Scalar, Space, Type, Value, Values};
 
 /// Splits `gl_PerVertex` and any other struct of built-ins. A built-in that is neither used nor captured goes.
 pub fn built_in_blocks(module: &mut Module) -> Result<()> {
@@ -69,6 +69,19 @@ fn redirect(module: &mut Module, splits: &mut [Split]) -> Result<bool> {
     Ok(has_whole_access)
 }
 
+/// The bytes that transform feedback writes for a type.
+fn captured_size(module: &Module, ty: Type) -> u32 {
+    match module.types.as_array(ty) {
+        Some(array) => {
+            captured_size(module, array.element).saturating_mul(module.default_length(array.length).unwrap_or(1))
+        }
+        None if ty.is_numeric() => ty.bits() / 8 * ty.rows() * ty.columns(),
+        None => {
+            module.types.members(ty).iter().fold(0, |sum, member| sum.saturating_add(captured_size(module, member.ty)))
+        }
+    }
+}
+
 struct Split {
     global: Global,
     vertices: Option<Array>,
@@ -84,13 +97,22 @@ impl Split {
 
     /// Declares the members that another stage or transform feedback sees even if this stage does not use them.
     fn declare_linked_members(&mut self, module: &mut Module) {
-        let mut next = self.global.decorations.location;
+        let (mut next, mut next_offset) = (self.global.decorations.location, self.global.decorations.offset);
         for index in 0..self.members.len() {
             let member = module.types.members(self.ty)[index];
             if member.decorations.built_in.is_none() {
                 let location = member.decorations.location.or(next);
                 next = location.map(|location| location.saturating_add(module.location_count(member.ty)));
-                self.variable(module, index, location);
+                // Transform feedback packs the members of a captured struct, each aligned to its widest scalar.
+                let offset = next_offset.filter(|_| member.offset.is_none()).map(|offset| {
+                    let widest = module.types.scalars(member.ty).iter().map(Scalar::bytes).max().unwrap_or(4);
+                    offset.checked_next_multiple_of(widest).unwrap_or(offset)
+                });
+                next_offset = offset.map(|offset| offset.saturating_add(captured_size(module, member.ty)));
+                let variable = self.variable(module, index, location);
+                if let Some(global) = module.global_mut(variable) {
+                    global.decorations.offset = offset.or(global.decorations.offset);
+                }
             } else if member.offset.is_some() {
                 self.variable(module, index, None);
             }

@@ -54,7 +54,8 @@ pub(super) static KEYWORDS: Reserved = Reserved::new(keywords!());
 pub(super) static NAMES: Reserved = Reserved::new(concat!(
     keywords!(),
     "
-    main fusedMultiplyAdd radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log
+    main fusedMultiplyAdd beginInterlock endInterlock
+    radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log
     exp2 log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod modf min max clamp mix step
     smoothstep isnan isinf fma frexp ldexp distance dot cross normalize faceforward reflect refract matrixCompMult
     outerProduct transpose determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual

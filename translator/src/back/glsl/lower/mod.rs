@@ -77,7 +77,10 @@ pub(super) fn lower(module: &mut Module) -> Result<Lowered> {
         Some(Space::UniformConstant) | None => binds_all_images || !samplers::can_pass(module, argument),
         Some(_) => true,
     })?;
-    move_initializers(module, |module, global| module.space(global.value) == Some(Space::Output));
+    move_initializers(module, |module, global| match module.space(global.value) {
+        Some(Space::Workgroup) => module.types.is_block(module.types.innermost(module.pointee(global.value))),
+        space => space == Some(Space::Output),
+    });
     split_varyings(module, |module, global, ty| varyings::must_split(module, global, ty, stage))?;
     built_in_types(module, built_ins::integer_type)?;
     buffers::choose_layouts(module, &mut lowered)?;

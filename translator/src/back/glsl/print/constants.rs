@@ -1,9 +1,9 @@
-//! Literals, constant arrays and structs, and specialization constants.
+//! Literals, and constants that are declared.
 
 use super::Printer;
 use crate::back::glsl::extensions::Extension::EXT_null_initializer;
 use crate::back::text::{Expressions, Precedence, Reach};
-use crate::ir::{Immediate, Module, Op, Scalar, ScalarSet, Type, Value};
+use crate::ir::{Module, Op, Scalar, ScalarSet, Type, Value};
 
 /// A zero with more parts than this is an empty initializer, which takes an extension.
 const LONGEST_ZERO: u32 = 256;
@@ -116,23 +116,17 @@ impl Printer<'_> {
         self.push(" = {}");
     }
 
-    /// Declares a constant array or struct, a specialization constant, or an expression of those.
+    /// Declares a constant array or struct, or an expression of specialization constants.
     ///
     /// What GLSL cannot specialize is an ordinary variable, whose initializer runs before `main`.
     pub(super) fn module_constant(&mut self, value: Value) {
         let (module, instruction) = (self.module, &self.module[value]);
         let (op, ty, operands) = (instruction.op, instruction.ty, module.operands(value));
         self.aside(|this| {
-            if let Immediate::SpecializationId(id) = instruction.immediate {
-                this.push("layout(constant_id = ");
-                this.integer(id);
-                this.push(") ");
-            }
             let start = this.out.len();
             this.declaration(ty, |this| this.name(value));
             this.push(" = ");
             match op {
-                Op::SpecializationConstant => this.operand(operands[0], Precedence::Any),
                 Op::Null | Op::Undefined => this.zero(ty, Precedence::Any),
                 Op::ConstantComposite => this.constructor(value),
                 _ => this.operation(value, Precedence::Any),
@@ -141,7 +135,8 @@ impl Printer<'_> {
             let is_constant = operands.iter().all(|&operand| !this.variable_constants[operand])
                 && match op {
                     Op::Null | Op::Undefined => zero_length(module, ty).is_some(),
-                    Op::ConstantComposite | Op::SpecializationConstant | Op::CopyLogical | Op::Construct => true,
+                    Op::ConstantComposite | Op::CopyLogical => true,
+                    Op::Construct => ty.is_vector(),
                     Op::Bitcast => ty.is_integer() && module.type_of(operands[0]).is_integer(),
                     // For vectors these are calls.
                     Op::Select => module.type_of(operands[0]) == Type::BOOL,

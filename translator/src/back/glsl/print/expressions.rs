@@ -1,11 +1,15 @@
 //! Expressions.
 
+use rspirv::spirv::Capability;
+
 use super::Printer;
 use super::spelling::{Spelling, bit_functions, spelling};
 use crate::Feature;
-use crate::back::glsl::extensions::Extension::{EXT_nonuniform_qualifier, EXT_spirv_intrinsics};
+use crate::back::glsl::extensions::Extension::{
+    ARB_fragment_shader_interlock, EXT_nonuniform_qualifier, EXT_spirv_intrinsics,
+};
 use crate::back::text::{Expressions, Precedence};
-use crate::ir::{Flags, Immediate, Op, Scalar, ScalarSet, Space, Type, Value};
+use crate::ir::{Encoding, Flags, Immediate, Op, Scalar, ScalarSet, Space, Type, Value};
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, value: Value, context: Precedence) {
@@ -110,7 +114,12 @@ impl Printer<'_> {
                 self.push(")");
             }
             (Op::SampledImage, _) => self.constructor(value),
-            (Op::FusedMultiplyAdd, _) => self.fused_multiply_add(ty, operands),
+            // `fma` may round twice.
+            (Op::FusedMultiplyAdd, _) => {
+                let needs = format!("extensions = [\"SPV_KHR_fma\"], capabilities = [{}], ", Capability::FMAKHR as u32);
+                self.spirv_instruction(value, "fusedMultiplyAdd", &needs);
+            }
+            (Op::BeginInterlock | Op::EndInterlock, _) => self.interlock(value),
             _ => match instruction.immediate {
                 Immediate::Synchronization(synchronization) => self.synchronized(value, synchronization),
                 _ if op.is_subgroup() => self.subgroup_operation(value),
@@ -173,22 +182,42 @@ impl Printer<'_> {
         }
     }
 
-    /// `fma` may round twice, so this names the SPIR-V instruction itself.
-    fn fused_multiply_add(&mut self, ty: Type, operands: &[Value]) {
-        if !self.fused_types.contains(&ty) {
-            self.fused_types.push(ty);
+    /// GLSL's own functions must be at the top level of `main`, before any return. SPIR-V's may be anywhere.
+    fn interlock(&mut self, value: Value) {
+        let (module, begins) = (self.module, self.module[value].op == Op::BeginInterlock);
+        let (body, mut is_plain) = (module[module.entry_points[0].function].body, true);
+        module.walk_all(|other| match module[other].op {
+            Op::BeginInterlock | Op::EndInterlock => is_plain &= module.block_of(other) == Some(body),
+            Op::Return => is_plain &= !module.operands(other).is_empty(),
+            _ => {}
+        });
+        self.require(ARB_fragment_shader_interlock);
+        if is_plain {
+            self.push(if begins { "beginInvocationInterlockARB()" } else { "endInvocationInterlockARB()" });
+        } else {
+            self.spirv_instruction(value, if begins { "beginInterlock" } else { "endInterlock" }, "");
+        }
+    }
+
+    /// Calls a function that stands for a SPIR-V instruction whose operands have the type of its result.
+    fn spirv_instruction(&mut self, value: Value, name: &str, needs: &str) {
+        let (op, ty, operands) = (self.module[value].op, self.module.type_of(value), self.module.operands(value));
+        if let Encoding::Core(opcode) = op.encoding()
+            && !self.spirv_instructions.contains(&(op, ty))
+        {
+            self.spirv_instructions.push((op, ty));
             self.require(EXT_spirv_intrinsics);
             self.aside(|this| {
-                let (capability, opcode) = (rspirv::spirv::Capability::FMAKHR as u32, rspirv::spirv::Op::FmaKHR as u32);
-                this.push(&format!(
-                    "spirv_instruction(extensions = [\"SPV_KHR_fma\"], capabilities = [{capability}], id = {opcode})\n"
-                ));
-                for text in [" fusedMultiplyAdd(", ", ", ", ", ");\n"] {
+                this.push(&format!("spirv_instruction({needs}id = {}) ", opcode as u32));
+                this.element_type(ty);
+                this.out.extend([" ", name, "("]);
+                for index in 0..operands.len() {
+                    this.push(if index == 0 { "" } else { ", " });
                     this.element_type(ty);
-                    this.push(text);
                 }
+                this.push(");\n");
             });
         }
-        self.call("fusedMultiplyAdd", operands);
+        self.call(name, operands);
     }
 }

@@ -2,6 +2,7 @@
 
 mod constants;
 mod expressions;
+mod specialization;
 mod spelling;
 mod stage;
 mod subgroups;
@@ -15,7 +16,7 @@ use super::extensions::Extension;
 use super::lower::Lowered;
 use super::{inexpressible, reserved};
 use crate::back::text::{Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Text};
-use crate::ir::{Block, Flags, FunctionId, Module, Op, ScalarSet, Space, Table, Type, Value};
+use crate::ir::{Flags, FunctionId, Module, Op, ScalarSet, Space, Table, Type, Value};
 use crate::{Feature, Result};
 
 pub(super) fn print(module: &Module, lowered: Lowered) -> Result<String> {
@@ -28,11 +29,11 @@ pub(super) fn print(module: &Module, lowered: Lowered) -> Result<String> {
         scalars: ScalarSet::default(),
         structs: Table::default(),
         variable_constants: Table::default(),
-        fused_types: Vec::new(),
+        spirv_instructions: Vec::new(),
         is_non_uniform: false,
     };
     printer.set_function_name(module.entry_points[0].function, "main");
-    module.instructions(Block::MODULE).for_each(|value| printer.module_constant(value));
+    printer.specialization_constants();
     printer.variables();
     functions.iter().for_each(|&function| printer.function(function));
     let header = printer.header();
@@ -52,8 +53,8 @@ struct Printer<'m> {
     structs: Table<Type, Option<Identifier>>,
     /// The module-scope values that GLSL does not count as constant.
     variable_constants: Table<Value, bool>,
-    /// The types for which `fusedMultiplyAdd` is declared.
-    fused_types: Vec<Type>,
+    /// The operations and result types for which a `spirv_instruction` is declared.
+    spirv_instructions: Vec<(Op, Type)>,
     /// Whether the descriptor that is being written differs between invocations.
     is_non_uniform: bool,
 }
@@ -130,8 +131,11 @@ impl Printer<'_> {
         self.push(")");
         if function == module.entry_points[0].function {
             self.entry_attributes();
+            self.open();
+            self.computed_workgroup_size();
+        } else {
+            self.open();
         }
-        self.open();
         self.function_body(function);
         // A compiler cannot see that the end is never reached.
         if result != Type::VOID && module.last(module[function].body).is_none_or(|last| module[last].op != Op::Return) {

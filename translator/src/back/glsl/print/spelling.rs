@@ -57,8 +57,6 @@ pub(super) const fn spelling(op: Op) -> Spelling {
         Demote => return Keyword("demote", Some(EXT_demote_to_helper_invocation)),
         Terminate => return Keyword("terminateInvocation", Some(EXT_terminate_invocation)),
         IsHelperInvocation => return Extended("helperInvocationEXT", EXT_demote_to_helper_invocation),
-        BeginInterlock => return Extended("beginInvocationInterlockARB", ARB_fragment_shader_interlock),
-        EndInterlock => return Extended("endInvocationInterlockARB", ARB_fragment_shader_interlock),
         TexelsResident => return Extended("sparseTexelsResidentARB", ARB_sparse_texture2),
         TileColorRead => return Extended("colorAttachmentReadEXT", EXT_shader_tile_image),
         TileDepthRead => return Extended("depthAttachmentReadEXT", EXT_shader_tile_image),

@@ -1,10 +1,11 @@
 //! The start of the text: the version, the extensions, and the entry point's execution modes.
 
 use super::Printer;
+use super::specialization::plain_workgroup_size;
 use super::variables::Layout;
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::{self, *};
-use crate::ir::{EntryPoint, Immediate, Mode, Op, Stage};
+use crate::ir::{EntryPoint, Immediate, Mode, Stage};
 
 /// The word for a mode in a stage's `layout(...) in;`, and its extension.
 fn input_word(mode: Mode) -> Option<(&'static str, Option<Extension>)> {
@@ -99,18 +100,11 @@ impl Printer<'_> {
             ["local_size_y", "local_size_y_id"],
             ["local_size_z", "local_size_z_id"],
         ];
-        for (mut size, [name, id_name]) in entry.workgroup_size.into_iter().flatten().zip(names) {
-            let module = self.module;
-            while matches!(module[size].op, Op::Bitcast | Op::CopyLogical) {
-                size = module.operands(size)[0];
-            }
-            if let Immediate::SpecializationId(id) = module[size].immediate {
+        for (size, [name, id_name]) in plain_workgroup_size(self.module).into_iter().flatten().zip(names) {
+            let default = self.module.operands(size).first().copied().unwrap_or(size);
+            layout.number(self, name, self.module.as_index(default).map(|size| size.max(1)));
+            if let Immediate::SpecializationId(id) = self.module[size].immediate {
                 layout.number(self, id_name, Some(id));
-                size = module.operands(size)[0];
-            }
-            match module.as_index(size) {
-                Some(size) => layout.number(self, name, Some(size.max(1))),
-                None => self.refuse(Feature::Other("a workgroup size that is computed from specialization constants")),
             }
         }
         layout.end(self, "in;\n");

@@ -276,9 +276,6 @@ impl Printer<'_> {
             None => {}
         }
         match global.initializer {
-            Some(_) if space == Space::Workgroup && is_block => {
-                self.refuse(Feature::Other("an initialized workgroup block"))
-            }
             Some(_) if space == Space::Workgroup => self.null_initializer(),
             Some(initializer) => {
                 self.push(" = ");

@@ -98,7 +98,8 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     let mut lowering = Lowering::new(module, options);
     lowering.check_modes(module)?;
     prune(module);
-    move_initializers(module, |_, _| true);
+    // WGSL zeroes workgroup memory by itself.
+    move_initializers(module, |module, global| module.space(global.value) != Some(Space::Workgroup));
     lowering.overrides(module)?;
     lowering.float_guarantees(module)?;
     lowering.barriers(module)?;
