@@ -15,7 +15,7 @@ fn step_1() -> i32 {
     if (_0 > 5) {
         has_discarded = true;
         discard;
-        return i32();
+        return 0;
     }
     return _0 + 1;
 }

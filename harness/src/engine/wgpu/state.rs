@@ -75,6 +75,11 @@ pub fn depth_stencil(
     let mut bias = wgpu::DepthBiasState::default();
     if state.depth_bias_enable && topology.is_triangles() {
         let from = state.depth_bias;
+        // The bias counts steps of the format, and wgpu may store these two as floats without telling.
+        let is_unsure = matches!(format, wgpu::TextureFormat::Depth24Plus | wgpu::TextureFormat::Depth24PlusStencil8);
+        if is_unsure && from.constant_factor != 0.0 {
+            return Err(inexpressible("a constant depth bias on a 24-bit depth format"));
+        }
         bias = wgpu::DepthBiasState {
             constant: from.constant_factor as i32,
             slope_scale: from.slope_factor,

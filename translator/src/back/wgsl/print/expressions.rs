@@ -32,6 +32,7 @@ impl Printer<'_> {
         match (instruction.op, instruction.immediate) {
             (Op::Load, _) => self.reference(operands[0], context),
             (Op::Constant, Immediate::Bits(bits)) => self.literal(instruction.ty, bits.into(), context),
+            (Op::Undefined, _) if instruction.ty.is_scalar() => self.literal(instruction.ty, 0, context),
             (Op::ConstantComposite, _) if !instruction.ty.is_numeric() => {
                 self.aside(|this| {
                     this.push("const ");
