@@ -27,6 +27,7 @@ pub enum Severity {
 pub struct Diagnostics {
     found: Vec<(Severity, Span, String)>,
     errors: usize,
+    is_closed: bool,
     /// The first valid feature that cannot be compiled. Errors may only follow from it, so it takes their place.
     pub unsupported: Option<Deferred>,
 }
@@ -59,7 +60,12 @@ impl Diagnostics {
     /// Whether further errors would be dropped, so that reading may as well stop.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.errors >= MAXIMUM
+        self.errors >= MAXIMUM || self.is_closed
+    }
+
+    /// Drops all further errors, which would only follow from the last.
+    pub fn close(&mut self) {
+        self.is_closed = self.has_errors();
     }
 
     /// All that was reported, in the order of the text.

@@ -3,8 +3,10 @@
 pub mod conversions;
 mod diagnostics;
 mod extensions;
+mod keywords;
 mod language;
 mod options;
+pub mod preprocessor;
 mod resources;
 mod shader;
 mod source;

@@ -57,9 +57,19 @@ impl Sources {
         std::iter::once(0).chain(later.map(|index| index + 1)).map(Span::of_byte).collect()
     }
 
+    /// The index of the file that holds a byte, and where that file starts.
+    pub(super) fn file_at(&self, offset: usize) -> (usize, usize) {
+        let index = self.files.partition_point(|file| file.start <= offset).saturating_sub(1);
+        (index, self.files.get(index).map_or(0, |file| file.start))
+    }
+
+    pub(super) fn name_at(&self, span: Span) -> &str {
+        self.files.get(self.file_at(span.0.saturating_sub(1) as usize).0).map_or("", |file| &file.name)
+    }
+
     pub(super) fn locate(&self, span: Span) -> Option<Location<'_>> {
         let offset = (span.0 as usize).checked_sub(1)?;
-        let file = self.files[..self.files.partition_point(|file| file.start <= offset)].last()?;
+        let file = self.files.get(self.file_at(offset).0)?;
         let text = &self.text[file.start..file.end];
         let (before, after) = text.split_at(offset.min(file.end) - file.start);
         let line = memchr::memchr2_iter(b'\n', b'\r', before).filter(|&index| ends_line(text, index)).count();
