@@ -17,6 +17,14 @@ pub enum Limit {
     TypeWeight,
     /// Instructions in a module, after lowering has expanded it.
     Instructions,
+    /// Tokens that macros and included files produce, in all.
+    MacroExpansion,
+    /// Macros in one another's arguments, or operators in one another in an `#if`.
+    MacroNesting,
+    /// Files included in one another.
+    IncludeNesting,
+    /// Characters in a name, or in a token that `##` makes.
+    TokenLength,
 }
 
 impl Limit {
@@ -29,7 +37,10 @@ impl Limit {
             Self::ControlNesting => 1023,
             Self::TypeNesting => 255,
             Self::TypeWeight => 1 << 18,
-            Self::Instructions => 1 << 22,
+            Self::Instructions | Self::MacroExpansion => 1 << 22,
+            Self::MacroNesting => 256,
+            Self::IncludeNesting => 64,
+            Self::TokenLength => 1024,
         }
     }
 
@@ -49,6 +60,10 @@ impl fmt::Display for Limit {
             Self::TypeNesting => "levels of nested types",
             Self::TypeWeight => "members in one type",
             Self::Instructions => "instructions",
+            Self::MacroExpansion => "tokens from macros and included files",
+            Self::MacroNesting => "levels of nesting in the preprocessor",
+            Self::IncludeNesting => "levels of included files",
+            Self::TokenLength => "characters in one token",
         };
         write!(f, "{} {what}", self.maximum())
     }
