@@ -11,7 +11,7 @@ use std::{env, thread};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use shaderproof::Error;
 use shaderproof::outcome::SkipReason;
-use shaderproof::route::Target;
+use shaderproof::route::{Route, Target, Via};
 use shaderproof::run::{DriverChoice, Host, Job, Outcome, Pool, Purpose, Settings, Verdict};
 use shaderproof::suite::{Case, discover};
 
@@ -24,7 +24,7 @@ fn run_trials(host: Host) -> ExitCode {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("cases");
     let cases = discover(&[folder]).unwrap_or_else(|error| panic!("{error}"));
     assert!(!cases.is_empty(), "cases/ is empty");
-    let jobs: Vec<_> = cases.iter().flat_map(|case| Target::ALL.iter().map(move |&target| job(case, target))).collect();
+    let jobs: Vec<_> = cases.iter().flat_map(|case| routes(case).map(move |route| job(case, route))).collect();
 
     // nextest goes by exit status alone, so it would show a skip as a pass. It has to hear of the skips beforehand,
     // when it asks for the ignored tests, and only running the cases finds them.
@@ -36,15 +36,15 @@ fn run_trials(host: Host) -> ExitCode {
     let is_chosen = |job: &&Job<'_>| {
         !arguments.is_filtered_out(&Trial::test(name(job), || Ok(())).with_ignored_flag(arguments.ignored))
     };
-    let targets = jobs.iter().filter(is_chosen).map(|job| job.target).collect();
+    let targets = jobs.iter().filter(is_chosen).map(|job| job.route.target).collect();
     // The tests of a process share their workers. The pool grows by itself to one for each test thread.
     let settings = settings(&cases, targets, NonZeroUsize::MIN);
     let pool = Arc::new(LazyLock::new(move || Pool::start(host, settings?)));
 
     let trial = |listed: &Job<'_>| {
-        let (case, target, pool) = (listed.case.clone(), listed.target, Arc::clone(&pool));
+        let (case, route, pool) = (listed.case.clone(), listed.route, Arc::clone(&pool));
         let test = move || {
-            let job = job(&case, target);
+            let job = job(&case, route);
             judge(&job, (**pool).as_ref()?.run(&job)?, is_nextest)
         };
         let ignored = skips.contains(&name(listed)) || is_nextest && arguments.ignored && !arguments.list;
@@ -53,12 +53,20 @@ fn run_trials(host: Host) -> ExitCode {
     libtest_mimic::run(&arguments, jobs.iter().map(trial).collect()).exit_code()
 }
 
-fn job(case: &Case, target: Target) -> Job<'_> {
-    Job { case, target, driver: 0, purpose: Purpose::Judge }
+/// The control and glslang take only Amber's formats.
+fn routes(case: &Case) -> impl Iterator<Item = Route> {
+    let is_amber = case.path.extension().is_some_and(|extension| extension == "amber" || extension == "vkscript");
+    let cross_check = Route { target: Target::Spirv, via: Some(Via::Glslang) };
+    let all = Target::ALL.iter().map(|&target| Route::from(target)).chain([cross_check]);
+    all.filter(move |route| is_amber || (route.target != Target::Native && route.via.is_none()))
+}
+
+fn job(case: &Case, route: Route) -> Job<'_> {
+    Job { case, route, driver: 0, purpose: Purpose::Judge }
 }
 
 fn name(job: &Job<'_>) -> String {
-    format!("{}@{}", job.case.name, job.target)
+    format!("{}@{}", job.case.name, job.route)
 }
 
 fn driver() -> String {
@@ -82,7 +90,10 @@ fn find_skips(host: Host, cases: &[Case], jobs: &[Job<'_>]) -> Result<HashSet<St
 
 /// The control must run every case of our own, unless the device lacks something.
 fn may_skip(job: &Job<'_>, outcome: &Outcome) -> bool {
-    outcome.skip.as_ref().is_some_and(|skip| job.target != Target::Native || matches!(skip, SkipReason::DeviceLacks(_)))
+    outcome
+        .skip
+        .as_ref()
+        .is_some_and(|skip| job.route.target != Target::Native || matches!(skip, SkipReason::DeviceLacks(_)))
 }
 
 fn judge(job: &Job<'_>, outcome: Outcome, is_nextest: bool) -> Result<Completion, Failed> {
@@ -91,10 +102,11 @@ fn judge(job: &Job<'_>, outcome: Outcome, is_nextest: bool) -> Result<Completion
         Verdict::Pass => Ok(Completion::Completed),
         Verdict::Skip if may_skip(job, &outcome) && !is_nextest => Ok(Completion::ignored_with(outcome.reason)),
         verdict => Err(format!(
-            "{verdict} in {}\nFor its images and shaders: shaderproof run {:?} --target {} --driver {:?}",
+            "{verdict} in {}\nFor its images and shaders: shaderproof run {:?} --target {}{} --driver {:?}",
             outcome.explanation(),
-            job.case.path,
-            job.target,
+            job.case.member.iter().fold(job.case.path.display().to_string(), |file, member| format!("{file}:{member}")),
+            job.route.target,
+            job.route.via.map_or_else(String::new, |via| format!(" --via {via}")),
             driver()
         )
         .into()),

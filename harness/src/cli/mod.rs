@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::report::terminal;
 use crate::route::Target;
 use crate::run::{DriverChoice, DriverVariable, Host, Settings};
+use crate::script::CASE_FILES;
 use crate::suite::{Case, discover};
 
 /// A year, which keeps every deadline within the clock's range.
@@ -37,7 +38,7 @@ enum Command {
 /// The options of every command that runs cases.
 #[derive(Args)]
 struct CaseOptions {
-    /// Case files, or folders to search for them
+    /// Case files, folders to search for them, or FILE:NAME for a case or group of a .test file
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Part of a device's name, [LABEL=]FILE with a driver's JSON manifest, or a label from suite.toml; repeatable
@@ -62,7 +63,7 @@ impl CaseOptions {
         let cases = discover(&self.paths)?;
         if cases.is_empty() {
             let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
-            return Err(Error::Usage(format!("no cases (.amber or .vkscript files) in {}", paths.join(", "))));
+            return Err(Error::Usage(format!("no cases in {}; they are {CASE_FILES}", paths.join(", "))));
         }
         Ok(cases)
     }

@@ -8,8 +8,8 @@ use clap::Args;
 use super::CaseOptions;
 use crate::error::Error;
 use crate::report::terminal::Progress;
-use crate::route::Target;
-use crate::run::{Baseline, Host, Job, Pool, Purpose, Record, Results, Verdict, Via};
+use crate::route::{Route, Target, Via};
+use crate::run::{Baseline, Host, Job, Pool, Purpose, Record, Results, Verdict};
 
 pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
     improvements, and 1 for a regression, an error, or a run that judged nothing.";
@@ -36,12 +36,13 @@ pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
     let cases = options.cases.cases()?;
     let baseline = Baseline::read(&options.baseline)?;
     let pool = Pool::start(host, options.cases.settings(&cases, options.target.clone())?)?;
-    let mut results = Results::new(&pool, baseline, options.via, &options.output)?;
+    let mut results = Results::new(&pool, baseline, &options.output)?;
 
     let mut jobs = Vec::new();
     for (driver, found) in pool.drivers().iter().enumerate() {
         for case in &cases {
-            jobs.extend(found.targets.iter().map(|&target| Job { case, target, driver, purpose: Purpose::Judge }));
+            let routes = found.targets.iter().map(|&target| Route { target, via: options.via });
+            jobs.extend(routes.map(|route| Job { case, route, driver, purpose: Purpose::Judge }));
         }
     }
     let mut progress = Progress::start(pool.drivers(), jobs.len(), &options.output);

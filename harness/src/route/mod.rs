@@ -1,5 +1,8 @@
 //! From a case's shaders to what an engine loads: outside compilers, and our translator between them.
 
+mod front;
+mod includes;
+mod opengl;
 pub mod prefix;
 mod source;
 mod target;
@@ -7,7 +10,9 @@ mod tools;
 mod translate;
 mod wgsl;
 
-pub use target::{Api, Target, UnknownTarget};
+pub use opengl::RoutedCase;
+use shaderproof_translator::ir::Module;
+pub use target::{Api, Route, Target, UnknownTarget, Via};
 pub use tools::ToolStatus;
 
 use self::source::Sources;
@@ -54,11 +59,9 @@ impl Router {
         self.tools.status()
     }
 
-    /// Takes every program of `script` to `target`. `on_step` hears each step start, so that a crash can be placed.
-    pub fn route(&mut self, script: &Script, target: Target, on_step: &mut dyn FnMut(Step)) -> Routed {
-        let mut trip = Trip { router: self, script, target, on_step, emitted: Vec::new() };
-        let programs = trip.programs();
-        Routed { programs, emitted: trip.emitted }
+    /// Takes every program of `script` to the route's target. `on_step` hears each step start, so that a crash can be placed.
+    pub fn route(&mut self, script: &Script, route: Route, on_step: &mut dyn FnMut(Step)) -> Routed {
+        Trip::new(self, script, route, on_step).finish()
     }
 }
 
@@ -66,14 +69,26 @@ impl Router {
 struct Trip<'a> {
     router: &'a mut Router,
     script: &'a Script,
-    target: Target,
+    route: Route,
+    /// The module of each [linked](crate::script::Source::Linked) shader.
+    linked: Vec<Module>,
+    /// Whether each translation must pass a validator.
+    validate: bool,
     on_step: &'a mut dyn FnMut(Step),
     emitted: Vec<EmittedShader>,
 }
 
-impl Trip<'_> {
+impl<'a> Trip<'a> {
+    fn new(router: &'a mut Router, script: &'a Script, route: Route, on_step: &'a mut dyn FnMut(Step)) -> Self {
+        Self { validate: router.validate, router, script, route, linked: Vec::new(), on_step, emitted: Vec::new() }
+    }
+
+    fn finish(mut self) -> Routed {
+        Routed { programs: self.programs(), emitted: self.emitted }
+    }
+
     fn programs(&mut self) -> Result<Vec<RoutedProgram>, Stop> {
-        match self.target {
+        match self.route.target {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Spirv => self.stage_by_stage(Self::spirv),
             Target::VulkanGlsl => self.stage_by_stage(Self::vulkan_glsl),
@@ -84,7 +99,7 @@ impl Trip<'_> {
     /// For a target whose stages do not depend on one another, so that one which programs share is routed once.
     fn stage_by_stage(
         &mut self,
-        route: fn(&mut Self, &ProgramStage, &[u32]) -> Result<RoutedShader, Stop>,
+        route: fn(&mut Self, &ProgramStage) -> Result<RoutedShader, Stop>,
     ) -> Result<Vec<RoutedProgram>, Stop> {
         let mut done: Vec<(&ProgramStage, RoutedShader)> = Vec::new();
         let mut programs = Vec::new();
@@ -94,8 +109,7 @@ impl Trip<'_> {
                 if let Some((_, shader)) = done.iter().find(|(earlier, _)| *earlier == stage) {
                     shaders.push(shader.clone());
                 } else {
-                    let source = self.source(stage)?;
-                    let shader = route(self, stage, &source)?;
+                    let shader = route(self, stage)?;
                     done.push((stage, shader.clone()));
                     shaders.push(shader);
                 }
@@ -105,13 +119,14 @@ impl Trip<'_> {
         Ok(programs)
     }
 
-    fn source(&mut self, stage: &ProgramStage) -> Result<Vec<u32>, Stop> {
+    /// What the outside compilers make of a shader.
+    fn outside_compiled(&mut self, stage: &ProgramStage) -> Result<Vec<u32>, Stop> {
         (self.on_step)(Step::OutsideCompile);
         self.router.sources.module(&self.router.tools, &self.script[stage.shader], stage)
     }
 
-    fn native(&mut self, stage: &ProgramStage, source: &[u32]) -> Result<RoutedShader, Stop> {
-        let code = ShaderCode::Spirv(source.to_vec());
+    fn native(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
+        let code = ShaderCode::Spirv(self.outside_compiled(stage)?);
         Ok(RoutedShader { stage: stage.stage, code, entry_point: stage.entry_point.clone() })
     }
 }

@@ -56,6 +56,7 @@ fn compile(tools: &Tools, shader: &Shader, stage: &ProgramStage) -> Result<Vec<u
         Source::Hlsl(text) => &|environment| glslang(Language::Hlsl, text, &stage.entry_point, environment),
         Source::SpirvAssembly(text) => &|environment| tools.spirv_tools()?.assemble(text, environment.spirv_minor),
         Source::Spirv(words) => &|_| Ok(words.clone()),
+        Source::Linked => return Err(Stop::fail(Step::OutsideCompile, "only the linker has this shader")),
         Source::Tgsi(_) => return Err(Stop::skip(Step::Translate, SkipReason::NotImplemented("TGSI shaders".into()))),
     };
     let attempt = |environment| valid(tools, compile(environment)?);

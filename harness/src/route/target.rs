@@ -55,6 +55,45 @@ impl fmt::Display for Target {
     }
 }
 
+/// An outside front end that GLSL goes through on its way to our translator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+pub enum Via {
+    /// Compile GLSL with glslang, and translate its SPIR-V.
+    Glslang,
+}
+
+impl fmt::Display for Via {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Glslang => "glslang",
+        })
+    }
+}
+
+/// A target, with the choices on the way to it. It prints as results spell it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Route {
+    /// The target.
+    pub target: Target,
+    /// What takes the place of our GLSL front end. The control has no use for either.
+    pub via: Option<Via>,
+}
+
+impl From<Target> for Route {
+    fn from(target: Target) -> Self {
+        Self { target, via: None }
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.via.filter(|_| self.target != Target::Native) {
+            Some(via) => write!(f, "{}+{via}", self.target),
+            None => self.target.fmt(f),
+        }
+    }
+}
+
 /// A name that is not a target's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown target `{0}`; the targets are {names}", names = Target::ALL.iter().map(|target| target.name()).collect::<Vec<_>>().join(", "))]

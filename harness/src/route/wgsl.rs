@@ -1,16 +1,19 @@
 //! Translates the stages of a program to WGSL so that they fit together, as WebGPU demands more of that than Vulkan.
 
 use shaderproof_translator::back::wgsl;
+use shaderproof_translator::ir::Module;
+use wgpu::naga;
 
 use super::Trip;
+use super::tools::Rejection;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgslModule};
-use crate::outcome::Stop;
+use crate::outcome::{Step, Stop};
 use crate::script::{Program, ProgramStage};
 
 impl Trip<'_> {
     /// The last stage goes first, since it decides how varyings are interpolated.
     pub(super) fn wgsl(&mut self, program: &Program) -> Result<RoutedProgram, Stop> {
-        let sources = program.stages.iter().map(|stage| self.source(stage)).collect::<Result<Vec<_>, _>>()?;
+        let sources = program.stages.iter().map(|stage| self.read(stage)).collect::<Result<Vec<_>, _>>()?;
         let mut shaders = Vec::new();
         let mut next: Option<WgslModule> = None;
         for (stage, source) in program.stages.iter().zip(&sources).rev() {
@@ -21,6 +24,11 @@ impl Trip<'_> {
                 (module, entry_point) = self.wgsl_stage(stage, source, &options)?;
             }
             self.keep(stage, "wgsl", module.code.as_bytes());
+            // wgpu checks every module that it is given, and a script without pipelines gives it none.
+            if self.script.pipelines.is_empty() {
+                (self.on_step)(Step::OutsideCompile);
+                validate(&module.code).map_err(|rejection| self.refused(stage, "naga", &rejection))?;
+            }
             next = Some(module.clone());
             shaders.push(RoutedShader { stage: stage.stage, code: ShaderCode::Wgsl(Box::new(module)), entry_point });
         }
@@ -31,12 +39,19 @@ impl Trip<'_> {
     fn wgsl_stage(
         &mut self,
         stage: &ProgramStage,
-        source: &[u32],
+        source: &Module,
         options: &wgsl::Options,
     ) -> Result<(WgslModule, String), Stop> {
-        let (output, interface) = self.translate(stage, source, |module| wgsl::emit(module, options))?;
+        let (output, interface) = wgsl::emit(source.clone(), options).map_err(|error| self.stop(stage, error))?;
         Ok((WgslModule { code: output.code, bindings: output.bindings, interface }, output.entry_point))
     }
+}
+
+fn validate(code: &str) -> Result<(), Rejection> {
+    let module = naga::front::wgsl::parse_str(code).map_err(|error| error.emit_to_string(code))?;
+    let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
+    validator.validate(&module).map_err(|error| error.emit_to_string(code))?;
+    Ok(())
 }
 
 /// The engine skips a case for which either assumption made here is wrong.

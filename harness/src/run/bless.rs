@@ -115,7 +115,8 @@ fn run<'a>(
     driver: usize,
     cases: impl Iterator<Item = (&'a Case, Purpose)>,
 ) -> Result<Vec<Outcome>, Error> {
-    let jobs: Vec<_> = cases.map(|(case, purpose)| Job { case, target: Target::Native, driver, purpose }).collect();
+    let jobs: Vec<_> =
+        cases.map(|(case, purpose)| Job { case, route: Target::Native.into(), driver, purpose }).collect();
     let mut outcomes = BTreeMap::new();
     pool.run_all(&jobs, |job, outcome| {
         outcomes.insert(&job.case.name, outcome);

@@ -24,7 +24,7 @@ pub use driver::{DriverChoice, DriverVariable, INSTALL_A_DRIVER, Label};
 pub use output::OutputFolder;
 pub use pool::{Driver, Job, Pool, Settings};
 pub use protocol::Purpose;
-pub use results::{Blame, Outcome, Record, Results, Tool, Via};
+pub use results::{Blame, Outcome, Record, Results, Tool};
 pub use status::{Expectation, Status, Verdict};
 pub use survey::{Found, Survey, survey};
 

@@ -14,8 +14,8 @@ use super::protocol::{Open, Opened, Purpose, Task};
 use super::results::{Outcome, Tool};
 use super::supervise::{OPEN_LIMIT, Starting, Worker};
 use crate::error::Error;
-use crate::route::Target;
 use crate::route::prefix::ValidationLayers;
+use crate::route::{Route, Target};
 use crate::suite::Case;
 
 /// How many workers in a row may fail to begin a case before the driver counts as gone.
@@ -59,8 +59,8 @@ pub struct Driver {
 pub struct Job<'a> {
     /// The case.
     pub case: &'a Case,
-    /// The target.
-    pub target: Target,
+    /// The target, and the way to it.
+    pub route: Route,
     /// An index into [`Pool::drivers`].
     pub driver: usize,
     /// What to do with the outputs that have references.
@@ -175,7 +175,8 @@ fn task(job: &Job<'_>) -> Task {
     Task {
         path: job.case.path.clone().into(),
         suite_root: PathBuf::from(job.case.suite.root()).into(),
-        target: job.target,
+        member: job.case.member.clone(),
+        route: job.route,
         reference_folder: job.case.reference_folder().into(),
         references: job.case.references(),
         purpose: job.purpose.clone(),

@@ -11,7 +11,7 @@ use super::device::{Device, Selector};
 use super::results::Tool;
 use crate::compare::Tolerance;
 use crate::outcome::{Step, Stop};
-use crate::route::Target;
+use crate::route::{Route, Target};
 
 /// The first argument of a process that is to serve as a worker.
 pub(crate) const WORKER_ARGUMENT: &str = "--shaderproof-worker";
@@ -36,7 +36,9 @@ pub(super) struct Open {
 pub(super) struct Task {
     pub path: OsString,
     pub suite_root: OsString,
-    pub target: Target,
+    /// Its name in a file of several cases.
+    pub member: Option<String>,
+    pub route: Route,
     pub reference_folder: OsString,
     pub references: BTreeMap<String, Tolerance>,
     pub purpose: Purpose,

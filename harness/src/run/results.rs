@@ -36,13 +36,6 @@ pub struct Tool {
     pub version: Result<String, String>,
 }
 
-/// An outside front end that GLSL goes through on its way to our translator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Via {
-    /// Compile GLSL with glslang, and translate its SPIR-V.
-    Glslang,
-}
-
 /// Whose fault a result is known to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -137,7 +130,6 @@ pub struct Record {
 pub struct Results<'a> {
     pool: &'a Pool,
     baseline: Baseline,
-    via: Option<Via>,
     output: OutputFolder,
     started: SystemTime,
     records: Vec<Record>,
@@ -145,19 +137,16 @@ pub struct Results<'a> {
 
 impl<'a> Results<'a> {
     /// Takes over the folder `output` for a run on `pool`.
-    pub fn new(pool: &'a Pool, baseline: Baseline, via: Option<Via>, output: &Path) -> Result<Self, Error> {
+    pub fn new(pool: &'a Pool, baseline: Baseline, output: &Path) -> Result<Self, Error> {
         let output = OutputFolder::claim(output, &[RESULTS_CSV, FAILURES_CSV, RESULTS_JSON])?;
-        Ok(Self { pool, baseline, via, output, started: SystemTime::now(), records: Vec::new() })
+        Ok(Self { pool, baseline, output, started: SystemTime::now(), records: Vec::new() })
     }
 
     /// Records an outcome, and saves its files if it went wrong.
     pub fn add(&mut self, job: &Job<'_>, mut outcome: Outcome) -> Result<&Record, Error> {
         let case = job.case.name.clone();
         let driver = self.pool.drivers()[job.driver].label.clone();
-        let target = match self.via {
-            Some(Via::Glslang) if job.target != Target::Native => format!("{}+glslang", job.target),
-            _ => job.target.to_string(),
-        };
+        let target = job.route.to_string();
         let files = std::mem::take(&mut outcome.files);
         let mut artifacts = Vec::new();
         if !matches!(outcome.verdict, Verdict::Pass | Verdict::Skip) {

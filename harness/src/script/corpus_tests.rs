@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{ParseError, is_case_file, load};
+use super::{CaseFile, ParseError, is_case_file};
 
 #[test]
 fn every_corpus_script_that_amber_passes_parses() {
@@ -15,6 +15,6 @@ fn every_corpus_script_that_amber_passes_parses() {
     let mut cases: Vec<_> = passing.map(|(case, _)| root.join(case)).filter(|path| is_case_file(path)).collect();
     cases.dedup();
     assert!(!cases.is_empty());
-    let errors: Vec<ParseError> = cases.iter().filter_map(|path| load(path, &root).err()).collect();
+    let errors: Vec<ParseError> = cases.iter().filter_map(|path| CaseFile::load(path, &root).err()).collect();
     assert!(errors.is_empty(), "{errors:#?}");
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Parsed, limits, require};
+use super::{ParseError, Parsed, limits, require};
 
 /// Where a script's file names are looked up.
 #[derive(Clone, Copy)]
@@ -50,10 +50,27 @@ pub(crate) struct NotText {
     pub line: u32,
 }
 
+impl NotText {
+    pub(super) fn at(self, path: &Path) -> ParseError {
+        ParseError::Invalid { path: path.to_owned(), line: self.line, message: self.to_string() }
+    }
+}
+
 /// The text of a file, without a byte-order mark and with `\n` ending its lines.
 pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    let line_at = |end| 1 + bytes[..end].iter().filter(|&&byte| byte == b'\n').count() as u32;
-    let text = str::from_utf8(bytes).map_err(|error| NotText { line: line_at(error.valid_up_to()) })?;
+    let text = str::from_utf8(bytes).map_err(|error| not_text(bytes, error.valid_up_to()))?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
+}
+
+/// Like [`text`], for GLSL, whose comments may be in any 8-bit encoding.
+pub(super) fn shader_text(bytes: &[u8]) -> Result<String, NotText> {
+    match bytes.iter().position(|&byte| byte == 0) {
+        Some(offset) => Err(not_text(bytes, offset)),
+        None => text(String::from_utf8_lossy(bytes).as_bytes()).map(Cow::into_owned),
+    }
+}
+
+fn not_text(bytes: &[u8], offset: usize) -> NotText {
+    NotText { line: 1 + bytes[..offset].iter().filter(|&&byte| byte == b'\n').count() as u32 }
 }

@@ -18,3 +18,11 @@ pub const REPEAT_COUNT: u32 = 100_000;
 pub const SET_OR_LOCATION: u32 = 63;
 /// The highest binding number.
 pub const BINDING: u32 = 65_535;
+/// The files that one shader library imports, directly or not.
+pub const IMPORTS: usize = 64;
+/// The groups around a case of a shader library.
+pub const GROUP_DEPTH: usize = 32;
+/// The inputs, the uniforms or the outputs of a `values` block.
+pub const VALUE_COLUMNS: usize = 256;
+/// The values of one of them.
+pub const VALUE_ROWS: usize = 4096;

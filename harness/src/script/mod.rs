@@ -1,14 +1,17 @@
-//! Case files: the one model of a case, and a parser for each file format.
+//! Case files: the models of a case, and a parser for each file format.
 
 mod amber;
-mod build;
+pub(crate) mod build;
+mod case_file;
 #[cfg(test)]
 mod corpus_tests;
 mod data;
+mod deqp;
 pub(crate) mod files;
 mod keywords;
 pub mod limits;
 mod model;
+mod piglit_compiler;
 #[cfg(test)]
 pub(crate) mod testing;
 mod tokens;
@@ -16,9 +19,9 @@ mod vkscript;
 
 use std::path::{Path, PathBuf};
 
+pub use case_file::{CASE_FILES, CaseFile, Test, case_names, is_case_file};
 pub use model::*;
 
-use self::files::Files;
 use crate::outcome::{SkipReason, Step, Stop};
 
 /// Why a case file gave no script.
@@ -46,27 +49,6 @@ impl From<ParseError> for Stop {
             invalid => Self::fail(Step::Parse, invalid),
         }
     }
-}
-
-/// Tells from its extension, in either case, whether `path` is a case file.
-pub fn is_case_file(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| ["amber", "vkscript"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-/// Reads the cases in the file at `path`. The files that they name must lie under `suite_root`.
-pub fn load(path: &Path, suite_root: &Path) -> Result<Vec<Script>, ParseError> {
-    let bytes = files::read(path).map_err(|problem| problem.at(path, 1))?;
-    parse(&bytes, path, suite_root)
-}
-
-/// Like [`load`], for a file whose contents are at hand.
-pub fn parse(bytes: &[u8], path: &Path, suite_root: &Path) -> Result<Vec<Script>, ParseError> {
-    let text = files::text(bytes).map_err(|error| Problem::from(error.to_string()).at(path, error.line))?;
-    let files = Files { script: path, suite_root };
-    // As in Amber, the first line decides: the Vulkan CTS keeps VkScript in `.amber` files.
-    let parse = if text.trim_start().starts_with("#!amber") { amber::parse } else { vkscript::parse };
-    Ok(vec![parse(&text, files)?])
 }
 
 /// A [`ParseError`] that does not know its place yet.

@@ -2,10 +2,18 @@
 
 use std::path::Path;
 
-use super::{Action, Buffer, Check, Draw, ParseError, Probe, Script, parse};
+use super::{Action, Buffer, CaseFile, Check, Draw, ParseError, Probe, Script, Test};
 
 pub(crate) fn try_script(text: &str) -> Result<Script, ParseError> {
-    parse(text.as_bytes(), Path::new("case"), Path::new("")).map(|mut scripts| scripts.remove(0))
+    parse(text.as_bytes(), Path::new("case"), Path::new(""))
+}
+
+/// The script in a file of one of Amber's formats.
+pub(super) fn parse(bytes: &[u8], path: &Path, suite_root: &Path) -> Result<Script, ParseError> {
+    match CaseFile::parse(bytes, path, suite_root)?.case(None)?.into_owned() {
+        Test::Vulkan(script) => Ok(script),
+        Test::OpenGl(_) => panic!("{} is an OpenGL-style case", path.display()),
+    }
 }
 
 #[track_caller]

@@ -10,21 +10,35 @@ use walkdir::WalkDir;
 use super::name::relative_path;
 use super::{Case, CaseName, SUITE_FILE, Suite};
 use crate::error::{AtPath, Error};
-use crate::script::is_case_file;
+use crate::script::{CASE_FILES, case_names, is_case_file};
 
-/// The cases in `paths`, which are files or folders, sorted by name and each listed once.
+/// The cases in `paths`, which are files, folders or `FILE:NAME`, sorted by name and each listed once.
 pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
     let current = env::current_dir().at(Path::new("."))?;
     let mut suites = Suites { implicit: Arc::new(Suite::implicit(current.clone())), by_folder: HashMap::new() };
     let mut cases = Vec::new();
+    let mut members = HashMap::new();
     for given in paths {
+        let (given, chosen) = split_member(given);
+        let before = cases.len();
         let absolute = without_parents(current.join(given));
         for inside in case_files(given)? {
             // Joining an empty path would add a trailing slash.
             let [path, absolute] = [given, &absolute].map(|base| base.iter().chain(&inside).collect::<PathBuf>());
             let suite = suites.of(absolute.parent())?;
             let relative = relative_path(&suite.root, &absolute);
-            cases.push(Case { name: CaseName::new(&relative), path, suite, relative });
+            let members = members.entry(absolute).or_insert_with(|| case_names(&path, &suite.root));
+            let file = Case { name: CaseName::new(&relative), path, member: None, suite, relative };
+            let Some(members) = members else {
+                cases.push(file);
+                continue;
+            };
+            for member in members.iter().filter(|member| chosen.is_none_or(|chosen| is_within(member, chosen))) {
+                cases.push(Case { name: file.name.member(member), member: Some(member.clone()), ..file.clone() });
+            }
+        }
+        if let Some(chosen) = chosen.filter(|_| cases.len() == before) {
+            return Err(Error::Usage(format!("{}: no case or group is named {chosen}", given.display())));
         }
     }
     cases.sort_by(|a, b| a.name.cmp(&b.name));
@@ -43,10 +57,26 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
     }
 }
 
+/// Takes `FILE.test:NAME` apart, unless a file has that very name.
+fn split_member(given: &Path) -> (&Path, Option<&str>) {
+    let parts = given.to_str().and_then(|text| text.rsplit_once(':')).filter(|_| !given.exists());
+    match parts.filter(|(file, _)| file.to_ascii_lowercase().ends_with(".test")) {
+        Some((file, member)) => (Path::new(file), Some(member)),
+        None => (given, None),
+    }
+}
+
+/// Whether `member` is the case `chosen`, lies in that group, or is half of that `both` case.
+fn is_within(member: &str, chosen: &str) -> bool {
+    member
+        .strip_prefix(chosen)
+        .is_some_and(|rest| rest.starts_with('.') || ["", "_vertex", "_fragment"].contains(&rest))
+}
+
 /// The case files under `given`, as paths from it. Hidden files and folders are left out.
 pub(super) fn case_files(given: &Path) -> Result<Vec<PathBuf>, Error> {
     if !fs::metadata(given).at(given)?.is_dir() && !is_case_file(given) {
-        return Err(Error::Usage(format!("{}: not a case file (.amber or .vkscript)", given.display())));
+        return Err(Error::Usage(format!("{}: not a case file; those are {CASE_FILES}", given.display())));
     }
     let walk = WalkDir::new(given).follow_links(true).into_iter();
     let mut files = Vec::new();

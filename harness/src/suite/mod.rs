@@ -67,13 +67,15 @@ impl Suite {
     }
 }
 
-/// One case file.
+/// One case.
 #[derive(Clone, Debug)]
 pub struct Case {
     /// Its name in results.
     pub name: CaseName,
     /// The file, as the user would spell it.
     pub path: PathBuf,
+    /// Its groups and name, in a file that gives its cases names.
+    pub member: Option<String>,
     /// The suite that it belongs to.
     pub suite: Arc<Suite>,
     /// The file's path from the suite's root, which globs are matched against.
@@ -84,7 +86,8 @@ impl Case {
     /// The folder that holds this case's approved outputs.
     pub fn reference_folder(&self) -> PathBuf {
         let folder = self.suite.file.references.as_deref().unwrap_or(Path::new("reference-images"));
-        let inside = if self.relative.starts_with("..") { self.name.to_folder() } else { self.relative.clone() };
+        let is_named = self.member.is_some() || self.relative.starts_with("..");
+        let inside = if is_named { self.name.to_folder() } else { self.relative.clone() };
         discover::without_parents(self.suite.root.join(folder)).join(inside)
     }
 

@@ -25,6 +25,13 @@ impl CaseName {
         Self(name)
     }
 
+    /// The name of one of the cases in this file.
+    pub fn member(&self, member: &str) -> Self {
+        let mut name = format!("{self}:");
+        encode(member.as_bytes(), &mut name, |_, character| ",@/".contains(character));
+        Self(name)
+    }
+
     /// The name as results spell it.
     pub fn as_str(&self) -> &str {
         &self.0
@@ -32,7 +39,8 @@ impl CaseName {
 
     /// The name as a relative path that cannot leave the folder it is joined to.
     pub fn to_folder(&self) -> PathBuf {
-        self.0.split('/').map(|part| if part == ".." { "%2E%2E" } else { part }).collect()
+        // Many places that results are copied to refuse a colon in a file's name.
+        self.0.split('/').map(|part| if part == ".." { "%2E%2E".into() } else { part.replace(':', "%3A") }).collect()
     }
 }
 

@@ -1,11 +1,11 @@
 //! glslang, through libshaderc's C API: GLSL and HLSL to SPIR-V.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
-use std::path::{Component, Path, PathBuf};
 use std::{ptr, slice};
 
 use super::library::{self, c_api, copy_string};
 use super::{Message, Rejection};
+use crate::route::includes::find_include;
 use crate::route::prefix;
 use crate::script::{Stage, TargetEnvironment};
 
@@ -185,23 +185,6 @@ struct Include {
     content: *const u8,
     content_length: usize,
     user_data: Handle,
-}
-
-/// Finds the virtual file `requested` beside the one that includes it, or else from the top.
-fn find_include<'a>(files: &'a [(String, String)], requested: &str, includer: &str) -> Option<&'a (String, String)> {
-    let normal = |path: &Path| {
-        path.components().fold(PathBuf::new(), |mut normal, part| {
-            match part {
-                Component::CurDir => {}
-                Component::ParentDir if normal.pop() => {}
-                part => normal.push(part),
-            }
-            normal
-        })
-    };
-    [Path::new(includer).with_file_name(requested), requested.into()]
-        .iter()
-        .find_map(|wanted| files.iter().find(|(name, _)| normal(Path::new(name)) == normal(wanted)))
 }
 
 unsafe extern "C" fn resolve_include(

@@ -1,5 +1,6 @@
 //! One case inside a worker: parse, route, execute, and compare with the references.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -7,54 +8,113 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::engines::Engines;
 use super::link::Link;
 use super::references;
+use crate::compare::Output;
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
 use crate::execute::{ReadOutputs, execute};
 use crate::outcome::{Step, Stop};
-use crate::route::{EmittedShader, Router};
+use crate::route::{EmittedShader, Routed, RoutedCase, Router};
 use crate::run::protocol::{Findings, Purpose, Reply, Task};
-use crate::script::{self, Script};
+use crate::script::{CaseFile, ParseError, Script, Test, opengl};
 use crate::suite::file_stem;
 
-pub(super) fn run(task: &Task, router: &mut Router, engines: &mut Engines, link: &Link) -> Findings {
-    let mut attempt = Attempt { task, link, findings: Findings::default() };
-    let stop = attempt.run(router, engines).err();
+pub(super) fn run(
+    task: &Task,
+    file: &mut LastFile,
+    router: &mut Router,
+    engines: &mut Engines,
+    link: &Link,
+) -> Findings {
+    let mut attempt = Attempt { task, link, router, engines, findings: Findings::default() };
+    let stop = attempt.run(file).err();
     Findings { stop, ..attempt.findings }
+}
+
+/// The file of a worker's last case. Cases come in order, so that this is enough to parse each file once.
+#[derive(Default)]
+pub(super) struct LastFile(Option<(OsString, Result<CaseFile, ParseError>)>);
+
+impl LastFile {
+    fn load(&mut self, Task { path, suite_root, .. }: &Task) -> Result<&CaseFile, ParseError> {
+        self.0.take_if(|(last, _)| last != path);
+        let load = || (path.clone(), CaseFile::load(Path::new(path), Path::new(suite_root)));
+        self.0.get_or_insert_with(load).1.as_ref().map_err(ParseError::clone)
+    }
 }
 
 struct Attempt<'a> {
     task: &'a Task,
     link: &'a Link,
+    router: &'a mut Router,
+    engines: &'a mut Engines,
     findings: Findings,
 }
 
 impl Attempt<'_> {
-    fn run(&mut self, router: &mut Router, engines: &mut Engines) -> Result<(), Stop> {
+    fn run(&mut self, file: &mut LastFile) -> Result<(), Stop> {
         self.link.send(&Reply::Step(Step::Parse));
-        let scripts = script::load(Path::new(&self.task.path), Path::new(&self.task.suite_root))?;
-        let [script] = scripts.as_slice() else {
-            return Err(Stop::fail(Step::Parse, format!("expected one case in the file, not {}", scripts.len())));
+        let outputs = match &*file.load(self.task)?.case(self.task.member.as_deref())? {
+            Test::Vulkan(script) => self.vulkan_style(script)?,
+            Test::OpenGl(case) => self.opengl_style(case)?,
         };
+        self.references(&outputs)
+    }
+
+    fn vulkan_style(&mut self, script: &Script) -> Result<Vec<Output>, Stop> {
         if script.shaders.is_empty() && script.commands.is_empty() {
             return Err(Stop::fail(Step::Parse, format!("{}:1: the case has nothing to run", script.path.display())));
         }
-        let engine = engines.of(self.task.target).map_err(|reason| Stop::fail(Step::Pipeline, reason))?;
-        engine.check(script)?;
+        self.engine()?.check(script)?;
+        let routed = self.router.route(script, self.task.route, &mut |step| self.link.send(&Reply::Step(step)));
+        let programs = self.programs(routed)?;
+        self.execute(script, &programs)
+    }
 
-        let routed = router.route(script, self.task.target, &mut |step| self.link.send(&Reply::Step(step)));
+    fn opengl_style(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
+        let RoutedCase { script, routed, sources } =
+            self.router.route_opengl(case, self.task.route, &mut |step| self.link.send(&Reply::Step(step)));
+        for EmittedShader { name, extension, bytes } in sources {
+            self.link.send_file(format!("{name}.{extension}"), &bytes);
+        }
+        let programs = self.programs(routed)?;
+        if script.commands.is_empty() {
+            self.findings.checks = 1;
+            return Ok(Vec::new());
+        }
+        self.engine()?.check(&script)?;
+        self.execute(&script, &programs).map_err(|stop| {
+            match self.findings.checks.checked_sub(1).and_then(|probe| case.meanings().nth(probe)) {
+                Some(meaning) if stop.step == Step::Compare => {
+                    Stop::fail(stop.step, format!("{}\n{meaning}", stop.cause))
+                }
+                _ => stop,
+            }
+        })
+    }
+
+    fn engine(&mut self) -> Result<&mut dyn Engine, Stop> {
+        self.engines.of(self.task.route.target).map_err(|reason| Stop::fail(Step::Pipeline, reason))
+    }
+
+    fn programs(&mut self, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
         // They go now, so that the runner has them if the driver crashes.
         routed.emitted.iter().for_each(|shader| self.send_shader(shader));
-        let programs = routed.programs?;
+        routed.programs
+    }
 
-        let execution = execute(script, &programs, &mut Announcing { engine, link: self.link }, ReadOutputs::Yes);
+    fn execute(&mut self, script: &Script, programs: &[RoutedProgram]) -> Result<Vec<Output>, Stop> {
+        let mut engine = Announcing { link: self.link, engine: self.engine()? };
+        let execution = execute(script, programs, &mut engine, ReadOutputs::Yes);
         self.findings.checks = execution.checks;
         self.findings.outputs = execution.outputs.iter().map(|output| (output.name.clone(), output.hash())).collect();
         if let Some(mismatch) = &execution.mismatch {
             references::send_evidence(mismatch, self.link);
         }
-        execution.result?;
+        execution.result.map(|()| execution.outputs)
+    }
 
+    fn references(&mut self, outputs: &[Output]) -> Result<(), Stop> {
         self.link.send(&Reply::Step(Step::Compare));
-        let wanted = references::wanted(self.task, &execution.outputs)?;
+        let wanted = references::wanted(self.task, outputs)?;
         self.findings.checks += wanted.len();
         match &self.task.purpose {
             Purpose::Judge => references::judge(&wanted, Path::new(&self.task.reference_folder), self.link),

@@ -27,8 +27,9 @@ pub(super) fn serve() -> ExitCode {
     let mut router = Router::new(open.validate);
     let (mut engines, opened) = load(&open, &router);
     link.send(&Reply::Opened(Box::new(opened)));
+    let mut last_file = case::LastFile::default();
     while let Ok(Request::Run(task)) = requests.recv() {
-        link.send(&Reply::Done(case::run(&task, &mut router, &mut engines, &link)));
+        link.send(&Reply::Done(case::run(&task, &mut last_file, &mut router, &mut engines, &link)));
     }
     ExitCode::FAILURE
 }

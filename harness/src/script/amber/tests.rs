@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::format::{Format, Number};
-use crate::script::testing::{assert_refused, script, try_script, values};
+use crate::script::testing::{assert_refused, parse, script, try_script, values};
 use crate::script::*;
 
 /// Shaders for the pipelines of a test.
@@ -378,7 +378,7 @@ fn named_files_are_read_from_beside_the_script_and_inside_the_suite() {
     let read = |declaration: &str| {
         let text = format!("#!amber\nBUFFER b {declaration}");
         let parsed = parse(text.as_bytes(), &root.join("case.amber"), &root);
-        parsed.map(|scripts| scripts[0].buffers[0].data.clone()).map_err(|error| error.to_string())
+        parsed.map(|script| script.buffers[0].data.clone()).map_err(|error| error.to_string())
     };
     assert_eq!(read("DATA_TYPE uint8 SIZE 3 FILE TEXT text").unwrap(), [1, 2, 3]);
     assert_eq!(read("DATA_TYPE uint16 SIZE 2 FILE BINARY binary").unwrap(), [1, 0, 2, 0]);

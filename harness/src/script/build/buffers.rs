@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::format::{Aspect, Format, Layout};
-use crate::script::{Buffer, BufferId, Descriptor, ImageShape, Parsed, Usage, data, limits, require};
+use crate::script::{Action, Buffer, BufferId, Descriptor, ImageShape, Parsed, Usage, data, limits, require};
 
 impl Builder {
     /// Adds an empty buffer.
@@ -18,8 +18,23 @@ impl Builder {
         self.buffer(name, data::texel_layout(format), Some(format))
     }
 
+    /// Adds an image of zeros, whose shape is known to be within the limits.
+    pub fn blank_image(&mut self, name: &str, format: Format, shape: ImageShape) -> BufferId {
+        let id = self.texel_buffer(name, format);
+        let buffer = &mut self.script.buffers[id.0];
+        (buffer.image, buffer.size) = (Some(shape), shape.texels(0) * format.size());
+        id
+    }
+
+    /// Adds a command that writes the start of a buffer, which grows to hold it.
+    pub fn write(&mut self, line: u32, buffer: BufferId, bytes: Vec<u8>) {
+        let size = &mut self.script.buffers[buffer.0].size;
+        *size = bytes.len().max(*size);
+        self.command(line, Action::Write { buffer, offset: 0, bytes });
+    }
+
     /// Counts `bytes` against the limit for a case.
-    pub fn spend(&mut self, bytes: usize) -> Parsed {
+    pub(in crate::script) fn spend(&mut self, bytes: usize) -> Parsed {
         self.bytes += bytes;
         require!(
             self.bytes <= limits::CASE_BYTES,
@@ -29,7 +44,7 @@ impl Builder {
         Ok(())
     }
 
-    pub fn resize(&mut self, id: BufferId, size: usize) -> Parsed {
+    pub(in crate::script) fn resize(&mut self, id: BufferId, size: usize) -> Parsed {
         self.spend(data::size(size, 1)?.saturating_sub(self.script[id].size))?;
         let buffer = &mut self.script.buffers[id.0];
         buffer.size = size;
@@ -38,19 +53,19 @@ impl Builder {
     }
 
     /// Makes the buffer at least `size` bytes long.
-    pub fn grow(&mut self, id: BufferId, size: usize) -> Parsed {
+    pub(in crate::script) fn grow(&mut self, id: BufferId, size: usize) -> Parsed {
         self.resize(id, size.max(self.script[id].size))
     }
 
     /// Gives a buffer its size and first contents.
-    pub fn fill(&mut self, id: BufferId, data: Vec<u8>) -> Parsed {
+    pub(in crate::script) fn fill(&mut self, id: BufferId, data: Vec<u8>) -> Parsed {
         self.resize(id, data.len())?;
         self.script.buffers[id.0].data = data;
         Ok(())
     }
 
     /// Removes the padding between elements, which a device does not expect between texels.
-    pub fn pack_texels(&mut self, id: BufferId) -> Parsed<Format> {
+    pub(in crate::script) fn pack_texels(&mut self, id: BufferId) -> Parsed<Format> {
         let buffer = &mut self.script.buffers[id.0];
         let format = buffer.format.ok_or_else(|| format!("the type of `{}` is not a texel format", buffer.name))?;
         let (padded, packed) = (buffer.layout.stride, format.aspect_format(format.aspects()[0]).size());
@@ -63,7 +78,7 @@ impl Builder {
     }
 
     /// Makes a buffer an image of this shape, whatever its size was.
-    pub fn shape(&mut self, id: BufferId, shape: ImageShape) -> Parsed {
+    pub(in crate::script) fn shape(&mut self, id: BufferId, shape: ImageShape) -> Parsed {
         self.pack_texels(id)?;
         let buffer = &mut self.script.buffers[id.0];
         let (name, longest) = (&buffer.name, shape.width.max(shape.height).max(shape.depth));
@@ -77,7 +92,7 @@ impl Builder {
     }
 
     /// Checks that a buffer's format suits a colour attachment, or else a depth and stencil attachment.
-    pub fn check_attachment(&mut self, id: BufferId, usage: Usage) -> Parsed {
+    pub(in crate::script) fn check_attachment(&mut self, id: BufferId, usage: Usage) -> Parsed {
         let format = self.pack_texels(id)?;
         let (color, name) = (usage == Usage::COLOR_ATTACHMENT, &self.script[id].name);
         let role = if color { "colour" } else { "depth or stencil" };
@@ -86,7 +101,7 @@ impl Builder {
     }
 
     /// A descriptor for `range` bytes of a buffer, or for all that follow the offsets.
-    pub fn buffer_descriptor(
+    pub(in crate::script) fn buffer_descriptor(
         &self,
         id: BufferId,
         offset: u64,

@@ -40,7 +40,7 @@ impl Rectangle {
 
 impl Builder {
     /// Adds a command that stores `positions`, and gives the input at location 0 that reads them.
-    pub fn generated_vertices(&mut self, line: u32, positions: &[[f32; 2]]) -> Parsed<VertexInput> {
+    pub(in crate::script) fn generated_vertices(&mut self, line: u32, positions: &[[f32; 2]]) -> Parsed<VertexInput> {
         let format = Format::R32G32_SFLOAT;
         let buffer = self.generated_vertices.unwrap_or_else(|| self.texel_buffer("generated vertices", format));
         self.generated_vertices = Some(buffer);

@@ -22,7 +22,7 @@ pub(super) const DEFAULT_COLOR_FORMAT: Format = Format::B8G8R8A8_UNORM;
 
 /// The values that the next clear will use.
 #[derive(Clone, Copy)]
-pub(super) struct ClearValues {
+pub(crate) struct ClearValues {
     pub color: [f32; 4],
     pub depth: f32,
     pub stencil: u32,
@@ -41,7 +41,7 @@ impl ClearValues {
 }
 
 /// A script in the making.
-pub(super) struct Builder {
+pub(crate) struct Builder {
     pub script: Script,
     /// The vertex buffer that all rectangles and grids take turns in, so that they can share a pipeline.
     generated_vertices: Option<BufferId>,
@@ -54,7 +54,7 @@ impl Builder {
         Self { script: Script { path: path.to_owned(), ..Script::default() }, generated_vertices: None, bytes: 0 }
     }
 
-    pub fn require_feature(&mut self, name: &str) -> Parsed {
+    pub(in crate::script) fn require_feature(&mut self, name: &str) -> Parsed {
         if let Some(feature) = Feature::from_name(name) {
             intern(&mut self.script.requirements.features, feature);
             return Ok(());
@@ -119,7 +119,7 @@ impl Builder {
 }
 
 /// A stage with the default entry point and options.
-pub(super) fn program_stage(stage: Stage, shader: ShaderId) -> ProgramStage {
+pub(crate) fn program_stage(stage: Stage, shader: ShaderId) -> ProgramStage {
     ProgramStage {
         stage,
         shader,

@@ -12,7 +12,7 @@ pub(in crate::script) fn pixel_margins(tolerances: &[Margin]) -> [Margin; 4] {
 }
 
 impl Builder {
-    pub fn check(&mut self, line: u32, buffer: BufferId, probe: Probe) -> Parsed {
+    pub(in crate::script) fn check(&mut self, line: u32, buffer: BufferId, probe: Probe) -> Parsed {
         let subject = self.readable(buffer)?;
         match &probe {
             Probe::Values(probe) => check_values(subject, probe)?,
@@ -24,7 +24,7 @@ impl Builder {
     }
 
     /// The buffer, if the host can see its contents.
-    pub fn readable(&self, id: BufferId) -> Parsed<&Buffer> {
+    pub(in crate::script) fn readable(&self, id: BufferId) -> Parsed<&Buffer> {
         let buffer = &self.script[id];
         require!(buffer.size > 0, "`{}` is empty", buffer.name);
         require!(

@@ -1,10 +1,11 @@
-//! The one model of a case, which every file format is parsed into.
+//! The model of a case that engines run. Amber's formats are parsed into it, and an [`opengl`] case is linked into it.
 //!
 //! A parser resolves names, defaults and changing state, so everything here is immutable and checked: each ID is in
 //! range, each buffer's size and usage are final, and a rectangle or grid is an ordinary draw with its own vertices.
 
 mod buffer;
 mod command;
+pub mod opengl;
 mod pipeline;
 mod requirement;
 mod shader;
@@ -25,8 +26,6 @@ pub use state::*;
 pub struct Script {
     /// The file that it came from, for messages.
     pub path: PathBuf,
-    /// The case's name inside a file that holds several.
-    pub case: Option<String>,
     /// What the device must have.
     pub requirements: Requirements,
     /// Shader sources.

@@ -16,6 +16,23 @@ pub enum Stage {
     Compute = 32,
 }
 
+impl Stage {
+    /// Every stage, in pipeline order.
+    pub const ALL: [Self; 6] = [
+        Self::Vertex,
+        Self::TessellationControl,
+        Self::TessellationEvaluation,
+        Self::Geometry,
+        Self::Fragment,
+        Self::Compute,
+    ];
+
+    /// The extension of a GLSL file for it, without the dot.
+    pub fn extension(self) -> &'static str {
+        ["vert", "tesc", "tese", "geom", "frag", "comp"][(self as u32).ilog2() as usize]
+    }
+}
+
 /// A shader as the script gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -29,6 +46,8 @@ pub enum Source {
     Spirv(Vec<u32>),
     /// Gallium's TGSI, as text.
     Tgsi(String),
+    /// A stage of an OpenGL-style program, whose module the linker has.
+    Linked,
 }
 
 /// The versions that a shader is compiled for.

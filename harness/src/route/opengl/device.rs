@@ -1,0 +1,112 @@
+//! The OpenGL implementation that our compiler stands for in one case: its rules, limits and extensions.
+
+use std::sync::Arc;
+
+use clap::Parser;
+use shaderproof_translator::front::glsl::{self, Extension, Resource, Resources, Spec};
+use shaderproof_translator::link;
+
+use super::{check_route, failure, not_implemented};
+use crate::outcome::{Step, Stop};
+use crate::route::Route;
+use crate::route::includes::Includes;
+use crate::route::translate::ir_stage;
+use crate::script::Stage;
+use crate::script::opengl::{Case, Limit, Profile, Requirement};
+
+/// What a case's [options](Case::options) may say, as `shaderproof-translate` spells it.
+#[derive(Default, Parser)]
+#[command(name = "options", no_binary_name = true, disable_help_flag = true)]
+struct Flags {
+    #[arg(long, value_parser = |name: &str| Spec::from_name(name).ok_or("unknown specification"))]
+    spec: Option<Spec>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = limit)]
+    limit: Vec<(String, i32)>,
+    #[command(flatten)]
+    link: link::Options,
+}
+
+fn limit(text: &str) -> Result<(String, i32), &'static str> {
+    let parts = text.split_once('=').and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
+    parts.ok_or("expected a name, `=` and a number")
+}
+
+pub(super) struct Device {
+    spec: Spec,
+    pub resources: Resources,
+    pub link: link::Options,
+    includes: Arc<Includes>,
+}
+
+impl Device {
+    /// One that meets the requirements of `case`, or else the skip.
+    pub fn new(case: &Case, route: Route) -> Result<Self, Stop> {
+        check_route(route)?;
+        let flags = if case.options.is_empty() { Ok(Flags::default()) } else { Flags::try_parse_from(&case.options) };
+        let Flags { spec, limit, link } = flags.map_err(|error| {
+            failure(
+                case,
+                Step::Parse,
+                error.to_string().lines().next().unwrap_or_default().replacen("error", "options", 1),
+            )
+        })?;
+        let mut resources = Resources::default();
+        resources.extensions.set(Extension::ArbCompatibility, case.profile == Profile::Compatibility);
+        for (name, value) in limit {
+            resources.set(&name, value).map_err(|error| failure(case, Step::Parse, error))?;
+        }
+        let mut device = Self {
+            spec: spec.unwrap_or(if case.profile == Profile::Es { Spec::Gles } else { Spec::Gl }),
+            resources,
+            link,
+            includes: Arc::new(Includes { files: case.includes.clone(), folders: case.include_paths.clone() }),
+        };
+        case.requirements.iter().try_for_each(|requirement| device.meet(requirement))?;
+        Ok(device)
+    }
+
+    fn meet(&mut self, requirement: &Requirement) -> Result<(), Stop> {
+        match requirement {
+            Requirement::Extension(choices) if choices.iter().any(|name| self.has(name)) => {}
+            Requirement::Extension(choices) => {
+                return Err(not_implemented(Step::Translate, format!("the extension {}", choices.join(" or "))));
+            }
+            Requirement::NoExtension(name) => {
+                extension(name).into_iter().for_each(|extension| self.resources.extensions.set(extension, false));
+            }
+            Requirement::OneDrawBuffer => self.resources[Resource::MaxDrawBuffers] = 1,
+            &Requirement::Above(limit, least) => {
+                let resource = match limit {
+                    Limit::VertexImageUniforms => Resource::MaxVertexImageUniforms,
+                    Limit::VertexAtomicCounters => Resource::MaxVertexAtomicCounters,
+                    // The compiler has no lower limit for one stage.
+                    Limit::VertexShaderStorageBlocks | Limit::FragmentShaderStorageBlocks => {
+                        Resource::MaxShaderStorageBufferBindings
+                    }
+                };
+                if i64::from(self.resources[resource]) <= least.into() {
+                    return Err(not_implemented(Step::Translate, format!("a {resource} above {least}")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        extension(name).is_some_and(|extension| self.resources.extensions.contains(extension))
+    }
+
+    pub fn options(&self, stage: Stage) -> glsl::Options {
+        glsl::Options {
+            spec: Some(self.spec),
+            resources: self.resources.clone(),
+            includer: Some(self.includes.clone()),
+            ..glsl::Options::new(ir_stage(stage))
+        }
+    }
+}
+
+/// The extension of this name, with or without its prefix.
+fn extension(name: &str) -> Option<Extension> {
+    Extension::from_name(name).or_else(|| Extension::from_name(&format!("GL_{name}")))
+}
