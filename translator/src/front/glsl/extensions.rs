@@ -168,7 +168,6 @@ extensions! {
     ExtYuvTarget = "GL_EXT_YUV_target", from(300), NEVER, OpenGl;
     GoogleCppStyleLineDirective = "GL_GOOGLE_cpp_style_line_directive", from(100), 110, Native;
     GoogleIncludeDirective = "GL_GOOGLE_include_directive", from(100), 110, Native;
-    IntelShaderAtomicFloatMinmax = "GL_INTEL_shader_atomic_float_minmax", NONE, 420, OpenGl;
     KhrBlendEquationAdvanced = "GL_KHR_blend_equation_advanced", from(100), 150, Native;
     KhrMemoryScopeSemantics = "GL_KHR_memory_scope_semantics", from(310), 140, Vulkan;
     KhrShaderSubgroupArithmetic = "GL_KHR_shader_subgroup_arithmetic", from(310), 140, Native;

@@ -3,6 +3,7 @@
 pub mod conversions;
 mod diagnostics;
 mod extensions;
+pub mod functions;
 mod keywords;
 mod language;
 mod options;
