@@ -12,7 +12,7 @@ mod tolerance;
 use std::fmt;
 
 pub use output::{Output, ReferenceError};
-pub use probe::judge;
+pub use probe::{judge, judge_answer, judge_pixels, judge_values};
 pub use tolerance::{Tolerance, compare};
 
 /// A wrong result. It prints as the first difference and the rule that it broke.

@@ -3,8 +3,11 @@
 use std::cmp::Ordering;
 
 use super::{Mismatch, Output, likeness};
-use crate::format::{Channel, Field, Layout, Number, Numeric};
-use crate::script::{Buffer, BufferId, Check, Likeness, Margin, PixelProbe, Probe, Relation, Script, ValueProbe};
+use crate::format::{Channel, Field, Format, Layout, Number, Numeric};
+use crate::script::opengl::Query;
+use crate::script::{
+    Buffer, BufferId, Check, ImageShape, Likeness, Margin, PixelProbe, Probe, Relation, Script, Usage, ValueProbe,
+};
 
 /// The margin within which Amber calls two floats equal. It is less than one step of a 32-bit float.
 const EQUALITY: Margin = Margin::Percent(1e-6);
@@ -17,6 +20,37 @@ pub fn judge<'a>(script: &Script, check: &Check, contents: impl Fn(BufferId) -> 
         Probe::Pixels(probe) => pixels(buffer, bytes, probe),
         Probe::Buffer { other, likeness } => buffers(buffer, bytes, &script[*other], contents(*other), *likeness),
     }
+}
+
+/// Judges a probe of a two-dimensional image that no script holds.
+pub fn judge_pixels(
+    name: &str,
+    format: Format,
+    [width, height]: [u32; 2],
+    bytes: &[u8],
+    probe: &PixelProbe,
+) -> Result<(), Mismatch> {
+    let image = Some(ImageShape::flat(width, height));
+    pixels(&Buffer { format: Some(format), image, ..unlisted(name, format.layout(), bytes) }, bytes, probe)
+}
+
+/// Judges a probe of a buffer that no script holds.
+pub fn judge_values(name: &str, bytes: &[u8], probe: &ValueProbe) -> Result<(), Mismatch> {
+    values(&unlisted(name, Format::R8_UINT.layout(), bytes), bytes, probe)
+}
+
+/// Judges the answer to a query. There is none if what it asks about is not active.
+pub fn judge_answer(query: &Query, actual: Option<i64>, expected: i64) -> Result<(), String> {
+    match actual {
+        Some(actual) if actual == expected => Ok(()),
+        Some(actual) => Err(format!("{query} is {actual}; expected {expected}")),
+        None => Err(format!("{query} has no answer, since nothing of the kind is active; expected {expected}")),
+    }
+}
+
+fn unlisted(name: &str, layout: &Layout, bytes: &[u8]) -> Buffer {
+    let (name, layout) = (name.to_owned(), layout.clone());
+    Buffer { name, layout, format: None, size: bytes.len(), data: Vec::new(), image: None, usage: Usage::empty() }
 }
 
 /// The buffer, or the first plane of an image.
@@ -130,21 +164,6 @@ impl ChannelRule {
         near(self.expected, actual, self.margin)
             || f64::from(actual as f32) == self.expected && self.field.scalar.is_normalized()
     }
-
-    /// The stored bits that come closest to the expected value.
-    fn expected_bits(&self) -> u64 {
-        let (scalar, value) = (self.field.scalar, self.expected);
-        let number = match scalar.numeric {
-            Numeric::Srgb if value > 0.003_130_8 => {
-                (1.055 * value.min(1.0).powf(1.0 / 2.4) - 0.055) * scalar.mask() as f64
-            }
-            Numeric::Srgb => 12.92 * value.max(0.0) * scalar.mask() as f64,
-            Numeric::Unorm => value.clamp(0.0, 1.0) * scalar.mask() as f64,
-            Numeric::Snorm => value.clamp(-1.0, 1.0) * (scalar.mask() >> 1) as f64,
-            _ => value,
-        };
-        scalar.encode(Number::Float(if scalar.is_float() { number } else { number.round() }))
-    }
 }
 
 fn pixels(buffer: &Buffer, bytes: &[u8], probe: &PixelProbe) -> Result<(), Mismatch> {
@@ -176,7 +195,7 @@ fn pixels(buffer: &Buffer, bytes: &[u8], probe: &PixelProbe) -> Result<(), Misma
     let actual = evidence(buffer, bytes);
     let mut expected = actual.clone();
     for rule in &rules {
-        let bits = rule.expected_bits();
+        let bits = rule.field.scalar.nearest(rule.expected);
         for index in &wrong {
             rule.field.store(&mut expected.bytes[index * stride..], bits);
         }

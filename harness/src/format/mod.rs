@@ -108,6 +108,16 @@ impl Format {
         self.layout().stride
     }
 
+    /// The texel that comes closest to a red, green, blue and alpha. Depth is taken from red.
+    pub fn texel(self, color: [f64; 4]) -> Vec<u8> {
+        let mut texel = vec![0; self.size()];
+        for field in &self.layout().fields {
+            let value = color[field.channel.map_or(0, |channel| channel as usize % 4)];
+            field.store(&mut texel, field.scalar.nearest(value));
+        }
+        texel
+    }
+
     /// How the first component is encoded.
     pub fn numeric(self) -> Numeric {
         self.layout().fields[0].scalar.numeric

@@ -130,4 +130,18 @@ impl Scalar {
             _ => number,
         }
     }
+
+    /// The stored bits that come closest to `value`.
+    pub fn nearest(self, value: f64) -> u64 {
+        let number = match self.numeric {
+            Numeric::Srgb if value > 0.003_130_8 => {
+                (1.055 * value.min(1.0).powf(1.0 / 2.4) - 0.055) * self.mask() as f64
+            }
+            Numeric::Srgb => 12.92 * value.max(0.0) * self.mask() as f64,
+            Numeric::Unorm => value.clamp(0.0, 1.0) * self.mask() as f64,
+            Numeric::Snorm => value.clamp(-1.0, 1.0) * (self.mask() >> 1) as f64,
+            _ => value,
+        };
+        self.encode(Number::Float(if self.is_float() { number } else { number.round() }))
+    }
 }

@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 
 use super::deqp::Library;
 use super::files::{self, Files};
-use super::{ParseError, Problem, Script, Stage, amber, opengl, piglit_compiler, vkscript};
+use super::vkscript::Dialect;
+use super::{ParseError, Problem, Script, Stage, amber, opengl, piglit, piglit_compiler, vkscript};
 
 /// What to tell someone who names no case file.
-pub const CASE_FILES: &str = ".amber, .vkscript and .test files, and shaders with a [config] comment";
+pub const CASE_FILES: &str =
+    ".amber, .vkscript, .shader_test, .vk_shader_test and .test files, and shaders with a [config] comment";
 
 #[derive(Clone, Copy)]
 enum Format {
     /// AmberScript or VkScript.
     Amber,
+    /// piglit's or VkRunner's.
+    ShaderTest,
     ShaderLibrary,
     /// If it has a `[config]` comment.
     CompilerTest(Stage),
@@ -24,6 +28,7 @@ impl Format {
     fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "amber" | "vkscript" => Some(Self::Amber),
+            "shader_test" | "vk_shader_test" => Some(Self::ShaderTest),
             "test" => Some(Self::ShaderLibrary),
             _ => piglit_compiler::stage(path).map(Self::CompilerTest),
         }
@@ -81,8 +86,17 @@ impl CaseFile {
             Format::Amber => {
                 let text = files::text(bytes).map_err(|error| error.at(path))?;
                 // As in Amber, the first line decides: the Vulkan CTS keeps VkScript in `.amber` files.
-                let parse = if text.trim_start().starts_with("#!amber") { amber::parse } else { vkscript::parse };
-                one(Test::Vulkan(parse(&text, files)?))
+                one(Test::Vulkan(match text.trim_start().starts_with("#!amber") {
+                    true => amber::parse(&text, files)?,
+                    false => vkscript::parse(&text, files, Dialect::Amber)?,
+                }))
+            }
+            Format::ShaderTest => {
+                let text = files::shader_text(bytes).map_err(|error| error.at(path))?;
+                one(match piglit::is_for_opengl(&text) {
+                    true => Test::OpenGl(piglit::parse(&text, path)?),
+                    false => Test::Vulkan(vkscript::parse(&text, files, Dialect::VkRunner)?),
+                })
             }
             Format::ShaderLibrary => Contents::Library(Library::parse(bytes, files)?),
             Format::CompilerTest(stage) => one(Test::OpenGl(piglit_compiler::parse(bytes, path, stage)?)),

@@ -85,6 +85,21 @@ pub(super) fn number(word: &str, scalar: Scalar) -> Parsed<Number> {
     Ok(scalar.decode(scalar.encode(Number::Integer(value))))
 }
 
+/// The value of `word` as piglit and VkRunner read it: a hexadecimal float gives its bits, an integer with a leading
+/// zero is octal, and an integer must fit with one signedness or the other.
+pub(super) fn c_number(word: &str, scalar: Scalar) -> Parsed<Number> {
+    let (negative, digits) = word.strip_prefix('-').map_or((false, word.trim_start_matches('+')), |rest| (true, rest));
+    let (digits, radix) = match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
+        Some(digits) => (digits, 16),
+        None if scalar.is_float() => return number(word, scalar),
+        None => (digits, if digits.starts_with('0') { 8 } else { 10 }),
+    };
+    let magnitude = u64::from_str_radix(digits, radix).map_err(|_| expected("an integer", Some(word)))?;
+    let (value, range) = (if negative { -i128::from(magnitude) } else { magnitude.into() }, 1i128 << scalar.bits);
+    require!((-range / 2..range).contains(&value), "`{word}` does not fit in {} bits", scalar.bits);
+    Ok(scalar.decode(value as u64 & scalar.mask()))
+}
+
 /// The values of `words` for the fields of consecutive elements.
 pub(super) fn numbers<'a>(words: impl Iterator<Item = &'a str>, layout: &Layout) -> Parsed<Vec<Number>> {
     words.zip(layout.fields.iter().cycle()).map(|(word, field)| number(word, field.scalar)).collect()

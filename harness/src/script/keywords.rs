@@ -1,7 +1,7 @@
 //! The names that scripts give to Vulkan's enumerations.
 
 use super::tokens::Tokens;
-use super::{BlendFactor, BlendOp, CompareOp, LogicOp, Parsed, PolygonMode, Problem, StencilOp, Topology};
+use super::{BlendFactor, BlendOp, CompareOp, LogicOp, Parsed, PolygonMode, Problem, Relation, StencilOp, Topology};
 
 pub(super) const TOPOLOGIES: &[(&str, Topology)] = &[
     ("POINT_LIST", Topology::PointList),
@@ -26,6 +26,16 @@ pub(super) const TOPOLOGIES: &[(&str, Topology)] = &[
     ("GL_TRIANGLES_ADJACENCY", Topology::TriangleListWithAdjacency),
     ("GL_TRIANGLE_STRIP_ADJACENCY", Topology::TriangleStripWithAdjacency),
     ("GL_PATCHES", Topology::PatchList),
+];
+
+pub(super) const RELATIONS: &[(&str, Relation)] = &[
+    ("==", Relation::Equal),
+    ("~=", Relation::Equal),
+    ("!=", Relation::NotEqual),
+    ("<", Relation::Less),
+    ("<=", Relation::LessOrEqual),
+    (">", Relation::Greater),
+    (">=", Relation::GreaterOrEqual),
 ];
 
 pub(super) const POLYGON_MODES: &[(&str, PolygonMode)] =

@@ -11,7 +11,9 @@ pub(crate) mod files;
 mod keywords;
 pub mod limits;
 mod model;
+mod piglit;
 mod piglit_compiler;
+mod sections;
 #[cfg(test)]
 pub(crate) mod testing;
 mod tokens;

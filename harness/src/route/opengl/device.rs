@@ -12,7 +12,7 @@ use crate::route::Route;
 use crate::route::includes::Includes;
 use crate::route::translate::ir_stage;
 use crate::script::Stage;
-use crate::script::opengl::{Case, Limit, Profile, Requirement};
+use crate::script::opengl::{Case, GlEnum, Limit, Profile, Requirement};
 
 /// What a case's [options](Case::options) may say, as `shaderproof-translate` spells it.
 #[derive(Default, Parser)]
@@ -74,6 +74,16 @@ impl Device {
             Requirement::NoExtension(name) => {
                 extension(name).into_iter().for_each(|extension| self.resources.extensions.set(extension, false));
             }
+            // The compiler has every version.
+            &Requirement::Gl(relation, version) if !relation.holds(self.version(), version.into()) => {
+                return Err(not_implemented(Step::Translate, format!("an OpenGL other than {}", self.version())));
+            }
+            Requirement::Gl(..) | Requirement::Glsl(_) => {}
+            &Requirement::Integer(name, relation, number) => {
+                if !self.limit(name).is_some_and(|limit| relation.holds(limit.into(), number.into())) {
+                    return Err(not_implemented(Step::Translate, format!("a {name} that meets the limit of {number}")));
+                }
+            }
             Requirement::OneDrawBuffer => self.resources[Resource::MaxDrawBuffers] = 1,
             &Requirement::Above(limit, least) => {
                 let resource = match limit {
@@ -90,6 +100,24 @@ impl Device {
             }
         }
         Ok(())
+    }
+
+    fn version(&self) -> i64 {
+        if self.spec == Spec::Gl { 46 } else { 32 }
+    }
+
+    /// The compiler's limit that is spelled as `name` is, but for its case and underscores.
+    fn limit(&self, name: GlEnum) -> Option<i32> {
+        let bare = name.name["GL_".len()..].replace('_', "");
+        let found = Resource::ALL.iter().copied().find(|resource| resource.to_string().eq_ignore_ascii_case(&bare));
+        // Where a stage has no limit of its own, it can use every binding.
+        let shared = [
+            ("STORAGE_BLOCKS", Resource::MaxShaderStorageBufferBindings),
+            ("UNIFORM_BLOCKS", Resource::MaxGeometryUniformBlocks),
+        ];
+        found
+            .or_else(|| Some(shared.iter().find(|row| name.name.ends_with(row.0))?.1))
+            .map(|resource| self.resources[resource])
     }
 
     pub fn has(&self, name: &str) -> bool {

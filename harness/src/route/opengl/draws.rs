@@ -13,7 +13,7 @@ use crate::script::opengl::{self, Attribute, Case};
 use crate::script::{
     Action, Binding, BufferId, Check, ColorAttachment, Draw, Framebuffer, FramebufferId, FrontFace, Graphics,
     GraphicsState, ImageShape, IndexKind, Indices, InputRate, Pipeline, PixelProbe, Probe, ProgramId, Script, Source,
-    Stage, VertexInput,
+    Stage, Topology, VertexInput,
 };
 
 /// The script whose shaders stand for the linked modules of `stages`, in the same order.
@@ -36,15 +36,18 @@ pub(super) fn script(case: &Case, stages: &[Stage], map: &ProgramMap, device: &D
     let drawer = Drawer { map, program, bindings, framebuffer, first_row, vertices, indices };
     for opengl::Command { line, action } in &case.commands {
         let action = match action {
-            opengl::Action::Uniform(name, value) => {
+            opengl::Action::Uniform(opengl::Uniform::Named { name, .. }, value) => {
                 resources.set_uniform(name, value).map_err(|message| failure(case, Step::Pipeline, message))?;
                 continue;
             }
-            &opengl::Action::Texture(unit, color) => {
-                resources.set_texture(unit, color);
+            &opengl::Action::BindTexture { unit, texture, .. } if case.textures[texture.0].size == [1; 3] => {
+                let texel = &case.textures[texture.0].levels[0];
+                resources.set_texture(unit, std::array::from_fn(|channel| f32::from(texel[channel]) / 255.0));
                 continue;
             }
-            &opengl::Action::Clear(color) => ClearValues { color, ..ClearValues::default() }.clear(framebuffer),
+            &opengl::Action::Clear { color: Some(color), depth: None } => {
+                ClearValues { color, ..ClearValues::default() }.clear(framebuffer)
+            }
             opengl::Action::Draw(draw) => {
                 resources.writes().into_iter().for_each(|(buffer, bytes)| builder.write(*line, buffer, bytes));
                 drawer.draw(&mut builder, *line, draw)?
@@ -54,6 +57,7 @@ pub(super) fn script(case: &Case, stages: &[Stage], map: &ProgramMap, device: &D
                 let origin = [x, if first_row == FirstRow::Top { height - y - rows } else { y }];
                 Action::Check(Check { buffer: window, probe: Probe::Pixels(PixelProbe { origin, ..pixels.clone() }) })
             }
+            _ => return Err(not_implemented(Step::Pipeline, "piglit's commands on this target")),
         };
         builder.command(*line, action);
     }
@@ -73,10 +77,16 @@ struct Drawer<'a> {
 impl Drawer<'_> {
     /// Adds the commands that store a draw's data, and gives the one that draws.
     fn draw(&self, builder: &mut Builder, line: u32, draw: &opengl::Draw) -> Result<Action, Stop> {
-        let count = draw.indices.iter().max().map_or(0, |&highest| usize::from(highest) + 1);
+        let opengl::Vertices::Indexed { indices: list, base_vertex: 0 } = &draw.vertices else {
+            return Err(not_implemented(Step::Pipeline, "piglit's draws on this target"));
+        };
+        let topology =
+            if draw.primitive == opengl::Primitive::Patches { Topology::PatchList } else { Topology::TriangleList };
+        let count = list.iter().max().map_or(0, |&highest| highest as usize + 1);
         let mut locations = Vec::new();
         for attribute in &self.map.attributes {
-            let given = draw.attributes.iter().find(|given| given.name == attribute.name);
+            let given =
+                draw.attributes.iter().find(|given| given.input == opengl::Input::Named(attribute.name.clone()));
             feed(&mut locations, attribute, given, count)?;
         }
         let stride = 16 * locations.len() as u32;
@@ -91,7 +101,7 @@ impl Drawer<'_> {
         let vertex_inputs = locations.iter().zip(0..).map(input).collect();
         let interleaved = (0..count).flat_map(|vertex| locations.iter().flat_map(move |fed| fed.values[vertex]));
         builder.write(line, self.vertices, interleaved.flat_map(u32::to_le_bytes).collect());
-        builder.write(line, self.indices, bytemuck::cast_slice(&draw.indices).to_vec());
+        builder.write(line, self.indices, bytemuck::cast_slice(list).to_vec());
 
         let front_face = match self.first_row {
             FirstRow::Bottom => FrontFace::Clockwise,
@@ -103,10 +113,10 @@ impl Drawer<'_> {
             program: self.program,
             bindings: self.bindings.clone(),
             push_constants: None,
-            graphics: Some(Graphics { framebuffer: self.framebuffer, vertex_inputs, topology: draw.topology, state }),
+            graphics: Some(Graphics { framebuffer: self.framebuffer, vertex_inputs, topology, state }),
         });
-        let indices = Some(Indices { buffer: self.indices, kind: IndexKind::U16, vertex_offset: 0 });
-        Ok(Action::Draw(Draw { pipeline, indices, vertices: 0..draw.indices.len() as u32, instances: 0..1 }))
+        let indices = Some(Indices { buffer: self.indices, kind: IndexKind::U32, vertex_offset: 0 });
+        Ok(Action::Draw(Draw { pipeline, indices, vertices: 0..list.len() as u32, instances: 0..1 }))
     }
 }
 
@@ -144,7 +154,7 @@ fn feed(
             let components = value.iter_mut().skip(attribute.component as usize);
             components
                 .zip(&vertex[column as usize * rows..][..rows])
-                .for_each(|(cell, &number)| *cell = encode(number));
+                .for_each(|(cell, &number)| *cell = encode(number.to_f32()));
         }
     }
     Ok(())

@@ -35,13 +35,7 @@ impl Builder {
 
     /// Counts `bytes` against the limit for a case.
     pub(in crate::script) fn spend(&mut self, bytes: usize) -> Parsed {
-        self.bytes += bytes;
-        require!(
-            self.bytes <= limits::CASE_BYTES,
-            "the case's data is past the limit of {} MiB",
-            limits::CASE_BYTES >> 20
-        );
-        Ok(())
+        spend(&mut self.bytes, bytes)
     }
 
     pub(in crate::script) fn resize(&mut self, id: BufferId, size: usize) -> Parsed {
@@ -120,4 +114,11 @@ impl Builder {
         );
         Ok(Descriptor::Buffer { buffer: id, offset, size, dynamic_offset })
     }
+}
+
+/// Adds `bytes` to what a case has `spent`, if that is within the limit.
+pub(in crate::script) fn spend(spent: &mut usize, bytes: usize) -> Parsed {
+    *spent += bytes;
+    require!(*spent <= limits::CASE_BYTES, "the case's data is past the limit of {} MiB", limits::CASE_BYTES >> 20);
+    Ok(())
 }

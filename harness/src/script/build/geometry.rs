@@ -27,6 +27,12 @@ impl Rectangle {
         vec![[left, bottom], [left, top], [right, bottom], [right, top]]
     }
 
+    /// The corners row by row from the origin, which is the strip of piglit and VkRunner.
+    pub fn rows(self) -> [[f32; 2]; 4] {
+        let strip = self.strip();
+        [1, 3, 0, 2].map(|corner| strip[corner])
+    }
+
     /// Two triangles for each cell, row by row, as a triangle list.
     pub fn grid(self, cells: [u32; 2]) -> Vec<[f32; 2]> {
         let edge = |axis: usize, index: u32| self.origin[axis] + self.size[axis] / cells[axis] as f32 * index as f32;

@@ -6,6 +6,7 @@ mod probes;
 
 use std::path::Path;
 
+pub(super) use buffers::spend;
 pub(super) use geometry::{Rectangle, passthrough_shader};
 pub(super) use probes::pixel_margins;
 

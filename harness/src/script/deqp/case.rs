@@ -4,17 +4,19 @@ use super::definition::{Definition, Expectation, STAGES, Sources};
 use super::shaders::{self, POSITION, Writer};
 use super::tokens::shader_text;
 use super::values::{Column, Values};
+use crate::format::Format;
 use crate::script::opengl::{
-    Action, Attribute, Author, Case, Command, Draw, Expected, Program, Requirement, Shader, Shape,
+    Action, Attribute, Author, Case, Command, Draw, Expected, Input, Primitive, Program, Requirement, Sampling, Shader,
+    Shape, Target, Texture, TextureId, Uniform, Vertices,
 };
-use crate::script::{Margin, Parsed, PixelProbe, Problem, Stage, Topology, require};
+use crate::script::{Margin, Parsed, PixelProbe, Problem, Stage, require};
 
 /// Every pixel does the same work, so a small window proves what dEQP's 128 by 128 does.
 const WINDOW: [u32; 2] = [16, 16];
 /// Neither the white of agreement nor the black of a wrong value.
 const BACKGROUND: [f32; 4] = [0.125, 0.25, 0.5, 1.0];
 const CORNERS: [[f32; 4]; 4] = [[-1., -1., 0., 1.], [-1., 1., 0., 1.], [1., -1., 0., 1.], [1., 1., 0., 1.]];
-const INDICES: [u16; 6] = [0, 1, 2, 1, 3, 2];
+const INDICES: [u32; 6] = [0, 1, 2, 1, 3, 2];
 
 /// `only` is the stage that a `both` shader is tested in.
 pub(super) fn build(definition: &Definition, only: Option<Stage>) -> Parsed<Case> {
@@ -33,13 +35,22 @@ pub(super) fn build(definition: &Definition, only: Option<Stage>) -> Parsed<Case
         Expectation::Verdict(expected) => (expected, Vec::new()),
         Expectation::Draws => {
             let rows = writer.values.rows()?;
-            let textures = definition.textures.iter().map(|&(unit, color)| Action::Texture(unit, color));
-            let actions = textures.chain((0..rows).flat_map(|row| draw(&writer, topology(&programs), row)));
+            let textures = definition.textures.iter().enumerate().map(|(index, &(unit, _))| Action::BindTexture {
+                unit,
+                texture: TextureId(index),
+                sampling: Sampling::nearest(),
+            });
+            let actions = textures.chain((0..rows).flat_map(|row| draw(&writer, primitive(&programs), row)));
             (Expected::Builds, actions.map(|action| Command { line: *line, action }).collect())
         }
     };
     let case = Case::new(path, *line, version.profile, programs, expected);
-    Ok(Case { requirements, options: definition.options.clone(), window: WINDOW, commands, ..case })
+    let texture = |(_, color): &(u32, [f32; 4])| {
+        let texel = color.map(|channel| (channel * 255.0).round() as u8);
+        Texture::new(Target::D2, Format::R8G8B8A8_UNORM, [1; 3], texel.to_vec())
+    };
+    let textures = definition.textures.iter().map(texture).collect();
+    Ok(Case { requirements, textures, options: definition.options.clone(), window: WINDOW, commands, ..case })
 }
 
 fn programs(Definition { both, sources, pipeline, .. }: &Definition, writer: &Writer<'_>) -> Parsed<Vec<Program>> {
@@ -79,30 +90,31 @@ fn shader(stage: Stage, written: &str, sources: &Sources, writer: &Writer<'_>) -
     })
 }
 
-fn topology(programs: &[Program]) -> Topology {
+fn primitive(programs: &[Program]) -> Primitive {
     let mut shaders = programs.iter().flat_map(|program| &program.shaders);
     match shaders.any(|shader| matches!(shader.stage, Stage::TessellationControl | Stage::TessellationEvaluation)) {
-        true => Topology::PatchList,
-        false => Topology::TriangleList,
+        true => Primitive::Patches,
+        false => Primitive::Triangles,
     }
 }
 
-fn draw(writer: &Writer<'_>, topology: Topology, row: usize) -> Vec<Action> {
+fn draw(writer: &Writer<'_>, primitive: Primitive, row: usize) -> Vec<Action> {
     let Values { inputs, uniforms, outputs } = writer.values;
-    let position = Attribute { name: POSITION.into(), shape: Shape { columns: 1, rows: 4 }, data: CORNERS.concat() };
+    let position = Attribute::floats(Input::Named(POSITION.into()), Shape { columns: 1, rows: 4 }, &CORNERS.concat());
     let attribute = |input: &Column| {
         let floats: Vec<_> = input.value(row).components.iter().map(|component| component.to_f32()).collect();
-        Attribute { name: writer.attribute(input), shape: input.type_.shape, data: floats.repeat(CORNERS.len()) }
+        Attribute::floats(Input::Named(writer.attribute(input)), input.type_.shape, &floats.repeat(CORNERS.len()))
     };
-    let attributes = [position].into_iter().chain(inputs.iter().map(attribute)).collect();
+    let attributes: Vec<_> = [position].into_iter().chain(inputs.iter().map(attribute)).collect();
     let pixels =
         PixelProbe { origin: [0, 0], size: WINDOW, color: [1.0; 3], alpha: None, margins: [Margin::Absolute(0.0); 4] };
 
-    let references = outputs.iter().map(|output| Action::Uniform(format!("ref_{}", output.name), output.value(row)));
-    let uniforms = uniforms.iter().map(|uniform| Action::Uniform(uniform.name.clone(), uniform.value(row)));
+    let references =
+        outputs.iter().map(|output| Action::Uniform(Uniform::named(format!("ref_{}", output.name)), output.value(row)));
+    let uniforms = uniforms.iter().map(|uniform| Action::Uniform(Uniform::named(&uniform.name), uniform.value(row)));
     let rest = [
-        Action::Clear(BACKGROUND),
-        Action::Draw(Draw { topology, indices: INDICES.to_vec(), attributes }),
+        Action::Clear { color: Some(BACKGROUND), depth: None },
+        Action::Draw(Draw::new(primitive, Vertices::Indexed { indices: INDICES.to_vec(), base_vertex: 0 }, attributes)),
         Action::Probe { pixels, meaning: meaning(writer.values, row) },
     ];
     references.chain(uniforms).chain(rest).collect()

@@ -3,8 +3,10 @@ use std::path::Path;
 
 use super::Library;
 use crate::script::files::Files;
-use crate::script::opengl::{Action, Author, Case, Component, Expected, Limit, Profile, Requirement};
-use crate::script::{ParseError, Stage, Topology};
+use crate::script::opengl::{
+    Action, Attribute, Author, Case, Component, Expected, Input, Limit, Primitive, Profile, Requirement, Shape, Uniform,
+};
+use crate::script::{ParseError, Stage};
 
 const SHADERS: &str = r#"vertex "" "" fragment "" """#;
 
@@ -82,14 +84,15 @@ fn each_row_of_values_is_drawn_and_probed() {
         output float b = [ -1.5e+1 | 2. ]; }} {SHADERS}"
     ));
     let actions = Vec::from_iter(case.commands.iter().map(|command| &command.action));
-    let [_, _, _, _, _, Action::Uniform(name, b), Action::Uniform(_, u), Action::Clear(_), Action::Draw(draw), _] =
+    let [_, _, _, _, _, Action::Uniform(name, b), Action::Uniform(_, u), Action::Clear { .. }, Action::Draw(draw), _] =
         actions[..]
     else {
         panic!("{actions:#?}")
     };
-    assert_eq!((name.as_str(), &b.components[..]), ("ref_b", &[Component::Float(2.0)][..]));
+    assert_eq!((name, &b.components[..]), (&Uniform::named("ref_b"), &[Component::Float(2.0)][..]));
     assert_eq!(u.components, [Component::Uint(u32::MAX)]);
-    assert_eq!((draw.attributes[1].name.as_str(), &draw.attributes[1].data), ("a_a", &[3.0, 4.0].repeat(4)));
+    let shape = Shape { columns: 1, rows: 2 };
+    assert_eq!(draw.attributes[1], Attribute::floats(Input::Named("a_a".into()), shape, &[3.0, 4.0].repeat(4)));
     let meaning = "the program does not give b = -15.0 for a = ivec2(1, -2), u[1] = 4294967295";
     assert_eq!(case.meanings().next(), Some(meaning));
 }
@@ -127,7 +130,7 @@ fn pipeline_programs_are_separable_and_tessellation_draws_patches() {
         pipeline_program active_stages { tessellation_evaluation } tessellation_evaluation "" "" end"#,
     );
     assert_eq!(Vec::from_iter(case.programs.iter().map(|it| (it.shaders.len(), it.separable))), [(2, true), (1, true)]);
-    assert!(matches!(&case.commands[1].action, Action::Draw(draw) if draw.topology == Topology::PatchList));
+    assert!(matches!(&case.commands[1].action, Action::Draw(draw) if draw.primitive == Primitive::Patches));
 }
 
 #[test]

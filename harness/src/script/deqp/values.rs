@@ -91,6 +91,7 @@ impl Column {
             Component::Int(value) => value.to_string(),
             Component::Uint(value) => value.to_string(),
             Component::Bool(value) => value.to_string(),
+            wide => format!("{wide:?}"),
         };
         match Vec::from_iter(self.value(row).components.into_iter().map(spell)).as_slice() {
             [scalar] => format!("{} = {scalar}", self.name),

@@ -156,6 +156,20 @@ pub enum Relation {
     Near(Margin),
 }
 
+impl Relation {
+    /// Whether it holds between two integers. No margin is allowed.
+    pub fn holds(self, actual: i64, expected: i64) -> bool {
+        match self {
+            Self::Equal | Self::Near(_) => actual == expected,
+            Self::NotEqual => actual != expected,
+            Self::Less => actual < expected,
+            Self::LessOrEqual => actual <= expected,
+            Self::Greater => actual > expected,
+            Self::GreaterOrEqual => actual >= expected,
+        }
+    }
+}
+
 /// How far a value may be from the expected one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Margin {

@@ -1,9 +1,9 @@
 //! The commands of `[test]` that clear, draw and dispatch.
 
-use super::sections::STAGES;
-use super::{Parser, state};
+use super::{Dialect, Parser, state};
 use crate::script::build::Rectangle;
 use crate::script::keywords::TOPOLOGIES;
+use crate::script::sections::STAGES;
 use crate::script::tokens::{expected, look_up};
 use crate::script::{
     Action, Dispatch, Draw, FramebufferId, Graphics, IndexKind, Indices, Parsed, Pipeline, PipelineId, Stage, Topology,
@@ -16,7 +16,7 @@ impl Parser<'_> {
         let word = self.tokens.word("a command")?;
         let action = match word {
             "clear" => self.clear(framebuffer)?,
-            "ssbo" | "uniform" => self.write(word)?,
+            _ if self.is_write(word) => self.write(word)?,
             "draw" => Some(Action::Draw(match self.tokens.next() {
                 Some("rect") => self.draw_rectangle(line, framebuffer)?,
                 Some("arrays") => self.draw_arrays(framebuffer)?,
@@ -76,14 +76,23 @@ impl Parser<'_> {
     }
 
     fn draw_rectangle(&mut self, line: u32, framebuffer: FramebufferId) -> Parsed<Draw> {
-        require!(self.vertex_inputs.len() <= 1, "`draw rect` cannot be used with several columns of vertex data");
+        let is_amber = self.dialect == Dialect::Amber;
+        require!(
+            !is_amber || self.vertex_inputs.len() <= 1,
+            "`draw rect` cannot be used with several columns of vertex data"
+        );
         let [in_pixels, patch] = self.modifiers(["ortho", "patch"]);
         let [x, y, width, height] = self.tokens.array(|tokens| tokens.float("the rectangle's corner and size"))?;
         let rectangle = Rectangle { origin: [x, y], size: [width, height] };
         let rectangle = if in_pixels { rectangle.pixels_to_clip_space(self.framebuffer_size) } else { rectangle };
-        let vertex_inputs = vec![self.builder.generated_vertices(line, &rectangle.strip())?];
+        let (mut corners, mut state) = (rectangle.strip(), self.state);
+        if !is_amber {
+            corners = rectangle.rows().to_vec();
+            state.patch_control_points = 4;
+        }
+        let vertex_inputs = vec![self.builder.generated_vertices(line, &corners)?];
         let topology = if patch { Topology::PatchList } else { Topology::TriangleStrip };
-        let pipeline = self.pipeline(Some(Graphics { framebuffer, vertex_inputs, topology, state: self.state }))?;
+        let pipeline = self.pipeline(Some(Graphics { framebuffer, vertex_inputs, topology, state }))?;
         Ok(Draw { pipeline, indices: None, vertices: 0..4, instances: 0..1 })
     }
 

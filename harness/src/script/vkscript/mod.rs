@@ -1,28 +1,38 @@
-//! VkScript: sections in square brackets, with one implicit pipeline whose state the `[test]` section changes.
+//! VkScript and VkRunner's scripts, from which it derives: sections in square brackets, with one implicit pipeline
+//! whose state the `[test]` section changes.
 
 mod buffers;
 mod commands;
+mod dialect;
 mod probes;
 mod sections;
 mod state;
 #[cfg(test)]
 mod tests;
-mod types;
+pub(super) mod types;
 
 use std::collections::BTreeMap;
 
 use self::buffers::Slot;
+pub(super) use self::dialect::Dialect;
+use self::dialect::Layouts;
 use self::sections::Section;
 use super::build::{Builder, ClearValues, DEFAULT_COLOR_FORMAT, DEFAULT_FRAMEBUFFER_SIZE};
 use super::files::Files;
 use super::tokens::Tokens;
-use super::{BufferId, GraphicsState, Margin, ParseError, Parsed, ProgramStage, Script, Stage, VertexInput};
+use super::{
+    BufferId, GraphicsState, Margin, ParseError, Parsed, ProgramStage, Script, Stage, TargetEnvironment, VertexInput,
+};
 use crate::format::Format;
 
-pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> {
+pub(super) fn parse(text: &str, files: Files<'_>, dialect: Dialect) -> Result<Script, ParseError> {
     let mut parser = Parser {
         tokens: Tokens::new(text, 1),
         builder: Builder::new(files.script),
+        dialect,
+        environment: None,
+        subgroup_size: None,
+        layouts: Layouts::default(),
         stages: Vec::new(),
         framebuffer_size: DEFAULT_FRAMEBUFFER_SIZE,
         color_format: DEFAULT_COLOR_FORMAT,
@@ -31,9 +41,9 @@ pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> 
         indices: None,
         slots: BTreeMap::new(),
         push_constants: None,
-        state: GraphicsState::default(),
+        state: dialect.state(),
         clear_values: ClearValues::default(),
-        tolerances: Vec::new(),
+        tolerances: dialect.tolerances(),
     };
     match parser.script(text) {
         Ok(()) => Ok(parser.builder.finish()),
@@ -45,6 +55,10 @@ struct Parser<'a> {
     /// An error is reported at this place.
     tokens: Tokens<'a>,
     builder: Builder,
+    dialect: Dialect,
+    environment: Option<TargetEnvironment>,
+    subgroup_size: Option<u32>,
+    layouts: Layouts,
     /// Every shader, compute or not, with its current entry point.
     stages: Vec<ProgramStage>,
     framebuffer_size: [u32; 2],
@@ -84,6 +98,7 @@ impl<'a> Parser<'a> {
     }
 
     fn for_each_line(&mut self, sections: &[Tokens<'a>], mut read: impl FnMut(&mut Self) -> Parsed) -> Parsed {
+        self.layouts = Layouts::default();
         for &section in sections {
             self.tokens = section;
             while self.tokens.next_line() {

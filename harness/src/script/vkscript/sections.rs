@@ -2,23 +2,16 @@
 
 use std::iter;
 
-use super::{Parser, types};
+use super::{Dialect, Parser, types};
 use crate::format::Format;
 use crate::script::build::{intern, passthrough_shader, program_stage};
+use crate::script::sections::{STAGES, split};
 use crate::script::tokens::{Tokens, expected, look_up};
 use crate::script::{
-    BufferId, ColorAttachment, Framebuffer, FramebufferId, ImageShape, InputRate, Parsed, Source, Stage, Usage,
-    VertexInput, data, limits, require,
+    BufferId, ColorAttachment, Feature, Framebuffer, FramebufferId, ImageShape, InputRate, Parsed, Problem,
+    ProgramStage, Source, Stage, SubgroupControl, SubgroupSize, TargetEnvironment, Usage, VertexInput, data, limits,
+    require,
 };
-
-pub(super) const STAGES: &[(&str, Stage)] = &[
-    ("vertex", Stage::Vertex),
-    ("tessellation control", Stage::TessellationControl),
-    ("tessellation evaluation", Stage::TessellationEvaluation),
-    ("geometry", Stage::Geometry),
-    ("fragment", Stage::Fragment),
-    ("compute", Stage::Compute),
-];
 
 #[derive(Clone, Copy)]
 pub(super) enum Section {
@@ -35,6 +28,8 @@ pub(super) enum ShaderForm {
     Glsl,
     Assembly,
     Hex,
+    /// Hexadecimal words.
+    Binary,
     Passthrough,
 }
 
@@ -54,6 +49,7 @@ fn section(name: &str) -> Option<Section> {
         "" => ShaderForm::Glsl,
         "spirv" => ShaderForm::Assembly,
         "spirv hex" => ShaderForm::Hex,
+        "binary" => ShaderForm::Binary,
         "passthrough" if stage == Stage::Vertex => ShaderForm::Passthrough,
         _ => return None,
     };
@@ -63,27 +59,21 @@ fn section(name: &str) -> Option<Section> {
 impl<'a> Parser<'a> {
     /// Each section with its text and the number of its first line.
     pub(super) fn sections(&mut self, text: &'a str) -> Parsed<Vec<(Section, &'a str, u32)>> {
-        let mut sections: Vec<(Section, &str, u32)> = Vec::new();
-        let (mut start, mut end) = (0, 0);
-        for (line, number) in text.split_inclusive('\n').zip(1..) {
-            self.tokens = Tokens::new(line, number);
-            end += line.len();
-            // Two brackets open a GLSL attribute.
-            if let Some(header) = line.strip_prefix('[').filter(|rest| !rest.starts_with('[')) {
-                let found = header.split_once(']').and_then(|(name, _)| section(name));
-                sections.push((found.ok_or_else(|| format!("unknown section `{}`", line.trim_end()))?, "", number + 1));
-                start = end;
-            } else if let Some(current) = sections.last_mut() {
-                current.1 = &text[start..end];
-            } else if let Some(word) = self.tokens.next() {
-                return Err(expected(
-                    "`#!amber` on the first line, or a VkScript section such as `[test]`",
-                    Some(word),
-                ));
-            }
+        let (preamble, sections) = split(text);
+        self.tokens = Tokens::new(preamble, 1);
+        let is_amber = self.dialect == Dialect::Amber;
+        if let Some(word) = self.tokens.next_anywhere() {
+            let amber = if is_amber { "`#!amber` on the first line, or a VkScript" } else { "a" };
+            return Err(expected(&format!("{amber} section such as `[test]`"), Some(word)));
         }
-        require!(!sections.is_empty(), "the file has neither `#!amber` on its first line nor a VkScript section");
-        Ok(sections)
+        let lacks = if is_amber { "neither `#!amber` on its first line nor a VkScript" } else { "no" };
+        require!(!sections.is_empty(), "the file has {lacks} section");
+        let mut known = Vec::new();
+        for found in sections {
+            self.tokens = Tokens::new(found.header, found.line);
+            known.push((section(found.name()).ok_or_else(|| found.unknown())?, found.body, found.line + 1));
+        }
+        Ok(known)
     }
 
     pub(super) fn requirements(&mut self) -> Parsed {
@@ -102,6 +92,7 @@ impl<'a> Parser<'a> {
                     _ = intern(&mut requirements.instance_extensions, word.into())
                 }
                 _ if word.starts_with("VK_") => _ = intern(&mut requirements.device_extensions, word.into()),
+                _ if self.dialect == Dialect::VkRunner => self.vkrunner_requirement(word)?,
                 _ => self.builder.require_feature(word)?,
             }
             self.tokens.end_of_line()?;
@@ -109,17 +100,47 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// VkRunner names a feature by its member alone, whichever structure has it.
+    fn vkrunner_requirement(&mut self, word: &str) -> Parsed {
+        match word {
+            "vulkan" => {
+                let minor = |version: &str| version.strip_prefix("1.")?.split('.').next()?.parse::<usize>().ok();
+                let minor = self.tokens.read("a version such as 1.1", minor)?;
+                self.environment = Some(TargetEnvironment::of_spirv([0, 3, 5, 6][minor.min(3)]));
+            }
+            "subgroup_size" => self.subgroup_size = Some(self.tokens.within("a subgroup size", 1, 128)?),
+            "cooperative_matrix" => return Err(Problem::NotImplemented("cooperative matrices".to_owned())),
+            _ => match Feature::all().find(|feature| feature.member() == word) {
+                Some(feature) => _ = intern(&mut self.builder.script.requirements.features, feature),
+                None => return Err(Problem::NotImplemented(format!("the device feature {word}"))),
+            },
+        }
+        Ok(())
+    }
+
     pub(super) fn shader(&mut self, stage: Stage, form: ShaderForm, text: &str) -> Parsed {
         let name = STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0);
-        require!(self.stages.iter().all(|attached| attached.stage != stage), "there is a {name} shader already");
+        let is_first = self.stages.iter().all(|attached| attached.stage != stage);
+        if !is_first && self.dialect == Dialect::VkRunner {
+            return Err(Problem::NotImplemented("several Vulkan shaders in one stage".to_owned()));
+        }
+        require!(is_first, "there is a {name} shader already");
         let source = match form {
             ShaderForm::Glsl => Source::Glsl(text.to_owned()),
             ShaderForm::Assembly => Source::SpirvAssembly(text.to_owned()),
             ShaderForm::Hex => Source::Spirv(data::spirv_from_hex(text)?),
+            ShaderForm::Binary => {
+                let word = |word| u32::from_str_radix(word, 16).map_err(|_| expected("a hexadecimal word", Some(word)));
+                let mut tokens = self.tokens;
+                Source::Spirv(iter::from_fn(|| tokens.next_anywhere()).map(word).collect::<Parsed<_>>()?)
+            }
             ShaderForm::Passthrough => passthrough_shader(),
         };
         let shader = self.builder.shader(&name.replace(' ', "_"), source, self.tokens.line());
-        self.stages.push(program_stage(stage, shader));
+        self.builder.script.shaders[shader.0].environment = self.environment;
+        let required_size = self.subgroup_size.filter(|_| stage == Stage::Compute).map(SubgroupSize::Exactly);
+        let subgroup = SubgroupControl { required_size, ..SubgroupControl::default() };
+        self.stages.push(ProgramStage { subgroup, ..program_stage(stage, shader) });
         Ok(())
     }
 
@@ -150,7 +171,7 @@ impl<'a> Parser<'a> {
         while self.tokens.next_line() {
             for (_, layout, values) in &mut columns {
                 for field in &layout.fields {
-                    values.push(data::number(self.tokens.word("a value for each column")?, field.scalar)?);
+                    values.push(self.dialect.number(self.tokens.word("a value for each column")?, field.scalar)?);
                 }
             }
         }

@@ -13,7 +13,8 @@ const CULL_MODES: [CullMode; 4] = [CullMode::None, CullMode::Front, CullMode::Ba
 const COLOR_BITS: &[(&str, u8)] = &[("r_bit", 1), ("g_bit", 2), ("b_bit", 4), ("a_bit", 8)];
 
 pub(super) fn set(command: &str, tokens: &mut Tokens<'_>, state: &mut GraphicsState) -> Parsed {
-    let switch = |tokens: &mut Tokens<'_>| tokens.choice(&[("true", true), ("false", false)]);
+    let switch =
+        |tokens: &mut Tokens<'_>| tokens.choice(&[("true", true), ("false", false), ("1", true), ("0", false)]);
     let factor = |tokens: &mut Tokens<'_>| tokens.keyword("VK_BLEND_FACTOR_", BLEND_FACTORS);
     match command {
         "primitiveRestartEnable" => state.primitive_restart = switch(tokens)?,
@@ -46,6 +47,7 @@ pub(super) fn set(command: &str, tokens: &mut Tokens<'_>, state: &mut GraphicsSt
         "colorBlendOp" => state.color_blend.op = blend_op(tokens)?,
         "alphaBlendOp" => state.alpha_blend.op = blend_op(tokens)?,
         "depthCompareOp" => state.depth_compare_op = tokens.keyword("VK_COMPARE_OP_", COMPARE_OPS)?,
+        "patchControlPoints" => state.patch_control_points = tokens.within("a number of points", 1, 64)?,
         "patch" => {
             tokens.expect("parameter")?;
             tokens.expect("vertices")?;

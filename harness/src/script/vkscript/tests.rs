@@ -1,7 +1,7 @@
 //! VkScript, against Amber's manual and, where that is silent, its behaviour.
 
 use crate::format::{Format, Number};
-use crate::script::testing::{assert_refused, script, values};
+use crate::script::testing::{self, assert_refused, script, values};
 use crate::script::*;
 
 const SHADERS: &str = "[vertex shader passthrough]
@@ -220,4 +220,44 @@ fn a_malformed_command_gives_its_line_and_cause() {
     ] {
         assert_refused(&with_test("", commands), cause);
     }
+}
+
+fn vkrunner(sections: &str, commands: &str) -> Result<Script, ParseError> {
+    testing::parse(with_test(sections, commands).as_bytes(), "a.shader_test".as_ref(), "".as_ref())
+}
+
+#[test]
+fn vkrunner_lays_values_out_by_the_current_rules() {
+    let commands = "push layout std140\npush float 0 1 2\nssbo layout row_major\nssbo 0 subdata mat2x3 0 1 2 3 4 5 6
+        ssbo layout std430\nssbo 0 subdata vec3 0 0x3f800000 2 3\nssbo 0 100\nubo 1 subdata vec2 0 1 2 3 4\ncompute 1 1 1";
+    let script = vkrunner("", commands).unwrap();
+    let written: Vec<Vec<f32>> = script.writes().iter().map(|write| values(write.1)).collect();
+    let expected: [&[f32]; 4] =
+        [&[1., 0., 0., 0., 2.], &[1., 4., 2., 5., 3., 6.], &[1., 2., 3.], &[1., 2., 0., 0., 3., 4.]];
+    assert_eq!(written, expected);
+    assert_eq!(script.named("ssbo-0-0").size, 100);
+}
+
+#[test]
+fn vkrunner_has_a_tolerance_for_each_row_and_none_for_equality() {
+    let commands = "ssbo 0 32\ntolerance 1 2% 3 4\nprobe ssbo vec2 0 4 ~= 5 6 7 8\nprobe ssbo double 0 8 == 1";
+    let summary = |probe: &&Probe| match probe {
+        Probe::Values(probe) => {
+            (probe.offset + probe.layout.fields[0].bytes().start, probe.relation, probe.expected.len())
+        }
+        other => panic!("{other:?}"),
+    };
+    let near = [Margin::Absolute(1.0), Margin::Percent(2.0), Margin::Absolute(0.0)].map(Relation::Near);
+    let found: Vec<_> = vkrunner("", commands).unwrap().probes().iter().map(summary).collect();
+    assert_eq!(found, [(4, near[0], 2), (8, near[1], 2), (8, near[2], 1)]);
+}
+
+#[test]
+fn vkrunner_has_its_own_rectangles_and_requirements() {
+    let script = vkrunner("[require]\nshaderFloat16", "draw rect patch 0 0 1 2").unwrap();
+    assert_eq!(values::<[f32; 2]>(script.writes()[0].1), [[0., 0.], [1., 0.], [0., 2.], [1., 2.]]);
+    assert_eq!(graphics(&script, 0).state.patch_control_points, 4);
+    assert_eq!(script.requirements.features[0].to_string(), "Float16Int8Features.shaderFloat16");
+    let message = vkrunner("", "clear\nfrobnicate 1").unwrap_err().to_string();
+    assert_eq!(message, "a.shader_test:9: expected a command, found `frobnicate`");
 }

@@ -20,7 +20,7 @@ const SCALARS: &[(&str, &str, Numeric, u8)] = &[
     ("uint64_t", "u64", Numeric::Uint, 64),
 ];
 
-const GL_TYPES: &[(&str, (Numeric, u8))] = &[
+pub(in crate::script) const GL_TYPES: &[(&str, (Numeric, u8))] = &[
     ("byte", (Numeric::Sint, 8)),
     ("ubyte", (Numeric::Uint, 8)),
     ("short", (Numeric::Sint, 16)),
@@ -33,7 +33,7 @@ const GL_TYPES: &[(&str, (Numeric, u8))] = &[
 ];
 
 /// A GLSL type such as `int`, `u8vec3` or `dmat2x4`.
-pub(super) fn numbers(name: &str) -> Option<Numbers> {
+pub(in crate::script) fn numbers(name: &str) -> Option<Numbers> {
     SCALARS.iter().find_map(|&(scalar_name, prefix, numeric, bits)| {
         let scalar = Numbers::new(numeric, bits);
         if name == scalar_name {

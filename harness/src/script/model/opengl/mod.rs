@@ -2,10 +2,22 @@
 //!
 //! Nothing here has a location, a binding or an offset. Whoever links the programs decides those.
 
+mod command;
+mod enums;
+mod query;
+mod texture;
+mod value;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{PixelProbe, Stage, Topology};
+pub use command::*;
+pub use enums::*;
+pub use query::*;
+pub use texture::*;
+pub use value::*;
+
+use super::{Relation, Specialization, Stage};
 
 /// One test case.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,10 +38,18 @@ pub struct Case {
     pub options: Vec<String>,
     /// One program, or the separable programs of a pipeline.
     pub programs: Vec<Program>,
+    /// The locations that `glBindAttribLocation` gives.
+    pub bound_attributes: Vec<(String, u32)>,
     /// How building the programs must end.
     pub expected: Expected,
     /// The width and height of the window, which has 8 bits for each of red, green, blue and alpha.
     pub window: [u32; 2],
+    /// Whether the window has a depth buffer.
+    pub has_depth: bool,
+    /// The textures and renderbuffers that commands use.
+    pub textures: Vec<Texture>,
+    /// Whether a command may name a uniform that is not active.
+    pub ignores_missing_uniforms: bool,
     /// What to do with the programs. Empty unless they are [expected to build](Expected::Builds).
     pub commands: Vec<Command>,
 }
@@ -48,15 +68,24 @@ impl Case {
             programs,
             expected,
             window: [1, 1],
+            bound_attributes: Vec::new(),
+            has_depth: false,
+            textures: Vec::new(),
+            ignores_missing_uniforms: true,
             commands: Vec::new(),
         }
     }
 
-    /// What the failure of each probe means, in order.
+    /// Whether some program has a shader of this stage.
+    pub fn has_stage(&self, stage: Stage) -> bool {
+        self.programs.iter().flat_map(|program| &program.shaders).any(|shader| shader.stage == stage)
+    }
+
+    /// What the failure of each check means, in order. It may be empty.
     pub fn meanings(&self) -> impl Iterator<Item = &str> {
         self.commands.iter().filter_map(|command| match &command.action {
             Action::Probe { meaning, .. } => Some(meaning.as_str()),
-            _ => None,
+            action => action.is_check().then_some(""),
         })
     }
 }
@@ -122,8 +151,14 @@ impl fmt::Display for Version {
 }
 
 /// Something without which a case is skipped.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Requirement {
+    /// A version of OpenGL or OpenGL ES, such as 45, that the context's is in this relation to.
+    Gl(Relation, u16),
+    /// At least this version of GLSL or GLSL ES, such as 450.
+    Glsl(u16),
+    /// What `glGetIntegerv` gives is in this relation to the number.
+    Integer(GlEnum, Relation, i32),
     /// Any one of these extensions.
     Extension(Vec<String>),
     /// The absence of this extension.
@@ -158,8 +193,10 @@ pub struct Program {
 pub struct Shader {
     /// Its stage.
     pub stage: Stage,
-    /// The GLSL, which need not be UTF-8.
+    /// The code, which need not be UTF-8.
     pub text: Vec<u8>,
+    /// What the text is.
+    pub language: Language,
     /// Who wrote it.
     pub author: Author,
     /// For each entry, the first extension that the implementation has is required by an `#extension` line.
@@ -171,7 +208,14 @@ pub struct Shader {
 impl Shader {
     /// A shader that is compiled as it stands.
     pub fn new(stage: Stage, text: impl Into<Vec<u8>>, author: Author) -> Self {
-        Self { stage, text: text.into(), author, extensions: Vec::new(), extensions_offset: 0 }
+        Self {
+            stage,
+            text: text.into(),
+            language: Language::Glsl,
+            author,
+            extensions: Vec::new(),
+            extensions_offset: 0,
+        }
     }
 
     /// The text for an implementation that `has` some extensions.
@@ -181,6 +225,15 @@ impl Shader {
         let (before, after) = self.text.split_at(self.extensions_offset);
         [before, lines.as_bytes(), after].concat()
     }
+}
+
+/// What a shader is written in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// GLSL or GLSL ES.
+    Glsl,
+    /// SPIR-V assembly for OpenGL, with the values of its specialization constants. Its entry point is `main`.
+    SpirvAssembly(Vec<Specialization>),
 }
 
 /// Where a shader comes from.
@@ -218,103 +271,5 @@ impl fmt::Display for Expected {
             Self::CompileOrLinkError => "a compile or link error is expected",
             Self::ValidationError => "a validation error is expected",
         })
-    }
-}
-
-/// An action with its place in the file.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Command {
-    /// The line, counting from 1.
-    pub line: u32,
-    /// What to do.
-    pub action: Action,
-}
-
-/// One step of a case.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    /// Sets the uniform that `glGetUniformLocation` finds by this name, in every program where it is active.
-    Uniform(String, Value),
-    /// Binds a texture of one colour to a unit.
-    Texture(u32, [f32; 4]),
-    /// Fills the window with a colour.
-    Clear([f32; 4]),
-    /// Draws.
-    Draw(Draw),
-    /// Judges the window, whose origin is its lower left corner.
-    Probe {
-        /// What must hold.
-        pixels: PixelProbe,
-        /// What it means if it does not.
-        meaning: String,
-    },
-}
-
-/// A draw of indexed vertices.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Draw {
-    /// How vertices form primitives. A patch has three.
-    pub topology: Topology,
-    /// The vertices to draw.
-    pub indices: Vec<u16>,
-    /// The data. An attribute that the program does not use is ignored.
-    pub attributes: Vec<Attribute>,
-}
-
-/// An array of floating-point vertex data.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Attribute {
-    /// The vertex shader's name for it.
-    pub name: String,
-    /// The size of one vertex's value.
-    pub shape: Shape,
-    /// Vertex by vertex, and then column by column.
-    pub data: Vec<f32>,
-}
-
-/// The size of a scalar, vector or matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// More than 1 in a matrix.
-    pub columns: u8,
-    /// The components of a vector or column.
-    pub rows: u8,
-}
-
-impl Shape {
-    /// The number of components.
-    pub fn components(self) -> usize {
-        usize::from(self.columns * self.rows)
-    }
-}
-
-/// A scalar, vector or matrix.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Value {
-    /// Its size.
-    pub shape: Shape,
-    /// Column by column, and all of one type.
-    pub components: Vec<Component>,
-}
-
-/// One number of a value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Component {
-    Float(f32),
-    Int(i32),
-    Uint(u32),
-    Bool(bool),
-}
-
-impl Component {
-    /// What GLSL's `float()` makes of it.
-    pub fn to_f32(self) -> f32 {
-        match self {
-            Self::Float(value) => value,
-            Self::Int(value) => value as f32,
-            Self::Uint(value) => value as f32,
-            Self::Bool(value) => value.into(),
-        }
     }
 }
