@@ -24,6 +24,9 @@ pub(super) struct Options {
     /// Take GLSL through an outside front end, and add its name to the target's
     #[arg(long, value_name = "COMPILER")]
     via: Option<Via>,
+    /// Run every Nth case, from the Kth on
+    #[arg(long, value_name = "K/N", default_value = "1/1", value_parser = shard, hide_default_value = true)]
+    shard: Shard,
     /// A list of known failures, as name,Status lines; repeatable
     #[arg(long, value_name = "FILE")]
     baseline: Vec<PathBuf>,
@@ -32,8 +35,27 @@ pub(super) struct Options {
     output: PathBuf,
 }
 
+/// One of `count` parts of a run, counting from 0.
+#[derive(Clone, Copy)]
+struct Shard {
+    index: usize,
+    count: usize,
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let parse = |(index, count): (&str, &str)| {
+        Some(Shard { index: index.parse::<usize>().ok()?.checked_sub(1)?, count: count.parse().ok()? })
+    };
+    let shard = text.split_once('/').and_then(parse).filter(|shard| shard.index < shard.count);
+    shard.ok_or("expected K/N, with K from 1 to N")
+}
+
 pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
-    let cases = options.cases.cases()?;
+    let Shard { index, count } = options.shard;
+    let cases: Vec<_> = options.cases.cases()?.into_iter().skip(index).step_by(count).collect();
+    if cases.is_empty() {
+        return Err(Error::Usage(format!("there are too few cases for shard {} to have one", index + 1)));
+    }
     let baseline = Baseline::read(&options.baseline)?;
     let pool = Pool::start(host, options.cases.settings(&cases, options.target.clone())?)?;
     let mut results = Results::new(&pool, baseline, &options.output)?;
