@@ -25,6 +25,14 @@ pub enum Limit {
     IncludeNesting,
     /// Characters in a name, or in a token that `##` makes.
     TokenLength,
+    /// GLSL statements, expressions and initializers inside one another.
+    SyntaxNesting,
+    /// Scalars, vectors, matrices and resources in one GLSL array or struct, at any depth.
+    ArrayElements,
+    /// Members of one GLSL struct or block, or parameters of one function.
+    Members,
+    /// GLSL functions of one name.
+    Overloads,
 }
 
 impl Limit {
@@ -40,7 +48,10 @@ impl Limit {
             Self::Instructions | Self::MacroExpansion => 1 << 22,
             Self::MacroNesting => 256,
             Self::IncludeNesting => 64,
-            Self::TokenLength => 1024,
+            Self::TokenLength | Self::Overloads => 1024,
+            Self::SyntaxNesting => 256,
+            Self::ArrayElements => 1 << 28,
+            Self::Members => 16383,
         }
     }
 
@@ -64,6 +75,10 @@ impl fmt::Display for Limit {
             Self::MacroNesting => "levels of nesting in the preprocessor",
             Self::IncludeNesting => "levels of included files",
             Self::TokenLength => "characters in one token",
+            Self::SyntaxNesting => "levels of nested statements and expressions",
+            Self::ArrayElements => "elements in one array or struct",
+            Self::Members => "members or parameters in one list",
+            Self::Overloads => "overloads of one function",
         };
         write!(f, "{} {what}", self.maximum())
     }

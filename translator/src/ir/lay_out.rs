@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::layout::{Extent, Packing, matrix_vectors};
-use super::{Array, Contents, MatrixLayout, Member, Module, Scalar, Struct, Type, TypeKind};
+use super::{Array, Contents, Length, MatrixLayout, Member, Module, Scalar, Struct, Type, TypeKind, Value};
 
 /// The most bytes in a block. Offsets are 32-bit numbers, and APIs take them as signed ones.
 pub const LARGEST_BLOCK: u64 = i32::MAX as u64;
@@ -21,7 +21,11 @@ pub struct Stored {
 
 /// The structs of one module that have been laid out, so that each is made once for each rule.
 #[derive(Clone, Debug, Default)]
-pub struct Layouts(FxHashMap<(Type, Packing, bool), Stored>);
+pub struct Layouts {
+    structs: FxHashMap<(Type, Packing, bool), Stored>,
+    /// The constants that specialization expressions give by default, for the arrays that they size.
+    pub defaults: FxHashMap<Value, Value>,
+}
 
 impl Layouts {
     /// A type as a buffer holds it.
@@ -29,18 +33,22 @@ impl Layouts {
         match module.types.kind(ty) {
             TypeKind::Array(array) => {
                 let element = self.stored(module, array.element, packing, row_major);
-                let (stride, extent) = packing.repeat(element.extent, module.default_length(array.length).unwrap_or(0));
+                let length = module.default_length(array.length).or_else(|| match array.length {
+                    Length::Specialized(length) => module.as_index(*self.defaults.get(&length)?),
+                    _ => None,
+                });
+                let (stride, extent) = packing.repeat(element.extent, length.unwrap_or(0));
                 let stride = Some(stride.clamp(1, LARGEST_BLOCK) as u32);
                 Stored { ty: module.types.array(Array { element: element.ty, stride, ..array }), extent, ..element }
             }
             TypeKind::Struct(_) => {
                 let key = (ty, packing, row_major && module.types.holds(ty, Contents::MATRIX));
-                if let Some(&known) = self.0.get(&key) {
+                if let Some(&known) = self.structs.get(&key) {
                     return known;
                 }
                 let definition = module.types.as_struct(ty).cloned().unwrap_or_default();
                 let stored = self.place(module, definition, packing, |_| row_major, |_, _, next| next);
-                self.0.insert(key, stored);
+                self.structs.insert(key, stored);
                 stored
             }
             _ if ty.is_matrix() => {

@@ -6,6 +6,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Sources;
 use crate::ir::Span;
+use crate::limits::Limit;
 use crate::{Deferred, Error, Place};
 
 /// How many errors, and how many warnings, one run reports.
@@ -28,6 +29,7 @@ pub struct Diagnostics {
     found: Vec<(Severity, Span, String)>,
     errors: usize,
     is_closed: bool,
+    limit: Option<Limit>,
     /// The first valid feature that cannot be compiled. Errors may only follow from it, so it takes their place.
     pub unsupported: Option<Deferred>,
 }
@@ -41,6 +43,19 @@ impl Diagnostics {
             self.errors += 1;
             self.found.push((Severity::Error, span, message.to_string()));
         }
+    }
+
+    /// Reports that the shader is past one of this library's limits, and drops all further errors.
+    #[cold]
+    pub fn past(&mut self, span: Span, limit: Limit) {
+        self.limit = self.limit.or((!self.has_errors()).then_some(limit));
+        self.error(span, Error::Limit(limit));
+        self.close();
+    }
+
+    /// The limit that the shader is past, if that was its first error.
+    pub fn limit(&self) -> Option<Limit> {
+        self.limit
     }
 
     /// Reports a warning.

@@ -2,7 +2,9 @@
 //!
 //! The IR has the names, precisions and qualifiers, and each location, binding and offset that the author gave.
 
-use crate::ir::{FunctionId, Mode, Module, Span, Stage, Type, Value};
+use super::{Dialect, Log};
+use crate::ir::layout::Packing;
+use crate::ir::{Block, FunctionId, Mode, Module, Span, Stage, Type, Value};
 
 /// One compiled shader.
 #[derive(Clone, Debug)]
@@ -11,6 +13,10 @@ pub struct Shader {
     pub module: Module,
     /// Its stage.
     pub stage: Stage,
+    /// Its language, with the extensions and pragmas that hold at its end.
+    pub dialect: Dialect,
+    /// Its warnings.
+    pub warnings: Log,
     /// Its module-scope variables in the order of their declarations. A built-in is here once used or redeclared.
     pub variables: Vec<Variable>,
     /// The functions that it declares.
@@ -20,12 +26,17 @@ pub struct Shader {
     /// What its `layout(...) in;` and `layout(...) out;` declare.
     pub layout: StageLayout,
     /// The members of the input block `gl_PerVertex`, if the shader redeclares it.
-    pub per_vertex_inputs: Option<Vec<&'static str>>,
+    pub per_vertex_inputs: Option<Vec<String>>,
     /// The same for the output block.
-    pub per_vertex_outputs: Option<Vec<&'static str>>,
+    pub per_vertex_outputs: Option<Vec<String>>,
     /// Whether it has `#pragma STDGL invariant(all)`.
     pub is_all_invariant: bool,
+    /// The variables that it declares inside loops without an initializer.
+    pub loop_declarations: Vec<LoopDeclaration>,
 }
+
+/// A variable, the block that declares it, and the instruction that its declaration follows there.
+pub type LoopDeclaration = (Value, Block, Option<Value>);
 
 /// A module-scope variable or an interface block.
 ///
@@ -50,12 +61,38 @@ pub struct Variable {
     pub compatibility: Option<Compatibility>,
     /// The layout that a uniform or storage block declares.
     pub packing: Option<BlockPacking>,
-    /// Whether it is an array without a declared size, which is therefore one more than its highest index.
+    /// Whether it is or holds an array without a declared size, which is one more than its highest index.
     pub is_implicitly_sized: bool,
     /// Whether it is an array by vertex that got its size from the stage's layout or limits.
     pub is_sized_by_stage: bool,
     /// Whether it is a fragment output that starts with the framebuffer's value.
     pub is_inout: bool,
+    /// Whether it is a block whose matrices are row-major unless a member says otherwise.
+    pub is_row_major: bool,
+    /// Whether it has an initializer that is not constant.
+    pub has_computed_initializer: bool,
+}
+
+impl Variable {
+    /// A variable with nothing special about it.
+    pub fn new(value: Value, declared: Type) -> Self {
+        Self {
+            value,
+            declared,
+            flavor: Flavor::Plain,
+            is_used: false,
+            is_written: false,
+            is_built_in: false,
+            is_redeclared: false,
+            compatibility: None,
+            packing: None,
+            is_implicitly_sized: false,
+            is_sized_by_stage: false,
+            is_inout: false,
+            is_row_major: false,
+            has_computed_initializer: false,
+        }
+    }
 }
 
 /// The built-in variables that are ordinary variables in the IR, under their `gl_` names.
@@ -98,6 +135,17 @@ pub enum BlockPacking {
     Std140,
     Std430,
     Scalar,
+}
+
+impl BlockPacking {
+    /// The rule that places its members.
+    pub const fn rule(self) -> Packing {
+        match self {
+            Self::Shared | Self::Packed | Self::Std140 => Packing::Std140,
+            Self::Std430 => Packing::Std430,
+            Self::Scalar => Packing::Scalar,
+        }
+    }
 }
 
 /// A function that a shader declares.

@@ -107,7 +107,7 @@ impl<'a> Preprocessor<'a> {
         let (mut sources, mut diagnostics) = (Sources::default(), Diagnostics::default());
         match Limit::InputSize.check(strings.iter().map(|string| string.text.len()).sum()) {
             Ok(()) => strings.iter().for_each(|&string| sources.add(string)),
-            Err(error) => diagnostics.error(Span::default(), error),
+            Err(_) => diagnostics.past(Span::default(), Limit::InputSize),
         }
         let mut text = sources.text.clone();
         scanner::join_continued_lines(&mut text);
@@ -347,11 +347,8 @@ impl<'a> Preprocessor<'a> {
 
     /// Whether `amount` is within a limit. If not, nothing more is read.
     fn is_within(&mut self, limit: Limit, amount: usize, span: Span) -> bool {
-        if let Err(error) = limit.check(amount)
-            && !self.is_stopped
-        {
-            self.diagnostics.error(span, error);
-            self.diagnostics.close();
+        if amount > limit.maximum() && !self.is_stopped {
+            self.diagnostics.past(span, limit);
             self.is_stopped = true;
             self.includers.clear();
             self.cursor.position = self.cursor.end;
