@@ -132,6 +132,10 @@ pub enum Language {
     Spirv,
     #[error("Vulkan GLSL")]
     VulkanGlsl,
+    #[error("GLSL {}.{:02}", .0 / 100, .0 % 100)]
+    Glsl(u16),
+    #[error("GLSL ES {}.{:02}", .0 / 100, .0 % 100)]
+    Essl(u16),
     #[error("WGSL")]
     Wgsl,
 }
@@ -152,6 +156,8 @@ pub enum Feature {
     SpecializedOperation(Op),
     #[error("this module in a version before {0}")]
     SpirvVersion(SpirvVersion),
+    #[error("what GL_{0} adds")]
+    Extension(&'static str),
     #[error("the built-in {0}")]
     BuiltIn(BuiltIn),
     #[error("the execution mode {0}")]

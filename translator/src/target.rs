@@ -10,8 +10,8 @@ use crate::{Error, Place, Result};
 pub enum Target {
     /// SPIR-V.
     Spirv(spirv::Options),
-    /// GLSL 4.50 for Vulkan.
-    VulkanGlsl,
+    /// GLSL or GLSL ES, for OpenGL or for Vulkan.
+    Glsl(Box<glsl::Options>),
     /// WGSL.
     Wgsl(wgsl::Options),
     /// The IR's text form, before any lowering.
@@ -45,7 +45,7 @@ impl Target {
         match self {
             Self::Spirv(_) => "spv",
             Self::Wgsl(_) => "wgsl",
-            Self::VulkanGlsl => "glsl",
+            Self::Glsl(_) => "glsl",
             Self::Ir => "ir",
             Self::Reflection => "json",
         }
@@ -60,7 +60,7 @@ impl Target {
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
-            Self::VulkanGlsl => Ok(glsl::emit(module)?.map(Code::Text)),
+            Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => {
                 let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");

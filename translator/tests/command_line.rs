@@ -128,17 +128,22 @@ fn the_binding_map_is_json() {
 #[test]
 fn no_option_is_ignored() {
     let folder = Folder::new();
-    folder.fails("a.spv", "not implemented: GLSL for OpenGL");
+    folder.fails("a.spv", "the module names no GLSL version");
     folder.fails("a.spv --to hlsl", "not implemented: the target hlsl");
-    folder.fails("a.spv --to ir --flatten-ubo", "not implemented: the option --flatten-ubo");
-    folder.fails("a.spv --to ir --flip-vert-y", "need --to wgsl");
+    folder.fails("a.spv --to ir --flatten-ubo", "--to does not ask for GLSL");
+    folder.fails("a.spv --to ir --flip-vert-y", "needs GLSL or WGSL output");
     folder.fails("a.spv --to ir --msl-version 20100", "not implemented: the option --msl-version");
     folder.fails("a.spv --to ir --nonsense", "unexpected argument '--nonsense'");
     folder.fails("a.spv --to ir --spirv-version 1.3", "--spirv-version needs --to spirv");
-    folder.fails("a.spv --to wgsl --version 450", "--version needs --to vulkan-glsl");
-    folder.fails("a.spv -V --version 310", "not implemented: GLSL version 310");
+    folder.fails("a.spv --to wgsl --version 450", "--to does not ask for GLSL");
+    folder.fails("a.spv -V --version 300", "Vulkan takes GLSL 1.40, GLSL ES 3.10 and later");
+    folder.fails("a.spv --es --version 450", "450 is not a version of GLSL ES");
+    folder.fails("a.spv --to glsl --es", "ask for different languages");
+    folder.fails("a.spv --version 310 --pls-in rgb8 colour", "is not a format of pixel local storage");
+    folder.fails("a.spv --version 450 --extension a;b", "is not an identifier");
+    assert!(folder.succeeds("a.spv --es --version 310").starts_with("#version 310 es\n"));
     assert!(folder.succeeds("a.spv --vulkan-semantics --version 450").starts_with("#version 450\n"));
-    folder.fails("a.spv --to ir -V", "ask for different targets");
+    folder.fails("a.spv --to ir -V", "--to does not ask for GLSL");
 }
 
 #[test]

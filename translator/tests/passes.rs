@@ -59,7 +59,15 @@ const PASSES: &[(&str, Pass)] = &[
         Ok(())
     }),
     ("narrow_integers", passes::narrow_integers::widen_narrow_integers),
-    ("polyfill", |module| passes::polyfill::polyfill(module, &OpSet::of(Op::ALL))),
+    ("polyfill", |module| {
+        let missing: Vec<_> = Op::ALL.iter().copied().filter(|op| ![Op::Bitcast, Op::Trunc].contains(op)).collect();
+        passes::polyfill::polyfill(module, &OpSet::of(&missing))
+    }),
+    ("plain_locals", passes::plain_locals::plain_locals),
+    ("switches", passes::switches::switches_to_branches),
+    ("array_values", passes::array_values::expand_array_values),
+    ("flattened_buffers", |module| all_buffers_raw(module, Cells::Flattened)),
+    ("epilog", |module| passes::epilog::edit_position(module, |b, position| b.apply(Op::FNegate, &[position]))),
     ("prune", |module| {
         passes::prune::prune(module);
         Ok(())
@@ -83,7 +91,7 @@ const PASSES: &[(&str, Pass)] = &[
 
 fn all_buffers_raw(module: &mut Module, cells: Cells) -> Result<()> {
     let variables: Vec<_> = module.globals().map(|global| global.value).collect();
-    passes::raw_buffers::raw_buffers(module, &variables, cells)
+    passes::raw_buffers::raw_buffers(module, &variables, cells).map(drop)
 }
 
 type Verdict = std::result::Result<(), Failed>;

@@ -20,7 +20,8 @@ impl Trip<'_> {
     pub(super) fn vulkan_glsl(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
         let module = self.read(stage)?;
         let version = module.source.spirv.unwrap_or_default();
-        let output = back::glsl::emit(module).map_err(|error| self.stop(stage, error))?;
+        let (output, _) =
+            back::glsl::emit(module, &back::glsl::Options::vulkan()).map_err(|error| self.stop(stage, error))?;
         self.keep(stage, "glsl", output.code.as_bytes());
         (self.on_step)(Step::OutsideCompile);
         // Subgroup operations take SPIR-V 1.3 in GLSL, though a source may have had them from an older extension.

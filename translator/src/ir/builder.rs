@@ -370,15 +370,18 @@ impl<'m> Builder<'m> {
         value
     }
 
-    /// A loop that gives `body` each `u32` below the integer `count`.
+    /// A loop that gives `body` each number below the integer `count`, as an `i32` if that is one and else a `u32`.
     pub fn count_up(&mut self, count: Value, body: impl FnOnce(&mut Self, Value)) {
-        let (count, zero) = (self.convert(count, Scalar::U32), self.u32(0));
+        let is_signed = self.type_of(count) == Type::I32;
+        let count = if is_signed { count } else { self.convert(count, Scalar::U32) };
+        let zero = self.type_of(count);
+        let zero = self.zero(zero);
         let counter = self.local_with(zero);
         self.set_name(counter, "i");
         let (value, block, continuing) = self.nest(Op::Loop, &[]);
         self.at(block, None, |b| {
             let index = b.load(counter);
-            let more = b.apply(Op::ULessThan, &[index, count]);
+            let more = b.apply(if is_signed { Op::SLessThan } else { Op::ULessThan }, &[index, count]);
             b.if_else(more, |_| {}, |b| _ = b.jump(Op::Break, value));
             let index = b.load(counter);
             body(b, index);

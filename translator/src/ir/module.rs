@@ -68,6 +68,8 @@ pub struct Source {
     pub glsl_version: Option<u32>,
     /// Whether that version is one of GLSL ES.
     pub is_es: bool,
+    /// Whether it was written for OpenGL. Its interface then goes by name, and may have `gl_` variables of its own.
+    pub is_opengl: bool,
     /// The author's lines, in the order of their spans.
     pub lines: Vec<SourceLine>,
     /// The IDs that specialization constants and their expressions had in SPIR-V.
@@ -361,6 +363,13 @@ impl Module {
     /// The record of a module-scope variable, to change it.
     pub fn global_mut(&mut self, value: Value) -> Option<&mut Global> {
         if let Immediate::Global(id) = self[value].immediate { self.globals[id.index()].as_mut() } else { None }
+    }
+
+    /// What OpenGL calls a variable: its block's name, or else its own.
+    pub fn interface_name(&self, variable: Value) -> &str {
+        let block = self.types.as_struct(self.types.innermost(self.pointee(variable))).filter(|it| it.is_block);
+        let is_block = self.space(variable) != Some(Space::UniformConstant);
+        self.names.text(block.filter(|_| is_block).and_then(|block| block.name).or(self[variable].name))
     }
 
     /// What users call a resource: the variable's name, or its block's if it has none.

@@ -31,7 +31,7 @@ mod tests {
                 Store %result, %2
             }"#,
         );
-        let code = glsl::emit(module.unwrap()).unwrap().code;
+        let code = glsl::emit(module.unwrap(), &glsl::Options::vulkan()).unwrap().0.code;
         assert!(code.contains("ldexp(result, int(min(max(exponent, -2147483648l), 2147483647l)))"), "{code}");
     }
 }

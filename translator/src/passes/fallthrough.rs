@@ -61,7 +61,7 @@ fn merge(b: &mut Builder, selector: Value, run: &[Case]) -> Case {
 }
 
 /// Whether `known` is true or the selector is among `values`.
-fn any_equal<'v>(
+pub(super) fn any_equal<'v>(
     b: &mut Builder,
     selector: Value,
     known: Option<Value>,

@@ -4,6 +4,7 @@
 //! [`Module::features`](crate::ir::Module::features) or at the module's variables.
 
 pub mod aggregates;
+pub mod array_values;
 pub mod atomic_signedness;
 pub mod bind_arguments;
 pub mod built_ins;
@@ -13,6 +14,7 @@ pub mod copy_logical;
 pub mod descriptor_arrays;
 pub mod emulate_draw_id;
 pub mod emulate_precision;
+pub mod epilog;
 pub mod exits;
 pub mod exponents;
 pub mod extract_samplers;
@@ -34,6 +36,8 @@ pub mod select;
 pub mod specialize;
 pub mod split_accesses;
 pub mod split_varyings;
+pub mod switches;
+pub mod unsigned;
 pub mod usage;
 pub mod zero_variables;
 

@@ -22,10 +22,16 @@ fn lower(b: &mut Builder, value: Value) -> Edit {
     } else if b.function.is_none() {
         Edit::Replace(select_parts(b, condition, accept, reject))
     } else {
-        let result = b.local(ty);
-        b.if_else(condition, |b| _ = b.store(result, accept), |b| _ = b.store(result, reject));
-        Edit::Replace(b.load(result))
+        Edit::Replace(as_branch(b, value))
     }
+}
+
+/// The result of a selection with one condition, by way of an `if`.
+pub fn as_branch(b: &mut Builder, select: Value) -> Value {
+    let ([condition, accept, reject], ty) = (b.arguments(select), b.type_of(select));
+    let result = b.local(ty);
+    b.if_else(condition, |b| _ = b.store(result, accept), |b| _ = b.store(result, reject));
+    b.load(result)
 }
 
 /// A specialization constant has no control flow.

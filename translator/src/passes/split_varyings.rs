@@ -135,7 +135,11 @@ impl Split {
             let ty = self.vertices.map_or(member.ty, |array| module.types.array(Array { element: member.ty, ..array }));
             let space = module.space(self.global.value).unwrap_or(Space::Output);
             let variable = module.add_global(ty, space, decorations);
-            module[variable].name = member.name;
+            // Where stages link by name, this is the same in both of them.
+            if own.built_in.is_none() && member.name.is_some() {
+                let name = format!("{}_{}", module.interface_name(self.global.value), module.names.text(member.name));
+                module.set_name(variable, &name);
+            }
             if own.qualifiers.intersects(precision) {
                 module.add_flags(variable, Flags::MEDIUM_PRECISION);
             }

@@ -9,13 +9,18 @@ mod mutation;
 
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 use shaderproof_translator::Target;
+use shaderproof_translator::back::glsl;
 
 /// Each target, with its default options.
 fn targets() -> Vec<Target> {
+    let opengl = |version| Target::Glsl(Box::new(glsl::Options { version: Some(version), ..Default::default() }));
     vec![
         Target::Spirv(Default::default()),
         Target::Wgsl(Default::default()),
-        Target::VulkanGlsl,
+        Target::Glsl(Box::new(glsl::Options::vulkan())),
+        opengl(100),
+        opengl(310),
+        opengl(450),
         Target::Ir,
         Target::Reflection,
     ]

@@ -54,7 +54,11 @@ pub(super) static KEYWORDS: Reserved = Reserved::new(keywords!());
 pub(super) static NAMES: Reserved = Reserved::new(concat!(
     keywords!(),
     "
-    main fusedMultiplyAdd beginInterlock endInterlock
+    main fusedMultiplyAdd beginInterlock endInterlock SPIRV_Cross_BaseInstance _PLSIn _PLSOut textureQueryLOD
+    texture1DProj texture1DLod texture1DProjLod texture2DProj texture2DLod texture2DProjLod texture3DProj texture3DLod
+    texture3DProjLod textureCubeLod texture2DRectProj shadow1D shadow2D shadow1DProj shadow2DProj shadow1DLod
+    shadow2DLod shadow1DProjLod shadow2DProjLod shadow2DRect shadow2DRectProj shadow2DEXT shadow2DProjEXT
+    texture2DLodEXT texture2DProjLodEXT textureCubeLodEXT texture2DGradEXT texture2DProjGradEXT textureCubeGradEXT
     radians degrees sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh pow exp log
     exp2 log2 sqrt inversesqrt abs sign floor trunc round roundEven ceil fract mod modf min max clamp mix step
     smoothstep isnan isinf fma frexp ldexp distance dot cross normalize faceforward reflect refract matrixCompMult
@@ -101,4 +105,4 @@ pub(super) static NAMES: Reserved = Reserved::new(concat!(
 ));
 
 /// The starts of built-in variables and macros.
-pub(super) const PREFIXES: &[&str] = &["gl_", "GL_"];
+pub(super) const PREFIXES: &[&str] = &["gl_", "GL_", "SPIRV_CROSS_"];

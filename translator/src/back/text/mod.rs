@@ -15,7 +15,7 @@ mod statements;
 
 pub use expressions::{Expressions, Precedence};
 pub use namer::{Identifier, Namer, Reach};
-pub use plan::{Form, Plan};
+pub use plan::{Form, Plan, Style};
 pub use reserved::Reserved;
 pub use statements::{Condition, LoopShape, Statements};
 
@@ -171,6 +171,11 @@ impl<'m> Text<'m> {
         identifier
     }
 
+    /// A value's identifier, or nothing if it has none yet.
+    pub fn name_text(&self, value: Value) -> &str {
+        self.values[value].map_or("", |identifier| &self.namer[identifier])
+    }
+
     /// Gives a function an identifier that the language prescribes.
     pub fn set_function_name(&mut self, function: FunctionId, name: &str) {
         self.functions[function] = Some(self.namer.verbatim(name));
@@ -186,16 +191,17 @@ impl<'m> Text<'m> {
     #[inline]
     pub fn member(&mut self, ty: Type, index: u32) {
         if self.first_members[ty] == 0 {
-            self.name_members(ty);
+            self.name_members(ty, Reach::Struct);
         }
         self.identifier(self.members[(self.first_members[ty] + index - 1) as usize]);
     }
 
-    fn name_members(&mut self, ty: Type) {
+    /// Chooses the identifiers of a struct's members. Those of a block without an instance reach the whole module.
+    pub fn name_members(&mut self, ty: Type, reach: Reach) {
         self.first_members[ty] = self.members.len() as u32 + 1;
         self.namer.leave(Reach::Struct);
         for member in self.module.types.members(ty) {
-            self.members.push(self.namer.fresh(self.module.names.text(member.name), Reach::Struct));
+            self.members.push(self.namer.fresh(self.module.names.text(member.name), reach));
         }
     }
 

@@ -50,6 +50,15 @@ struct Facts {
     declared_by: Option<Value>,
 }
 
+/// Plainer ways to print, for compilers that have trouble with the usual one.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    /// Every computed number gets a name.
+    pub names_results: bool,
+    /// Every variable is declared at the start of its function.
+    pub declares_first: bool,
+}
+
 /// How each instruction of some functions is printed.
 pub struct Plan {
     facts: Table<Value, Facts>,
@@ -60,8 +69,19 @@ impl Plan {
     ///
     /// `needs_name` may force a temporary. It is asked only about instructions with flags.
     pub fn new(module: &Module, functions: &[FunctionId], needs_name: fn(&Module, Value) -> bool) -> Self {
+        Self::with_style(module, functions, needs_name, Style::default())
+    }
+
+    /// The same in another style.
+    pub fn with_style(
+        module: &Module,
+        functions: &[FunctionId],
+        needs_name: fn(&Module, Value) -> bool,
+        style: Style,
+    ) -> Self {
         let mut planner = Planner {
             module,
+            style,
             needs_name,
             facts: Table::with_length(module.value_count()),
             open_constructs: Table::with_length(module.block_count()),
@@ -129,6 +149,7 @@ struct Next {
 
 struct Planner<'m> {
     module: &'m Module,
+    style: Style,
     needs_name: fn(&Module, Value) -> bool,
     facts: Table<Value, Facts>,
     /// The end of the construct of each block that the walk is inside.
@@ -171,6 +192,7 @@ impl Planner<'_> {
         if let (Op::Store, &[local, _]) = (self.module[value].op, self.module.operands(value))
             && self.module[local].op == Op::Local
             && self.facts[local].site.position > block_end
+            && !self.style.declares_first
         {
             self.facts[local].declared_by = Some(value);
             self.facts[value].form = Form::Declaration;
@@ -213,7 +235,10 @@ impl Planner<'_> {
             Form::Absent
         } else if !instruction.ty.is_numeric() && !self.module.types.is_data(instruction.ty) {
             Form::Inline
-        } else if site.depth >= DEEPEST || (!instruction.flags.is_empty() && (self.needs_name)(self.module, value)) {
+        } else if site.depth >= DEEPEST
+            || (!instruction.flags.is_empty() && (self.needs_name)(self.module, value))
+            || (self.style.names_results && instruction.ty.is_numeric() && instruction.op != Op::Load)
+        {
             Form::Temporary
         } else if is_cheap || (site.count == 1 && !site.is_nested) {
             Form::Inline

@@ -8,6 +8,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use shaderproof_translator::ir::{SpirvVersion, Stage};
 
+use crate::glsl_output::GlslOutputArguments;
+
 /// The names of the stages, which are also the extensions of GLSL files.
 pub const STAGES: [(&str, Stage); 6] = [
     ("vert", Stage::Vertex),
@@ -18,7 +20,7 @@ pub const STAGES: [(&str, Stage); 6] = [
     ("comp", Stage::Compute),
 ];
 
-/// Translates SPIR-V to SPIR-V, Vulkan GLSL or WGSL, or describes it.
+/// Translates SPIR-V to SPIR-V, GLSL, GLSL ES or WGSL, or describes it.
 #[derive(Parser)]
 #[command(name = "shaderproof-translate", version, disable_version_flag = true)]
 #[command(args_override_self = true, arg_required_else_help = true)]
@@ -27,10 +29,10 @@ pub struct Arguments {
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
-    /// What to write
+    /// What to write [default: GLSL or GLSL ES, as the source was]
     #[arg(long, value_name = "TARGET")]
     pub to: Option<To>,
-    /// The same as `--to vulkan-glsl`
+    /// Write GLSL for Vulkan
     #[arg(short = 'V', long)]
     pub vulkan_semantics: bool,
     /// Write to this file, not to standard output
@@ -52,9 +54,9 @@ pub struct Arguments {
     /// Keep only the first entry point of this stage
     #[arg(long, value_parser = stage_parser())]
     pub stage: Option<Stage>,
-    /// The version of GLSL to write, which can only be 450
-    #[arg(long = "version", value_name = "VERSION")]
-    pub glsl_version: Option<u32>,
+    /// Negate the position's y, in GLSL or WGSL
+    #[arg(long)]
+    pub flip_vert_y: bool,
     /// The version of SPIR-V to write, 1.0 to 1.6 [default: the input's, or a later one if the module needs that]
     #[arg(long, value_name = "VERSION", value_parser = |name: &str| SpirvVersion::from_name(name).ok_or("it is not 1.0 to 1.6"))]
     pub spirv_version: Option<SpirvVersion>,
@@ -65,15 +67,14 @@ pub struct Arguments {
     #[arg(long, action = ArgAction::Version)]
     revision: (),
     #[command(flatten)]
+    pub glsl_output: GlslOutputArguments,
+    #[command(flatten)]
     pub wgsl: WgslArguments,
 }
 
 #[derive(Args, Default, PartialEq, Eq)]
 #[command(next_help_heading = "Options of --to wgsl")]
 pub struct WgslArguments {
-    /// Negate the position's y, as WebGPU's clip space points up and Vulkan's down
-    #[arg(long)]
-    pub flip_vert_y: bool,
     /// Accept `precise` and float controls, which WGSL does not honour
     #[arg(long)]
     pub wgsl_drop_precise: bool,
@@ -91,6 +92,10 @@ pub enum To {
     Spirv,
     /// GLSL for Vulkan
     VulkanGlsl,
+    /// Desktop GLSL for OpenGL
+    Glsl,
+    /// GLSL ES
+    Essl,
     /// WGSL
     Wgsl,
     /// The translator's IR, as text
@@ -105,17 +110,17 @@ fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 }
 
 /// The targets that have a name and no emitter.
-const MISSING_TARGETS: &str = "glsl essl hlsl msl cpp tgsi";
+const MISSING_TARGETS: &str = "hlsl msl cpp tgsi";
 
 /// The options for GLSL input, and spirv-cross's other options. One that ends with `-` stands for all that start so.
 const MISSING_OPTIONS: &str = "--spec --link --limit \
-    --es --hlsl --msl --metal --cpp --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
+    --hlsl --msl --metal --cpp --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
     --mask-stage-output- --combined-samplers-inherit-bindings --cpp-interface-name \
-    --disable-storage-image-qualifier-deduction --emit-line-directives --extension --fixup-clipspace \
-    --flatten-multidimensional-arrays --flatten-ubo --force-recompile-max-debug-iterations \
-    --force-temporary --force-zero-initialized-variables --no-420pack-extension --no-cfg-analysis --no-es \
-    --no-support-nonzero-baseinstance --pls-in --pls-out --relax-nan-checks --remap --remap-variable-type \
-    --remove-unused-variables --rename-entry-point --rename-interface-variable --separate-shader-objects \
+    --disable-storage-image-qualifier-deduction --emit-line-directives \
+    --flatten-multidimensional-arrays --force-recompile-max-debug-iterations \
+    --force-zero-initialized-variables --no-420pack-extension \
+    --no-support-nonzero-baseinstance --relax-nan-checks \
+    --rename-entry-point --rename-interface-variable --separate-shader-objects \
     --shader-model";
 
 impl Arguments {

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod failure;
+mod glsl_output;
 mod input;
 mod output;
 mod plan;

@@ -12,6 +12,7 @@ use shaderproof_translator::ir::Stage;
 
 use crate::arguments::{Arguments, To, WgslArguments};
 use crate::failure::Failure;
+use crate::glsl_output::GlslOutputArguments;
 use crate::input::Input;
 use crate::output::Destination;
 
@@ -33,16 +34,7 @@ pub struct Job {
 
 impl Plan {
     pub fn new(arguments: Arguments) -> Result<Self, Failure> {
-        let to = match (arguments.to, arguments.vulkan_semantics) {
-            (None | Some(To::VulkanGlsl), true) => Some(To::VulkanGlsl),
-            (Some(_), true) => return Err(Failure::usage("--vulkan-semantics and --to ask for different targets")),
-            (None, false) if !arguments.check => {
-                return Err(Failure::usage(
-                    "not implemented: GLSL for OpenGL, the default target; choose --vulkan-semantics or --to TARGET",
-                ));
-            }
-            (to, false) => to,
-        };
+        let to = arguments.to;
         let target = target(to, &arguments)?;
         let inputs = arguments.inputs.into_iter().map(Input::from);
         let jobs = match (target.as_ref().filter(|_| !arguments.check), &arguments.out_dir) {
@@ -62,27 +54,32 @@ fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failu
     if arguments.spirv_version.is_some() && to != Some(To::Spirv) {
         return Err(Failure::usage("--spirv-version needs --to spirv"));
     }
-    match arguments.glsl_version {
-        Some(_) if to != Some(To::VulkanGlsl) => return Err(Failure::usage("--version needs --to vulkan-glsl")),
-        Some(450) | None => {}
-        Some(version) => return Err(Failure::usage(format!("not implemented: GLSL version {version}; only 450 is"))),
+    let is_glsl = matches!(to, None | Some(To::VulkanGlsl | To::Glsl | To::Essl));
+    let asks_for_glsl = arguments.vulkan_semantics || arguments.glsl_output != GlslOutputArguments::default();
+    if asks_for_glsl && !is_glsl {
+        return Err(Failure::usage("--to does not ask for GLSL, and another option does"));
     }
     if to != Some(To::Wgsl) && arguments.wgsl != WgslArguments::default() {
-        return Err(Failure::usage("--flip-vert-y and the --wgsl- options need --to wgsl"));
+        return Err(Failure::usage("the --wgsl- options need --to wgsl"));
+    }
+    if arguments.flip_vert_y && !is_glsl && to != Some(To::Wgsl) {
+        return Err(Failure::usage("--flip-vert-y needs GLSL or WGSL output"));
     }
     Ok(match to {
         Some(To::Ir) => Some(Target::Ir),
         Some(To::Reflection) => Some(Target::Reflection),
         Some(To::Spirv) => Some(Target::Spirv(spirv::Options { version: arguments.spirv_version })),
-        Some(To::VulkanGlsl) => Some(Target::VulkanGlsl),
         Some(To::Wgsl) => Some(Target::Wgsl(wgsl::Options {
-            flip_y: arguments.wgsl.flip_vert_y,
+            flip_y: arguments.flip_vert_y,
             drop_precise: arguments.wgsl.wgsl_drop_precise,
             drop_point_size: arguments.wgsl.wgsl_drop_point_size,
             enable_subgroups: arguments.wgsl.wgsl_enable_subgroups,
             ..wgsl::Options::default()
         })),
-        None => None,
+        None if arguments.check && !asks_for_glsl => None,
+        None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => Some(Target::Glsl(Box::new(
+            arguments.glsl_output.options(to, arguments.vulkan_semantics, arguments.flip_vert_y)?,
+        ))),
     })
 }
 

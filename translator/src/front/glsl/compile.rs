@@ -55,6 +55,7 @@ pub fn compile(strings: &[Source<'_>], options: &Options) -> Result<Shader, Fail
         });
     }
     let dialect = tokens.dialect;
+    module.source.is_opengl = !dialect.is_vulkan();
     module.source.glsl_version = Some(dialect.version.number.into());
     module.source.is_es = dialect.is_es();
     module.source.line_starts = sources.line_starts();

@@ -36,6 +36,11 @@ impl Expander<'_, '_> {
                 let raised = self.op(Op::NMax, &[x, low]);
                 self.op(Op::NMin, &[raised, high])
             }
+            (Op::IsNan, &[x]) if self.missing.contains(Op::Bitcast) => self.op(Op::FUnordNotEqual, &[x, x]),
+            (Op::IsInf, &[x]) if self.missing.contains(Op::Bitcast) => {
+                let magnitude = self.op(Op::FAbs, &[x]);
+                self.op_number(Op::FOrdGreaterThan, magnitude, f32::MAX.into())
+            }
             (Op::IsNan | Op::IsInf, &[x]) => self.classify(op, x),
             (Op::QuantizeToF16, &[x]) if ty.scalar() == Some(Scalar::F32) => self.quantize(x, ty),
             _ => return None,

@@ -7,6 +7,23 @@ impl Expander<'_, '_> {
     pub(super) fn integer(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
         let scalar = ty.scalar()?;
         Some(match (op, operands) {
+            (Op::SAbs, &[x]) => {
+                let negated = self.op(Op::SNegate, &[x]);
+                self.op(Op::SMax, &[x, negated])
+            }
+            (Op::SSign, &[x]) => {
+                let raised = self.op_number(Op::SMax, x, -1.0);
+                self.op_number(Op::SMin, raised, 1.0)
+            }
+            (Op::SMin | Op::UMin | Op::SMax | Op::UMax, &[x, y]) => {
+                let is_less = self.op(if scalar.is_signed() { Op::SLessThan } else { Op::ULessThan }, operands);
+                if matches!(op, Op::SMin | Op::UMin) { self.select(is_less, x, y) } else { self.select(is_less, y, x) }
+            }
+            (Op::SClamp | Op::UClamp, &[x, low, high]) => {
+                let [maximum, minimum] = if scalar.is_signed() { [Op::SMax, Op::SMin] } else { [Op::UMax, Op::UMin] };
+                let raised = self.op(maximum, &[x, low]);
+                self.op(minimum, &[raised, high])
+            }
             (Op::SRem, &[x, y]) => {
                 let quotient = self.op(Op::SDiv, operands);
                 let multiple = self.op(Op::IMul, &[y, quotient]);
@@ -14,8 +31,8 @@ impl Expander<'_, '_> {
             }
             (Op::SMod, &[_, y]) => {
                 let remainder = self.op(Op::SRem, operands);
-                let signs = self.op(Op::BitwiseXor, &[remainder, y]);
-                let differ = self.op_bits(Op::SLessThan, signs, 0);
+                let signs = [remainder, y].map(|number| self.op_bits(Op::SLessThan, number, 0));
+                let differ = self.op(Op::LogicalNotEqual, &signs);
                 let is_left_over = self.op_bits(Op::INotEqual, remainder, 0);
                 let (wraps, wrapped) =
                     (self.op(Op::LogicalAnd, &[differ, is_left_over]), self.op(Op::IAdd, &[remainder, y]));

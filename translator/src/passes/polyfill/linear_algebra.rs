@@ -1,4 +1,4 @@
-//! Expansions of matrix inverses, outer products, and the geometric functions of scalars.
+//! Expansions of matrix functions, and the geometric functions of scalars.
 
 use super::Expander;
 use crate::ir::{Builder, FunctionId, Module, Op, Scalar, Type, Value, Values};
@@ -16,6 +16,17 @@ impl Expander<'_, '_> {
             (Op::MatrixInverse, _) => {
                 let function = *self.inverses.entry(ty).or_insert_with(|| define_inverse(b, ty));
                 b.call(function, operands)
+            }
+            (Op::Transpose, &[matrix]) => {
+                let columns = columns(b, matrix);
+                b.construct_with(ty, |b, row| {
+                    b.construct_with(ty.column(), |b, index| b.extract(columns[index as usize], row))
+                })
+            }
+            (Op::Determinant, &[matrix]) => {
+                let columns = columns(b, matrix);
+                let first = cofactors(b, &columns)[0];
+                b.apply(Op::Dot, &[columns[0], first])
             }
             (Op::OuterProduct, &[column, row]) => b.construct_with(ty, |b, index| {
                 let factor = b.extract(row, index);
@@ -53,12 +64,8 @@ fn define_inverse(module: &mut Module, ty: Type) -> FunctionId {
     let matrix = module.add_parameter(function, ty);
     module.set_name(matrix, "m");
     let b = &mut Builder::at_end(module, function);
-    let columns: Values = (0..ty.columns()).map(|index| b.extract(matrix, index)).collect();
-    let cofactors = match columns[..] {
-        [p, q, r] => [[q, r], [r, p], [p, q]].map(|pair| b.apply(Op::Cross, &pair)).to_vec(),
-        [p, q, r, s] => cofactors_of_four(b, [p, q, r, s]).to_vec(),
-        _ => [(columns[1], 1), (columns[0], 0)].map(|(column, negated)| perpendicular(b, column, negated)).to_vec(),
-    };
+    let columns = columns(b, matrix);
+    let cofactors = cofactors(b, &columns);
     let one = b.constant(ty.component(), 1.0);
     let determinant = b.apply(Op::Dot, &[columns[0], cofactors[0]]);
     let cofactors = b.construct(ty, &cofactors);
@@ -66,6 +73,18 @@ fn define_inverse(module: &mut Module, ty: Type) -> FunctionId {
     let inverse = b.apply(Op::MatrixTimesScalar, &operands);
     b.return_with(Some(inverse));
     function
+}
+
+fn columns(b: &mut Builder, matrix: Value) -> Values {
+    (0..b.type_of(matrix).columns()).map(|index| b.extract(matrix, index)).collect()
+}
+
+fn cofactors(b: &mut Builder, columns: &[Value]) -> Vec<Value> {
+    match *columns {
+        [p, q, r] => [[q, r], [r, p], [p, q]].map(|pair| b.apply(Op::Cross, &pair)).to_vec(),
+        [p, q, r, s] => cofactors_of_four(b, [p, q, r, s]).to_vec(),
+        _ => [(columns[1], 1), (columns[0], 0)].map(|(column, negated)| perpendicular(b, column, negated)).to_vec(),
+    }
 }
 
 /// A two-component vector swapped, with the component at `negated` negated.

@@ -1,6 +1,8 @@
 //! Writes the operations that a language lacks in terms of others. Each expansion exists once, for all languages.
 
+mod bits;
 mod floats;
+mod functions;
 mod integers;
 mod linear_algebra;
 
@@ -83,7 +85,18 @@ impl Expander<'_, '_> {
                 b.select(is_it, component, old)
             }));
         }
+        // These are missing only for vectors of Booleans.
+        if matches!(op, Op::Select | Op::LogicalAnd | Op::LogicalOr) {
+            return self.type_of(operands[0]).is_vector().then(|| {
+                self.b.construct_with(ty, |b, index| {
+                    let components: Values = operands.iter().map(|&operand| b.extract(operand, index)).collect();
+                    b.emit(op, ty.component(), &components)
+                })
+            });
+        }
         self.float(op, ty, operands)
+            .or_else(|| self.function(op, ty, operands))
+            .or_else(|| self.bits(op, ty, operands))
             .or_else(|| self.integer(op, ty, operands))
             .or_else(|| self.linear_algebra(op, ty, operands))
     }
@@ -99,6 +112,12 @@ impl Expander<'_, '_> {
         let ty = self.type_of(left);
         let right = self.constant_bits(ty, bits);
         self.op(op, &[left, right])
+    }
+
+    /// A binary operation whose second operand is `number`, in the type of the first.
+    fn op_number(&mut self, op: Op, left: Value, number: f64) -> Value {
+        let bits = self.type_of(left).scalar().map_or(0, |scalar| scalar.encode(number));
+        self.op_bits(op, left, bits)
     }
 
     /// The value with these bits where `condition` is true, and `reject` elsewhere.

@@ -18,18 +18,25 @@ pub(super) struct RawBuffer {
     cells: Cells,
     /// The offset of the array. Push constants before the first member may belong to another stage.
     start: u32,
-    views: SmallVec<[(Scalar, Value); 2]>,
+    /// What holds 32 bits.
+    word: Scalar,
+    pub views: SmallVec<[(Scalar, Value); 2]>,
 }
 
 impl RawBuffer {
     pub fn new(module: &mut Module, old: Value, cells: Cells) -> Option<Self> {
-        let space = module.space(old)?;
+        let space = if cells == Cells::Flattened { Space::Uniform } else { module.space(old)? };
         let members = module.types.members(module.pointee(old));
         let first = members.iter().filter_map(|member| member.offset).min().filter(|_| space == Space::PushConstant);
-        let cells = if space == Space::Storage { cells } else { Cells::Words };
+        let cells = if cells == Cells::Aliased && space != Space::Storage { Cells::Words } else { cells };
+        let mut scalars = module.types.scalars(module.pointee(old)).iter();
+        let word = match (cells, scalars.next(), scalars.next()) {
+            (Cells::Flattened, Some(only @ (Scalar::F32 | Scalar::I32)), None) => only,
+            _ => Scalar::U32,
+        };
         let start = first.unwrap_or(0) & !3;
-        let mut buffer = Self { old: *module.global(old)?, space, cells, start, views: SmallVec::new() };
-        buffer.view(module, Scalar::U32);
+        let mut buffer = Self { old: *module.global(old)?, space, cells, start, word, views: SmallVec::new() };
+        buffer.view(module, word);
         Some(buffer)
     }
 
@@ -58,19 +65,24 @@ impl RawBuffer {
         let of_any = qualifiers.collect::<Qualifiers>() & (Qualifiers::COHERENT | Qualifiers::VOLATILE);
         member.decorations.qualifiers = of_all | of_any;
         let name = module.types.as_struct(block).and_then(|definition| definition.name);
-        let block = module.types.add_struct(Struct { name, members: vec![member], is_block: true, source_id: None });
-        let ty = module.types.with_innermost(whole, block);
         let mut decorations = self.old.decorations;
         decorations.qualifiers -= Qualifiers::RESTRICT;
-        let view = module.add_global(ty, self.space, decorations);
-        module[view].name = module[self.old.value].name;
+        let (inner, space, name) = if self.cells == Cells::Flattened {
+            (array, Space::UniformConstant, name.or(module[self.old.value].name))
+        } else {
+            let block = Struct { name, members: vec![member], is_block: true, source_id: None };
+            (module.types.add_struct(block), self.space, module[self.old.value].name)
+        };
+        let ty = module.types.with_innermost(whole, inner);
+        let view = module.add_global(ty, space, decorations);
+        module[view].name = name;
         self.views.push((scalar, view));
         view
     }
 
     fn pointer(&mut self, b: &mut Builder, position: &Position, scalar: Scalar, inner: &[Value]) -> Value {
         let (view, mut indices) = (self.view(b, scalar), position.descriptor.clone());
-        indices.push(b.i32(0));
+        indices.extend((self.cells != Cells::Flattened).then(|| b.i32(0)));
         indices.extend_from_slice(inner);
         let pointer = b.access(view, &indices);
         b.add_flags(pointer, position.flags);
@@ -98,12 +110,24 @@ impl RawBuffer {
         b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
     }
 
+    /// Loads a vector at once, if one vector of a uniform buffer holds it.
+    pub fn load_vector(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
+        if self.space != Space::Uniform || !position.is_within_vector() || position.ty.component() == Type::BOOL {
+            return None;
+        }
+        let (index, first) = (position.quotient(b, 16), (position.constant % 16 / 4) as u8);
+        let pointer = self.pointer(b, position, self.word, &[index]);
+        let cell = b.load(pointer);
+        let words = b.swizzle(cell, &[first, first + 1, first + 2, first + 3][..position.ty.rows() as usize]);
+        Some(b.bitcast(words, position.ty))
+    }
+
     pub fn load(&mut self, b: &mut Builder, position: &Position) -> Value {
         let (ty, scalar) = (position.ty, position.ty.scalar().unwrap_or(Scalar::U32));
         if self.cells == Cells::Aliased && scalar.bits() != 32 {
             return self.load_cell(b, position, scalar);
         }
-        let word = self.load_cell(b, position, Scalar::U32);
+        let word = self.load_cell(b, position, self.word);
         match scalar.bits() {
             64 => {
                 let high = self.load_cell(b, &position.clone().after(4), Scalar::U32);

@@ -13,19 +13,24 @@ use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
 use crate::ir::{Builder, Edit, Module, Op, Type, Value, Values};
 
-/// How a storage buffer's scalars are reached.
+/// How a buffer's scalars are reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cells {
     /// Through 32-bit words alone. Part of a word is stored with two atomic operations.
     Words,
     /// Through one more variable on the same binding for each other width, and for each type of atomic operation.
     Aliased,
+    /// Through a loose uniform that is named as the block was: an array of four-component vectors. They have the
+    /// block's scalar if it has just one of 32 bits, and else they are words. This is not for storage buffers.
+    Flattened,
 }
 
 /// Replaces each of `variables`, which are buffers or arrays of them. The new variables keep their names and bindings.
-pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Result<()> {
+///
+/// Returns each old variable with each that replaced it.
+pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Result<Vec<(Value, Value)>> {
     if variables.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let mut buffers: Vec<RawBuffer> = variables.iter().filter_map(|&old| RawBuffer::new(module, old, cells)).collect();
     module.rewrite(|b, value| {
@@ -55,12 +60,15 @@ pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Re
         })
     })?;
     buffers.iter().for_each(|buffer| module.remove_global(buffer.old.value));
-    Ok(())
+    Ok(buffers.iter().flat_map(|buffer| buffer.views.iter().map(|view| (buffer.old.value, view.1))).collect())
 }
 
 fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
     if position.ty.is_scalar() {
         return buffer.load(b, position);
+    }
+    if let Some(vector) = buffer.load_vector(b, position) {
+        return vector;
     }
     assemble(b, position.ty, |b, index| {
         let part = position.part(b, index);

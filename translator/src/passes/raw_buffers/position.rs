@@ -14,9 +14,9 @@ pub(super) struct Position {
     pub access: Immediate,
     /// The part of the offset that is known.
     pub constant: u32,
-    /// The rest of the offset, as a `u32`.
+    /// The rest of the offset, as a `u32` count of `alignment` bytes.
     pub variable: Option<Value>,
-    /// The largest power of two that `variable` is sure to be a multiple of.
+    /// The largest power of two that the rest is sure to be a multiple of.
     pub alignment: u32,
     is_inside_block: bool,
     /// The layout of the matrices in the member that holds it.
@@ -58,10 +58,22 @@ impl Position {
             return part.after(index.wrapping_mul(stride));
         }
         let index = b.convert(index, Scalar::U32);
-        let bytes = b.apply_number(Op::IMul, index, stride.into());
-        part.variable = Some(self.variable.map_or(bytes, |before| b.apply(Op::IAdd, &[before, bytes])));
         part.alignment = self.alignment.min(1 << stride.trailing_zeros().min(31));
+        let units = scaled(b, index, stride / part.alignment);
+        part.variable = Some(self.variable.map_or(units, |before| {
+            let before = scaled(b, before, self.alignment / part.alignment);
+            b.apply(Op::IAdd, &[before, units])
+        }));
         part
+    }
+
+    /// Whether it is a vector whose components lie side by side, at a known place within 16 bytes.
+    pub fn is_within_vector(&self) -> bool {
+        self.ty.is_vector()
+            && self.ty.bits() == 32
+            && self.alignment >= 16
+            && self.matrix.is_none_or(|matrix| !matrix.row_major)
+            && self.constant % 16 / 4 + self.ty.rows() <= 4
     }
 
     pub fn after(self, bytes: u32) -> Self {
@@ -71,8 +83,10 @@ impl Position {
     /// The offset divided by `unit`, a power of two.
     pub fn quotient(&self, b: &mut Builder, unit: u32) -> Value {
         let Some(variable) = self.variable else { return b.u32(self.constant / unit) };
-        let sum = if self.constant == 0 { variable } else { b.apply_number(Op::IAdd, variable, self.constant.into()) };
-        if unit == 1 { sum } else { b.apply_number(Op::UDiv, sum, unit.into()) }
+        let step = self.alignment.min(unit);
+        let (steps, constant) = (scaled(b, variable, self.alignment / step), self.constant / step);
+        let sum = if constant == 0 { steps } else { b.apply_number(Op::IAdd, steps, constant.into()) };
+        if unit == step { sum } else { b.apply_number(Op::UDiv, sum, (unit / step).into()) }
     }
 
     /// Which `unit` of the surrounding `whole` it is in. Both are powers of two.
@@ -83,4 +97,8 @@ impl Position {
         let units = self.quotient(b, unit);
         b.apply_number(Op::UMod, units, (whole / unit).into())
     }
+}
+
+fn scaled(b: &mut Builder, value: Value, factor: u32) -> Value {
+    if factor == 1 { value } else { b.apply_number(Op::IMul, value, factor.into()) }
 }

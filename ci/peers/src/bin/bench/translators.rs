@@ -36,7 +36,7 @@ fn ours(words: &[u32], target: &Target) -> Option<()> {
 }
 
 fn our_glsl(words: &[u32]) -> Option<()> {
-    ours(words, &Target::VulkanGlsl)
+    ours(words, &Target::Glsl(Box::new(shaderproof_translator::back::glsl::Options::vulkan())))
 }
 
 // Wherever naga can add code that we do not (a flipped y, zeroed memory, bounded loops), that is turned off.

@@ -26,6 +26,9 @@ fn one_group(b: &mut Builder, source: Value, to: Type) -> Value {
         (_, HALVES, _) => ("unpackFloat2x16", Type::U32, to),
         (_, DOUBLE, _) if from.rows() == 2 => ("packDouble2x32", raw(from), to),
         (DOUBLE, _, 32) => ("unpackDouble2x32", from, raw(to)),
+        // These two are in every extension that has 64-bit integers.
+        (.., 64) if from.bits() == 32 => ("packUint2x32", raw(from), raw(to)),
+        (.., 32) if from.bits() == 64 => ("unpackUint2x32", raw(from), raw(to)),
         (.., bits) => {
             let names =
                 if to.is_scalar() { ["pack16", "pack32", "pack64"] } else { ["unpack8", "unpack16", "unpack32"] };

@@ -5,48 +5,63 @@
 use super::Lowered;
 use crate::Result;
 use crate::back::glsl::extensions::Extension;
+use crate::back::glsl::gates;
 use crate::ir::layout::Packing;
 use crate::ir::{Contents, Member, Module, Space, Type, Values};
-use crate::passes::raw_buffers::{Cells, raw_buffers};
+use crate::passes::raw_buffers::Cells;
 
-pub(super) fn choose_layouts(module: &mut Module, lowered: &mut Lowered) -> Result<()> {
-    let misfits = assign(module, lowered);
-    if !misfits.is_empty() {
-        raw_buffers(module, &misfits, Cells::Aliased)?;
-        assign(module, lowered);
+impl Lowered<'_> {
+    pub(super) fn choose_layouts(&mut self, module: &mut Module) -> Result<()> {
+        let misfits = self.assign_packings(module);
+        if !misfits.is_empty() {
+            self.raw(module, &misfits, Cells::Aliased)?;
+            self.assign_packings(module);
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Notes each block's rule, and gives the variables that have none.
-fn assign(module: &Module, lowered: &mut Lowered) -> Values {
-    let mut misfits = Values::new();
-    for global in module.globals() {
-        let block = module.types.innermost(module.pointee(global.value));
-        let rules = match module.space(global.value) {
-            Some(Space::Uniform) => [Packing::Std140, Packing::Std430, Packing::Scalar],
-            Some(Space::Storage | Space::PushConstant | Space::Workgroup) if module.types.is_block(block) => {
-                [Packing::Std430, Packing::Std140, Packing::Scalar]
-            }
-            _ => continue,
-        };
-        let fits = |&packing: &Packing| module.types.members(block).iter().all(|member| fits(module, member, packing));
-        let Some(packing) = rules.into_iter().find(fits) else {
-            misfits.push(global.value);
-            continue;
-        };
-        let is_extended = packing == Packing::Scalar || (packing == Packing::Std430 && rules[0] == Packing::Std140);
-        lowered.extensions.require(is_extended.then_some(Extension::EXT_scalar_block_layout));
-        lowered.packings[global.value] = Some(packing);
+    /// Notes each block's rule, and gives the variables that have none.
+    fn assign_packings(&mut self, module: &Module) -> Values {
+        let mut misfits = Values::new();
+        for global in module.globals() {
+            let block = module.types.innermost(module.pointee(global.value));
+            // The rules, and how many of them need no extension.
+            let (rules, plain) = match module.space(global.value) {
+                Some(Space::Uniform) => ([Packing::Std140, Packing::Std430, Packing::Scalar], 1),
+                Some(Space::Storage | Space::PushConstant | Space::Workgroup) if module.types.is_block(block) => {
+                    ([Packing::Std430, Packing::Std140, Packing::Scalar], 2)
+                }
+                _ => continue,
+            };
+            let allowed = if self.needs.dialect.is_vulkan { &rules[..] } else { &rules[..plain] };
+            let Some(index) = allowed.iter().position(|&packing| self.fits(module, block, packing)) else {
+                misfits.push(global.value);
+                continue;
+            };
+            self.needs.require((index >= plain).then_some(Extension::EXT_scalar_block_layout));
+            self.notes[global.value].packing = Some(rules[index]);
+        }
+        misfits
     }
-    misfits
-}
 
-fn fits(module: &Module, member: &Member, packing: Packing) -> bool {
-    let extent = module.packed_extent(member.ty, member.matrix, packing);
-    extent.zip(member.offset).is_some_and(|(extent, offset)| u64::from(offset).is_multiple_of(extent.alignment))
-        && (!module.types.holds(member.ty, Contents::STRUCT)
-            || is_regular(module, member.ty, is_row_major(module, member)))
+    fn fits(&self, module: &Module, block: Type, packing: Packing) -> bool {
+        let (dialect, mut end) = (self.needs.dialect, 0_u64);
+        module.types.members(block).iter().all(|member| {
+            let extent = module.packed_extent(member.ty, member.matrix, packing);
+            let Some((extent, offset)) = extent.zip(member.offset.map(u64::from)) else { return false };
+            // OpenGL can only move a member further on, and only with an extension.
+            let natural = std::mem::replace(&mut end, offset.saturating_add(extent.size))
+                .checked_next_multiple_of(extent.alignment);
+            let can_place = dialect.is_vulkan
+                || natural.is_some_and(|natural| {
+                    offset == natural || (offset > natural && dialect.can(&gates::ENHANCED_LAYOUTS))
+                });
+            can_place
+                && offset.is_multiple_of(extent.alignment)
+                && (!module.types.holds(member.ty, Contents::STRUCT)
+                    || is_regular(module, member.ty, is_row_major(module, member)))
+        })
+    }
 }
 
 /// Whether the first matrix in a member is row-major. One qualifier covers all of them.

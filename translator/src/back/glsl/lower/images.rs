@@ -2,32 +2,36 @@
 
 use super::{Lowered, inexpressible};
 use crate::back::glsl::extensions::Extension::*;
+use crate::back::glsl::gates;
 use crate::ir::{
-    Builder, Dimension, Image, ImageArguments, ImageFlags, ImageFormat, Op, Type, TypeKind, Value, Values,
+    Builder, BuiltIn, Dimension, Image, ImageArguments, ImageFlags, Op, Scalar, Stage, Type, TypeKind, Value, Values,
 };
+use crate::passes::built_ins::load_built_in;
 use crate::{Feature, Result};
 
-impl Lowered {
+impl Lowered<'_> {
     /// The operations from [`Op::ImageQuerySize`] to [`Op::ImageQuerySamples`].
-    pub(super) fn image_query(&mut self, b: &mut Builder, value: Value) -> Value {
+    pub(super) fn image_query(&mut self, b: &mut Builder, value: Value) -> Result<Value> {
         let (op, mut operands) = (b[value].op, Values::from_slice(b.operands(value)));
-        operands[0] = self.handle(b, operands[0], None);
+        operands[0] = self.handle(b, operands[0], None)?;
         let is_storage = self.note_samplerless(b, operands[0]).is_some_and(|image| image.storage);
-        let name = match op {
-            Op::ImageQueryLod => "textureQueryLod",
-            Op::ImageQueryLevels => "textureQueryLevels",
-            Op::ImageQuerySamples if is_storage => "imageSamples",
-            Op::ImageQuerySamples => "textureSamples",
-            _ if is_storage => "imageSize",
-            _ => "textureSize",
+        let (name, gate) = match op {
+            Op::ImageQueryLod if !self.needs.dialect.has(&gates::QUERY_LOD) => ("textureQueryLOD", &gates::QUERY_LOD),
+            Op::ImageQueryLod => ("textureQueryLod", &gates::QUERY_LOD),
+            Op::ImageQueryLevels => ("textureQueryLevels", &gates::QUERY_LEVELS),
+            Op::ImageQuerySamples if is_storage => ("imageSamples", &gates::QUERY_SAMPLES),
+            Op::ImageQuerySamples => ("textureSamples", &gates::QUERY_SAMPLES),
+            _ if is_storage => ("imageSize", &gates::IMAGE_SIZE),
+            _ => ("textureSize", &gates::TEXELS),
         };
+        self.needs.feature(gate);
         let effect = if op == Op::ImageQueryLod { Op::ConvergentIntrinsic } else { Op::Intrinsic };
-        b.intrinsic(effect, name, b.type_of(value), &operands)
+        Ok(b.intrinsic(effect, name, b.type_of(value), &operands))
     }
 
     fn note_samplerless(&mut self, b: &Builder, handle: Value) -> Option<Image> {
         let TypeKind::Image(image) = b.types.kind(b.type_of(handle)) else { return None };
-        self.extensions.require((!image.storage).then_some(EXT_samplerless_texture_functions));
+        self.needs.require((!image.storage).then_some(EXT_samplerless_texture_functions));
         Some(image)
     }
 
@@ -43,15 +47,24 @@ impl Lowered {
         if arguments.flags.contains(contrary) {
             return Err(inexpressible(Feature::Other("texels extended against their image's signedness")));
         }
-        let handle = self.handle(b, arguments.image, Some(arguments.reference.is_some()));
+        let handle = self.handle(b, arguments.image, Some(arguments.reference.is_some()))?;
         self.note_samplerless(b, handle);
         self.note_access(b.root(handle), arguments.access);
-        let is_formatless = op == Op::ImageRead && image.format == ImageFormat::Unknown;
         let is_subpass = image.dimension == Dimension::Subpass;
-        self.extensions.require((is_formatless && !is_subpass).then_some(EXT_shader_image_load_formatted));
+        if image.storage {
+            let notes = &mut self.notes[b.root(handle)];
+            *if op == Op::ImageRead { &mut notes.is_read } else { &mut notes.is_written } = true;
+        }
 
         let mut call = Call { name: String::with_capacity(32), operands: Values::from_slice(&[handle]), last: None };
         let mut effect = match op {
+            // In OpenGL the attachment is a texture.
+            Op::ImageRead if is_subpass && !self.needs.dialect.is_vulkan => {
+                let position = load_built_in(b, BuiltIn::FragCoord, Type::vector(Scalar::F32, 4));
+                let position = b.resize(position, 2);
+                let coordinate = b.convert(position, Scalar::I32);
+                self.fetch(b, &mut call, image, &ImageArguments { coordinate, ..arguments })
+            }
             Op::ImageRead if is_subpass => {
                 call.name.push_str("subpassLoad");
                 call.operands.extend(arguments.sample);
@@ -64,7 +77,17 @@ impl Lowered {
                 if op == Op::ImageRead { Op::ReadingIntrinsic } else { Op::WritingIntrinsic }
             }
             Op::ImageFetch => self.fetch(b, &mut call, image, &arguments),
-            Op::ImageGather => call.gather(b, &arguments)?,
+            Op::ImageGather => {
+                let is_variable = arguments.offset.is_some_and(|offset| !b.is_module_scope(offset));
+                let effect = call.gather(b, &arguments)?;
+                self.needs.feature(&gates::GATHER);
+                self.needs.feature_if(
+                    call.last.or(arguments.reference).is_some() || image.dimension == Dimension::Rectangle,
+                    &gates::GATHER_OPTIONS,
+                );
+                self.needs.feature_if(is_variable || arguments.offsets.is_some(), &gates::GATHER_OFFSETS);
+                effect
+            }
             _ => self.sample(b, &mut call, image, arguments)?,
         };
         let (is_sparse, is_clamped) =
@@ -74,22 +97,59 @@ impl Lowered {
             call.name.insert_str(0, "sparse");
             let compares = op == Op::ImageSample && arguments.reference.is_some();
             call.operands.push(b.local(if compares { Type::of(image.texel) } else { image.texel_type() }));
-            self.extensions.require(ARB_sparse_texture2);
+            self.needs.require(ARB_sparse_texture2);
             effect = Op::WritingIntrinsic;
         }
-        self.extensions.require(is_clamped.then_some(ARB_sparse_texture_clamp));
+        self.needs.require(is_clamped.then_some(ARB_sparse_texture_clamp));
         call.name.push_str(if is_sparse || is_clamped { "ARB" } else { "" });
         call.operands.extend(call.last);
+        if self.needs.dialect.is_legacy() && op == Op::ImageSample {
+            return Ok(self.legacy_sample(b, &call, effect, image, &arguments));
+        }
         Ok(b.intrinsic(effect, &call.name, ty, &call.operands))
     }
 
+    /// Before GLSL 1.30 the name also says the texture's shape, and a comparison on the desktop gives a vector.
+    fn legacy_sample(
+        &mut self,
+        b: &mut Builder,
+        call: &Call,
+        effect: Op,
+        image: Image,
+        arguments: &ImageArguments,
+    ) -> Value {
+        let (is_es, compares) = (self.needs.dialect.is_es, arguments.reference.is_some());
+        let is_extended = arguments.gradient_x.is_some() || (arguments.lod.is_some() && self.stage == Stage::Fragment);
+        self.needs.feature_if(is_extended, &gates::TEXTURE_LOD);
+        let lacks_function =
+            compares && (image.dimension == Dimension::Cube || (is_es && !arguments.has_implicit_lod()));
+        self.needs.feature_if(arguments.offset.is_some() || lacks_function, &gates::TEXELS);
+        let shape = match image.dimension {
+            Dimension::D1 => "1D",
+            Dimension::D3 => "3D",
+            Dimension::Cube => "Cube",
+            Dimension::Rectangle => "2DRect",
+            _ => "2D",
+        };
+        let suffix = match is_es {
+            true if is_extended || compares => "EXT",
+            false if arguments.gradient_x.is_some() => "ARB",
+            _ => "",
+        };
+        let (kind, layers) = (if compares { "shadow" } else { "texture" }, if image.arrayed { "Array" } else { "" });
+        let name = [kind, shape, layers, call.name.trim_start_matches("texture"), suffix].concat();
+        let texel =
+            b.intrinsic(effect, &name, if compares && is_es { Type::F32 } else { image.texel_type() }, &call.operands);
+        if compares { b.extract(texel, 0) } else { texel }
+    }
+
     fn offset(&mut self, b: &Builder, call: &mut Call, offset: Option<Value>) {
-        self.extensions
-            .require(offset.filter(|&offset| !b.is_module_scope(offset)).and(Some(EXT_texture_offset_non_const)));
+        self.needs.require(offset.filter(|&offset| !b.is_module_scope(offset)).and(Some(EXT_texture_offset_non_const)));
         call.add("Offset", offset);
     }
 
     fn fetch(&mut self, b: &mut Builder, call: &mut Call, image: Image, arguments: &ImageArguments) -> Op {
+        self.needs.feature(&gates::TEXELS);
         call.add("texelFetch", Some(arguments.coordinate));
         let has_levels = !matches!(image.dimension, Dimension::Buffer | Dimension::Rectangle);
         call.operands.extend(arguments.sample.or(has_levels.then(|| arguments.lod.unwrap_or_else(|| b.i32(0)))));
@@ -124,7 +184,7 @@ impl Lowered {
                 }
                 let is_extended =
                     (arguments.lod.is_some() && (is_cube || is_layered)) || (arguments.bias.is_some() && is_layered);
-                self.extensions.require(is_extended.then_some(EXT_texture_shadow_lod));
+                self.needs.require(is_extended.then_some(EXT_texture_shadow_lod));
             }
         }
         // A rectangle has one level.

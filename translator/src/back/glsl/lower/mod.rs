@@ -1,26 +1,37 @@
-//! Leaves only what GLSL can say.
+//! Leaves only what a dialect of GLSL can say.
 
+mod atomics;
 mod bitcasts;
 mod buffers;
 mod fast_math;
+mod fragment;
 mod images;
+mod legacy;
+mod opengl;
 mod operations;
+mod precision;
+mod remaps;
+mod rows;
 mod samplers;
+mod units;
 mod varyings;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::atomics::function as atomic_function;
 pub(super) use self::buffers::is_row_major;
+pub(super) use self::remaps::is_identifier;
 pub(super) use self::samplers::is_shadow;
-
-use super::extensions::Extensions;
-use super::{built_ins, inexpressible};
+use super::dialect::{Dialect, Needs};
+use super::{Options, PixelLocalFormat, Resource, built_ins, gates, inexpressible};
+use crate::back::Slot;
 use crate::ir::layout::Packing;
-use crate::ir::{Block, Contents, MemoryAccess, Module, Op, OpSet, Space, Stage, Table, Type, Value};
+use crate::ir::{Block, Contents, Global, MemoryAccess, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::passes::array_values::{expand_array_values, holds_array};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::built_ins::built_in_types;
-use crate::passes::composite_edits::expand_composite_edit;
+use crate::passes::composite_edits::{expand_composite_edit, expand_composite_edits};
 use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::initializers::move_initializers;
@@ -28,22 +39,48 @@ use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill, polyfill_where};
 use crate::passes::prune::prune;
 use crate::passes::split_accesses::split_accesses;
 use crate::passes::split_varyings::split_varyings;
+use crate::passes::switches::switches_to_branches;
+use crate::passes::unsigned::signed_forms;
 use crate::{Feature, Result};
 
+/// What lowering found out about a module-scope variable.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Notes {
+    /// The rule that gives a block its layout.
+    pub packing: Option<Packing>,
+    /// The memory model's operands of all accesses to it, joined. GLSL says them once, as qualifiers.
+    pub access: MemoryAccess,
+    /// Whether it is a storage image that is read, atomically or not.
+    pub is_read: bool,
+    /// Whether it is a storage image that is written.
+    pub is_written: bool,
+    /// Whether the compiler declares it. Its name is then written as it is.
+    pub is_predeclared: bool,
+    /// Whether it stands for the push constants.
+    pub is_push_constants: bool,
+    /// The format, if it is a member of pixel local storage.
+    pub pixel_local: Option<PixelLocalFormat>,
+    /// The separate sampler that is combined into it, and which element.
+    pub sampler: Option<(Slot, Option<u32>)>,
+    /// Where in [`Lowered::resources`] it is.
+    pub resource: Option<u32>,
+}
+
 /// What lowering found out, and the IR has no place for.
-pub(super) struct Lowered {
+pub(super) struct Lowered<'o> {
+    pub options: &'o Options,
     pub stage: Stage,
-    pub extensions: Extensions,
-    /// The rule that gives each block its layout.
-    pub packings: Table<Value, Option<Packing>>,
-    /// The memory model's operands of all accesses to a variable, joined. GLSL says them once, as qualifiers.
-    pub accesses: Table<Value, MemoryAccess>,
-    /// The variables that alias another as a different type.
-    twins: FxHashMap<(Value, Type), Value>,
+    pub needs: Needs,
+    pub notes: Table<Value, Notes>,
+    /// OpenGL's resources, which still lack their names in the text.
+    pub resources: Vec<Resource>,
+    /// The variables that stand for an image as another type, or with a sampler and its element.
+    twins: FxHashMap<samplers::Twin, Value>,
     /// Whether something is loaded or stored whole that GLSL reaches only by its parts.
     has_whole_accesses: bool,
 }
 
+/// What no version has.
 const MISSING: OpSet = UNUSUAL_COMPARISONS.union(OpSet::of(&[
     Op::SRem,
     Op::FRem,
@@ -57,52 +94,139 @@ const MISSING: OpSet = UNUSUAL_COMPARISONS.union(OpSet::of(&[
     Op::SubBorrow,
 ]));
 
-pub(super) fn lower(module: &mut Module) -> Result<Lowered> {
-    let stage = module.entry_points[0].stage;
+pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dialect) -> Result<Lowered<'o>> {
     let mut lowered = Lowered {
-        stage,
-        extensions: Extensions::default(),
-        packings: Table::default(),
-        accesses: Table::default(),
+        options,
+        stage: module.entry_points[0].stage,
+        needs: Needs::new(dialect),
+        notes: Table::default(),
+        resources: Vec::new(),
         twins: FxHashMap::default(),
         has_whole_accesses: false,
     };
     prune(module);
-    check_variables(module)?;
+    if dialect.is_vulkan {
+        check_variables(module)?;
+    }
     fast_math::approximate(module);
-    // The passes after this one need to see which variable each pointer and image is.
-    let binds_all_images = samplers::needs_twins_of_parameters(module);
-    bind_arguments(module, |module, argument| match module.space(argument) {
-        Some(Space::Function) => false,
-        Some(Space::UniformConstant) | None => binds_all_images || !samplers::can_pass(module, argument),
-        Some(_) => true,
-    })?;
-    move_initializers(module, |module, global| match module.space(global.value) {
-        Some(Space::Workgroup) => module.types.is_block(module.types.innermost(module.pointee(global.value))),
-        space => space == Some(Space::Output),
-    });
-    split_varyings(module, |module, global, ty| varyings::must_split(module, global, ty, stage))?;
-    built_in_types(module, built_ins::integer_type)?;
-    buffers::choose_layouts(module, &mut lowered)?;
-    // Arrays that differ only in stride are one type in GLSL.
-    expand_copy_logical(module, |module, ty| !module.types.holds(ty, Contents::STRUCT))?;
-    match_atomic_signedness(module)?;
-    polyfill(module, &MISSING)?;
-    polyfill_where(module, &const { OpSet::of(&[Op::UMulHigh, Op::SMulHigh]) }, |module, value| {
-        module.type_of(value).bits() != 32
-    })?;
-    lower_exits(module, Reach::Innermost)?;
-    if module.first(Block::MODULE).is_some() {
-        module.rewrite_module_scope(|b, value| Ok(expand_composite_edit(b, value)))?;
-    }
-    module.rewrite(|b, value| lowered.operation(b, value))?;
-    if lowered.has_whole_accesses {
-        split_accesses(module, |module, pointer| varyings::is_only_parts(module, pointer, stage))?;
-    }
-    if stage == Stage::TessellationControl {
-        varyings::index_by_invocation(module)?;
+    lowered.variables(module)?;
+    lowered.code(module)?;
+    if !dialect.is_vulkan {
+        lowered.resources(module);
     }
     Ok(lowered)
+}
+
+impl Lowered<'_> {
+    fn variables(&mut self, module: &mut Module) -> Result<()> {
+        let (dialect, options, stage) = (self.needs.dialect, self.options, self.stage);
+        // The passes after this one need to see which variable each pointer and image is.
+        let binds_all_images = !options.remaps.is_empty()
+            || !options.variable_types.is_empty()
+            || samplers::needs_twins_of_parameters(module);
+        bind_arguments(module, |module, argument| match module.space(argument) {
+            Some(Space::Function) => false,
+            Some(Space::UniformConstant) | None => binds_all_images || !samplers::can_pass(module, argument, dialect),
+            Some(_) => true,
+        })?;
+        move_initializers(module, |module, global| self.must_initialize_in_main(module, global));
+        self.specialize(module)?;
+        if options.remove_unused_variables {
+            remaps::remove_unused_variables(module);
+        }
+        split_varyings(module, |module, global, ty| self.must_split(module, global, ty))?;
+        built_in_types(module, built_ins::integer_type)?;
+        opengl::adjust_position(module, options)?;
+        self.remap(module)?;
+        if dialect.is_es {
+            rows::as_rows(module)?;
+        }
+        if dialect.is_es && stage == Stage::Fragment && !dialect.is_legacy() {
+            fragment::restrict_outputs(module);
+        }
+        if !dialect.is_vulkan {
+            self.opengl_variables(module)?;
+        }
+        if dialect.is_legacy() {
+            self.legacy_interface(module, stage)?;
+        }
+        self.choose_layouts(module)
+    }
+
+    fn must_initialize_in_main(&self, module: &Module, global: &Global) -> bool {
+        let (dialect, ty) = (self.needs.dialect, module.pointee(global.value));
+        let is_plain =
+            global.initializer.is_none_or(|value| module[value].op.is_constant() && module[value].op != Op::Null);
+        match module.space(global.value) {
+            Some(Space::Output) => true,
+            Some(Space::Workgroup) => !dialect.is_vulkan || module.types.is_block(module.types.innermost(ty)),
+            // Only Vulkan's desktop dialects start a variable with anything but a literal.
+            _ if !is_plain => !dialect.is_vulkan || dialect.is_es || self.options.specialization.is_some(),
+            _ => !dialect.has(&gates::ARRAY_VALUES) && holds_array(module, ty),
+        }
+    }
+
+    fn code(&mut self, module: &mut Module) -> Result<()> {
+        let (dialect, stage) = (self.needs.dialect, self.stage);
+        // Arrays that differ only in stride are one type in GLSL.
+        expand_copy_logical(module, |module, ty| !module.types.holds(ty, Contents::STRUCT))?;
+        match_atomic_signedness(module)?;
+        polyfills(module, dialect)?;
+        if dialect.is_legacy() {
+            switches_to_branches(module)?;
+        }
+        lower_exits(module, Reach::Innermost)?;
+        if module.first(Block::MODULE).is_some() {
+            module.rewrite_module_scope(|b, value| Ok(expand_composite_edit(b, value)))?;
+        }
+        if !dialect.has(&gates::ARRAY_VALUES) {
+            expand_composite_edits(module)?;
+        }
+        module.rewrite(|b, value| self.operation(b, value))?;
+        if self.has_whole_accesses {
+            split_accesses(module, |module, pointer| self.is_only_parts(module, pointer))?;
+        }
+        if !dialect.has(&gates::ARRAY_VALUES) {
+            legacy::branch_for_arrays(module)?;
+            expand_array_values(module)?;
+        }
+        // These come last, because the passes before them write unsigned counters and selections.
+        if dialect.is_legacy() {
+            signed_forms(module)?;
+        }
+        if !dialect.since(310, 450) {
+            let ops = const { OpSet::of(&[Op::Select, Op::LogicalAnd, Op::LogicalOr]) };
+            let is_missing: fn(&Module, Value) -> bool = match dialect.is_legacy() {
+                true => |_, _| true,
+                false => |module, value| module[value].op == Op::Select && !module.type_of(value).is_float(),
+            };
+            polyfill_where(module, &ops, is_missing)?;
+        }
+        if dialect.is_es {
+            precision::keep_high_precision(module)?;
+        }
+        if stage == Stage::TessellationControl {
+            varyings::index_by_invocation(module)?;
+        }
+        Ok(())
+    }
+}
+
+fn polyfills(module: &mut Module, dialect: Dialect) -> Result<()> {
+    let absent = gates::FUNCTIONS.iter().filter(|&&(es, desktop, _)| !dialect.since(es, desktop));
+    let mut missing = absent.fold(MISSING, |missing, row| missing.union(row.2));
+    // OpenGL leaves `%` of a negative number undefined. Only a GLSL source has agreed to that.
+    if !dialect.is_vulkan && module.source.spirv.is_some() {
+        missing.insert(Op::SMod);
+    }
+    if dialect.is_legacy() {
+        missing.insert(Op::Bitcast);
+    }
+    // The expansion of an inverse is a function, whose own code is expanded in the second round.
+    for _ in 0..1 + usize::from(module.uses(Op::MatrixInverse) && missing.contains(Op::MatrixInverse)) {
+        polyfill(module, &missing)?;
+    }
+    polyfill_where(module, &gates::BIT_FUNCTIONS, |module, value| module.type_of(value).bits() != 32)
 }
 
 /// Vulkan has neither OpenGL's atomic counters nor its loose uniforms.

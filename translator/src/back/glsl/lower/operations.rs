@@ -1,22 +1,28 @@
 //! The one walk that rewrites each operation whose GLSL form has other operands.
 
 use super::bitcasts::regroup;
-use super::varyings::is_only_parts;
 use super::{Lowered, inexpressible};
 use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Type, Value, Values};
+use crate::passes::aggregates::for_each_index;
 use crate::passes::composite_edits::{expand_composite_edit, join_components};
 use crate::passes::exponents::narrow_exponent;
 use crate::{Feature, Result};
 
-impl Lowered {
+impl Lowered<'_> {
     #[inline]
     pub(super) fn operation(&mut self, b: &mut Builder, value: Value) -> Result<Edit> {
         let (op, ty) = (b[value].op, b.type_of(value));
         Ok(match op {
             Op::Load | Op::Store => {
                 let pointer = b.operands(value)[0];
-                self.has_whole_accesses |= is_only_parts(b, pointer, self.stage);
+                self.has_whole_accesses |= self.is_only_parts(b, pointer);
                 self.note_access(b.path(pointer).0, b[value].memory_access());
+                // Only Vulkan has a way to write a large zero.
+                let is_null = op == Op::Store && b[b.operands(value)[1]].op == Op::Null;
+                if is_null && !self.needs.dialect.is_vulkan {
+                    store_zero(b, pointer);
+                    return Ok(Edit::Remove);
+                }
                 Edit::Keep
             }
             Op::Construct => join_components(b, value),
@@ -29,7 +35,7 @@ impl Lowered {
     #[inline]
     pub(super) fn note_access(&mut self, variable: Value, access: MemoryAccess) {
         if access != MemoryAccess::default() {
-            let all = &mut self.accesses[variable];
+            let all = &mut self.notes[variable].access;
             all.volatile |= access.volatile;
             all.non_private |= access.non_private;
             all.coherence = all.coherence.max(access.coherence);
@@ -43,7 +49,7 @@ impl Lowered {
                 Some(arguments) => self.image_operation(b, value, arguments)?,
                 None => value,
             },
-            _ if (Op::ImageQuerySize..=Op::ImageQuerySamples).contains(&op) => self.image_query(b, value),
+            _ if (Op::ImageQuerySize..=Op::ImageQuerySamples).contains(&op) => self.image_query(b, value)?,
             _ if b[value].flags.intersects(ROUNDING) => {
                 return Err(inexpressible(Feature::Other("a conversion with its own rounding or saturation")));
             }
@@ -60,14 +66,14 @@ impl Lowered {
                 let (_, [high, _]) = with_outputs(b, name, Type::VOID, &[x, y], [ty, ty]);
                 b.load(high)
             }
-            (Op::AtomicISub, &[_, amount]) => {
-                let zero = b.zero(ty);
-                b.operands_mut(value)[1] = match b.as_bits(amount) {
-                    Some(bits) => b.constant_bits(ty, bits.wrapping_neg()),
-                    None => b.apply(Op::ISub, &[zero, amount]),
-                };
-                b.set_op(value, Op::AtomicIAdd);
+            _ if op.is_atomic() => self.atomic(b, value),
+            (Op::Terminate, _) if !self.needs.dialect.is_vulkan => {
+                b.set_op(value, Op::Discard);
                 value
+            }
+            // GLSL ES interpolates only whole vectors.
+            (Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset, _) if ty.is_scalar() => {
+                interpolate_component(b, value)
             }
             (Op::Ldexp, _) => narrow_exponent(b, value),
             (Op::Refract, &[_, _, ratio]) => {
@@ -77,13 +83,6 @@ impl Lowered {
             (Op::Switch, &[selector]) if b.type_of(selector).bits() != 32 => {
                 switch_on_int(b, value, selector);
                 value
-            }
-            (Op::FindILsb | Op::FindSMsb | Op::FindUMsb, _) if ty.bits() < 32 => in_32_bits(b, value),
-            _ if (Op::BitFieldInsert..=Op::BitCount).contains(&op) && ty.bits() != 32 => {
-                if ty.bits() == 64 && op != Op::BitCount {
-                    return Err(inexpressible(Feature::OperationOn(op, ty.scalar().unwrap_or(Scalar::U64))));
-                }
-                if ty.bits() == 64 { value } else { in_32_bits(b, value) }
             }
             _ => value,
         };
@@ -104,20 +103,30 @@ fn with_outputs<const N: usize>(
     (b.intrinsic(Op::WritingIntrinsic, name, ty, &operands), outputs)
 }
 
-/// GLSL's bit functions take only 32-bit integers.
-fn in_32_bits(b: &mut Builder, value: Value) -> Value {
-    let (op, ty) = (b[value].op, b.type_of(value));
-    let is_signed = matches!(op, Op::BitFieldSExtract | Op::FindSMsb);
+fn interpolate_component(b: &mut Builder, value: Value) -> Value {
     let mut operands = Values::from_slice(b.operands(value));
-    for operand in operands.iter_mut().take(if op == Op::BitFieldInsert { 2 } else { 1 }) {
-        let own = b.bitcast(*operand, if is_signed { ty.signed() } else { ty.unsigned() });
-        *operand = b.convert(own, if is_signed { Scalar::I32 } else { Scalar::U32 });
+    let (root, indices) = b.path(operands[0]);
+    let Some((&component, outer)) = indices.split_last() else { return value };
+    let outer = Values::from_slice(outer);
+    operands[0] = b.access(root, &outer);
+    if !b.pointee(operands[0]).is_vector() {
+        return value;
     }
-    let mut result = b.apply(op, &operands);
-    if op == Op::BitReverse {
-        result = b.apply_number(Op::ShiftRightLogical, result, (32 - ty.bits()).into());
+    let vector = b.emit(b[value].op, b.pointee(operands[0]), &operands);
+    b.emit(Op::ExtractDynamic, b.type_of(value), &[vector, component])
+}
+
+fn store_zero(b: &mut Builder, pointer: Value) {
+    let ty = b.pointee(pointer);
+    if ty.is_numeric() {
+        let zero = b.zero(ty);
+        b.store(pointer, zero);
+    } else {
+        for_each_index(b, ty, |b, index| {
+            let part = b.access(pointer, &[index]);
+            store_zero(b, part);
+        });
     }
-    b.convert(result, ty.scalar().unwrap_or(Scalar::U32))
 }
 
 /// A selector must have 32 bits. A narrower one is widened, and a wider one becomes the number of its case's value.

@@ -1,7 +1,8 @@
 //! Literals, and constants that are declared.
 
 use super::Printer;
-use crate::back::glsl::extensions::Extension::EXT_null_initializer;
+use crate::back::glsl::extensions::Extension::{EXT_null_initializer, EXT_shader_non_constant_global_initializers};
+use crate::back::glsl::gates;
 use crate::back::text::{Expressions, Precedence, Reach};
 use crate::ir::{Module, Op, Scalar, ScalarSet, Type, Value};
 
@@ -22,6 +23,7 @@ fn zero_length(module: &Module, ty: Type) -> Option<u32> {
 
 impl Printer<'_> {
     pub(super) fn literal(&mut self, scalar: Scalar, bits: u64, context: Precedence) {
+        let scalar = self.printed_scalar(scalar);
         self.scalars |= ScalarSet::of(&[scalar]);
         let is_negative = !scalar.is_unsigned() && bits >> (scalar.bits() - 1) != 0;
         let own = if is_negative { Precedence::Unary } else { Precedence::Postfix };
@@ -29,8 +31,8 @@ impl Printer<'_> {
             Scalar::Bool => return self.push(if bits == 0 { "false" } else { "true" }),
             _ if scalar.is_float() && !scalar.decode(bits).is_finite() => return self.unusual_float(scalar, bits),
             // The most negative number is not the negation of any literal.
-            Scalar::I32 if bits == 1 << 31 => return self.push("int(0x80000000u)"),
-            Scalar::I64 if bits == 1 << 63 => return self.push("int64_t(0x8000000000000000ul)"),
+            Scalar::I32 if bits == 1 << 31 => return self.push("(-2147483647 - 1)"),
+            Scalar::I64 if bits == 1 << 63 => return self.push("(-9223372036854775807l - 1l)"),
             Scalar::I32 | Scalar::F32 => "",
             Scalar::U32 => "u",
             Scalar::I64 => "l",
@@ -60,7 +62,11 @@ impl Printer<'_> {
     /// Writes an infinity or a NaN.
     fn unusual_float(&mut self, scalar: Scalar, bits: u64) {
         let single = if scalar == Scalar::F32 { bits as u32 } else { (scalar.decode(bits) as f32).to_bits() };
-        let text = format!("uintBitsToFloat({single:#x}u)");
+        let text = match f32::from_bits(single) {
+            _ if self.dialect().has(&gates::BIT_ENCODING) => format!("uintBitsToFloat({single:#x}u)"),
+            number if number.is_nan() => "(0.0 / 0.0)".to_owned(),
+            number => format!("({:.1} / 0.0)", number.signum()),
+        };
         if scalar == Scalar::F32 {
             return self.push(&text);
         }
@@ -136,6 +142,8 @@ impl Printer<'_> {
                 && match op {
                     Op::Null | Op::Undefined => zero_length(module, ty).is_some(),
                     Op::ConstantComposite | Op::CopyLogical => true,
+                    // OpenGL's constants are all known when it compiles.
+                    _ if !this.dialect().is_vulkan => true,
                     Op::Construct => ty.is_vector(),
                     Op::Bitcast => ty.is_integer() && module.type_of(operands[0]).is_integer(),
                     // For vectors these are calls.
@@ -145,6 +153,7 @@ impl Printer<'_> {
             if is_constant {
                 this.out.insert_str(start, "const ");
             } else {
+                this.require(this.dialect().is_es.then_some(EXT_shader_non_constant_global_initializers));
                 this.variable_constants[value] = true;
             }
         });

@@ -8,6 +8,7 @@ use crate::Feature;
 use crate::back::glsl::extensions::Extension::{
     ARB_fragment_shader_interlock, EXT_nonuniform_qualifier, EXT_spirv_intrinsics,
 };
+use crate::back::glsl::gates;
 use crate::back::text::{Expressions, Precedence};
 use crate::ir::{Encoding, Flags, Immediate, Op, Scalar, ScalarSet, Space, Type, Value};
 
@@ -41,6 +42,7 @@ impl Printer<'_> {
 
     fn tabled(&mut self, value: Value, context: Precedence) {
         let (op, operands) = (self.module[value].op, self.module.operands(value));
+        self.ops.insert(op);
         match spelling(op) {
             Spelling::Function(name) => self.call(name, operands),
             Spelling::Extended(name, extension) => {
@@ -158,9 +160,28 @@ impl Printer<'_> {
                 });
                 (ty, indices) = (array.element, &indices[1..]);
             }
+            _ if self.is_anonymous(root) => {
+                let index = module.as_index(indices[0]).unwrap_or(0);
+                self.member(ty, index);
+                (ty, indices) = (module.types.part(ty, index).unwrap_or(Type::VOID), &indices[1..]);
+            }
+            Some((array, space)) if space >= Space::Uniform && !module.is_module_scope(indices[0]) => {
+                self.note_dynamic_index(module.types.innermost(array.element), space);
+                self.name(root);
+            }
             _ => self.name(root),
         }
         self.path(ty, indices, Self::index);
+    }
+
+    /// The oldest versions take a loop's counter here, and leave it to the compiler to say whether this is one.
+    fn note_dynamic_index(&mut self, element: Type, space: Space) {
+        let (types, needs) = (&self.text.module.types, &mut self.lowered.needs);
+        let is_storage = space == Space::Storage || types.as_image(element).is_some_and(|image| image.storage);
+        let is_resource =
+            is_storage || space == Space::Uniform || (!types.is_data(element) && types.as_struct(element).is_none());
+        needs.feature_if(is_resource && !needs.dialect.is_legacy(), &gates::DYNAMIC_INDEXING);
+        needs.feature_if(is_storage, &gates::DYNAMIC_STORAGE_INDEXING);
     }
 
     /// Writes a cast that keeps the width of each component.
@@ -169,7 +190,9 @@ impl Printer<'_> {
         let function = |float: Type, direction: usize, integer: Type| {
             bit_functions(float.scalar().unwrap_or(Scalar::F32))[direction][usize::from(!integer.is_signed())]
         };
+        self.lowered.needs.feature_if(from.is_float() || to.is_float(), &gates::BIT_ENCODING);
         match (from.is_float(), to.is_float()) {
+            (false, false) if self.dialect().is_legacy() => self.operand(source, Precedence::Postfix),
             (false, false) => self.constructor(value),
             (true, false) => self.call(function(from, 0, to), &[source]),
             (false, true) => self.call(function(to, 1, from), &[source]),

@@ -1,7 +1,11 @@
 //! Writes a lowered module.
 
+mod blocks;
 mod constants;
 mod expressions;
+mod header;
+mod predeclared;
+mod qualifiers;
 mod specialization;
 mod spelling;
 mod stage;
@@ -14,30 +18,40 @@ use std::ops::{Deref, DerefMut};
 
 use super::extensions::Extension;
 use super::lower::Lowered;
-use super::{inexpressible, reserved};
-use crate::back::text::{Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Text};
-use crate::ir::{Flags, FunctionId, Module, Op, ScalarSet, Space, Table, Type, Value};
+use super::{Interface, dialect, gates, inexpressible, reserved};
+use crate::back::text::{Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Style, Text};
+use crate::ir::{Flags, FunctionId, Module, Name, Op, OpSet, ScalarSet, Space, Table, Type, Value};
+use crate::passes::array_values::holds_array;
 use crate::{Feature, Result};
 
-pub(super) fn print(module: &Module, lowered: Lowered) -> Result<String> {
-    let functions = module.reachable_functions();
-    let plan = Plan::new(module, &functions, is_precise);
+pub(super) fn print(module: &Module, lowered: Lowered) -> Result<(String, Interface)> {
+    let (functions, options) = (module.reachable_functions(), lowered.options);
+    let style = Style { names_results: options.force_temporaries, declares_first: options.declare_locals_first };
+    let plan = Plan::with_style(module, &functions, is_precise, style);
     let namer = Namer::new(&reserved::NAMES, &reserved::KEYWORDS, reserved::PREFIXES);
     let mut printer = Printer {
         text: Text::new(module, plan, namer),
         lowered,
+        interface: Interface::default(),
         scalars: ScalarSet::default(),
+        ops: OpSet::default(),
         structs: Table::default(),
+        named_structs: Table::default(),
+        blocks: Vec::new(),
         variable_constants: Table::default(),
         spirv_instructions: Vec::new(),
         is_non_uniform: false,
+        uses_base_instance: false,
     };
     printer.set_function_name(module.entry_points[0].function, "main");
     printer.specialization_constants();
     printer.variables();
     functions.iter().for_each(|&function| printer.function(function));
     let header = printer.header();
-    printer.text.finish(header)
+    let Printer { text, lowered: Lowered { needs, resources, .. }, interface, .. } = printer;
+    needs.check()?;
+    let (version, is_es, is_compatibility) = (needs.dialect.version, needs.dialect.is_es, needs.is_compatibility);
+    Ok((text.finish(header)?, Interface { version, is_es, is_compatibility, resources, ..interface }))
 }
 
 fn is_precise(module: &Module, value: Value) -> bool {
@@ -46,7 +60,15 @@ fn is_precise(module: &Module, value: Value) -> bool {
 
 struct Printer<'m> {
     text: Text<'m>,
-    lowered: Lowered,
+    lowered: Lowered<'m>,
+    interface: Interface,
+    /// The operations that were written by the table of spellings or on their own.
+    ops: OpSet,
+    /// The first struct that was declared with each name.
+    named_structs: Table<Name, Option<Type>>,
+    /// The blocks that were declared for OpenGL.
+    blocks: Vec<(Name, Space, Identifier)>,
+    uses_base_instance: bool,
     /// The scalars that were named or computed.
     scalars: ScalarSet,
     /// The structs that are declared.
@@ -81,13 +103,16 @@ impl<'m> Dialect<'m> for Printer<'m> {
     }
 
     fn variable(&mut self, local: Value) {
+        self.precision(self.module[local].flags, self.module.pointee(local));
         self.declaration(self.module.pointee(local), |printer| printer.name(local));
     }
 
     fn temporary(&mut self, value: Value) {
         if is_precise(self.module, value) {
+            self.lowered.needs.feature(&gates::PRECISE);
             self.push("precise ");
         }
+        self.precision(self.module[value].flags, self.module.type_of(value));
         self.declaration(self.module.type_of(value), |printer| printer.name(value));
     }
 
@@ -103,7 +128,12 @@ impl<'m> Dialect<'m> for Printer<'m> {
 impl Printer<'_> {
     #[inline]
     fn require(&mut self, extension: impl Into<Option<Extension>>) {
-        self.lowered.extensions.require(extension);
+        self.lowered.needs.require(extension);
+    }
+
+    #[inline]
+    fn dialect(&self) -> dialect::Dialect {
+        self.lowered.needs.dialect
     }
 
     #[cold]
@@ -116,6 +146,10 @@ impl Printer<'_> {
         let result = module[function].result;
         self.begin_function();
         self.push("\n");
+        if !self.dialect().has(&gates::ARRAY_VALUES) && holds_array(module, result) {
+            self.lowered.needs.feature(&gates::ARRAY_VALUES);
+        }
+        self.precision(module[function].flags, result);
         self.whole_type(result);
         self.push(" ");
         self.identifier(name);
@@ -126,7 +160,9 @@ impl Printer<'_> {
             if space == Some(Space::Function) && self.plan.is_written(parameter) {
                 self.push("inout ");
             }
-            self.declaration(ty.unwrap_or(module.type_of(parameter)), |printer| printer.name(parameter));
+            let ty = ty.unwrap_or(module.type_of(parameter));
+            self.precision(module[parameter].flags, ty);
+            self.declaration(ty, |printer| printer.name(parameter));
         }
         self.push(")");
         if function == module.entry_points[0].function {

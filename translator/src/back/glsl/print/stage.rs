@@ -1,11 +1,15 @@
-//! The start of the text: the version, the extensions, and the entry point's execution modes.
+//! The entry point's execution modes.
 
 use super::Printer;
-use super::specialization::plain_workgroup_size;
-use super::variables::Layout;
+use super::qualifiers::Layout;
+use super::specialization::{MACRO, plain_workgroup_size};
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::{self, *};
+use crate::back::glsl::gates;
 use crate::ir::{EntryPoint, Immediate, Mode, Stage};
+
+const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight \
+    difference exclusion hsl_hue hsl_saturation hsl_color hsl_luminosity";
 
 /// The word for a mode in a stage's `layout(...) in;`, and its extension.
 fn input_word(mode: Mode) -> Option<(&'static str, Option<Extension>)> {
@@ -58,23 +62,54 @@ impl Printer<'_> {
         }
     }
 
-    /// It depends on all the rest, so it is made last.
-    pub(super) fn header(&mut self) -> String {
-        let (entry, start) = (&self.module.entry_points[0], self.out.len());
+    pub(super) fn stage_layouts(&mut self) {
+        let entry = &self.module.entry_points[0];
+        match entry.stage {
+            Stage::TessellationControl | Stage::TessellationEvaluation => {
+                self.lowered.needs.feature(&gates::TESSELLATION)
+            }
+            Stage::Geometry => self.lowered.needs.feature(&gates::GEOMETRY),
+            Stage::Compute => self.lowered.needs.feature(&gates::COMPUTE),
+            Stage::Fragment => self.fragment_layouts(entry),
+            Stage::Vertex => {}
+        }
         self.input_layout(entry);
         self.output_layout(entry);
         self.float_controls(entry);
-        self.scalars.iter().for_each(|scalar| self.require(super::types::extension(scalar)));
-        self.require(self.module.vulkan_memory_model.then_some(KHR_memory_scope_semantics));
-        let mut header = String::with_capacity(self.declarations.len() + self.out.len() + 256);
-        header.push_str("#version 450\n");
-        self.lowered.extensions.write(&mut header);
-        if self.module.vulkan_memory_model {
-            header.push_str("#pragma use_vulkan_memory_model\n");
+    }
+
+    fn fragment_layouts(&mut self, entry: &EntryPoint) {
+        let (dialect, is_opengl, mut layout) = (self.dialect(), self.module.source.is_opengl, Layout::default());
+        // Vulkan's origin is at the top because its pictures are, so it stays with the framebuffer's first row.
+        for (mode, word) in
+            [(Mode::OriginUpperLeft, "origin_upper_left"), (Mode::PixelCenterInteger, "pixel_center_integer")]
+        {
+            if entry.modes.contains(&mode) && (is_opengl || mode == Mode::PixelCenterInteger) {
+                if dialect.is_vulkan {
+                    self.refuse(Feature::Mode(mode));
+                }
+                self.lowered.needs.feature(&gates::FRAGMENT_CONVENTIONS);
+                layout.word(self, word);
+            }
         }
-        header.push_str(&self.out[start..]);
-        self.out.truncate(start);
-        header
+        layout.end(self, if dialect.is_legacy() { "varying vec4 gl_FragCoord;\n" } else { "in vec4 gl_FragCoord;\n" });
+        // These are promises, so they can go.
+        let keeps_depth =
+            dialect.has(&gates::CONSERVATIVE_DEPTH) || (is_opengl && dialect.can(&gates::CONSERVATIVE_DEPTH));
+        for (mode, word) in
+            [(Mode::DepthGreater, "greater"), (Mode::DepthLess, "less"), (Mode::DepthUnchanged, "unchanged")]
+        {
+            if entry.modes.contains(&mode) && keeps_depth {
+                self.lowered.needs.feature(&gates::CONSERVATIVE_DEPTH);
+                self.out.extend(["layout(depth_", word, ") out float gl_FragDepth;\n"]);
+            }
+        }
+        self.lowered.needs.feature_if(entry.modes.contains(&Mode::EarlyFragmentTests), &gates::IMAGES);
+        let supported = self.lowered.options.blend_support;
+        for (_, name) in (0..).zip(BLEND_EQUATIONS.split(' ')).filter(|(bit, _)| supported & 1 << bit != 0) {
+            self.lowered.needs.feature(&gates::BLEND_EQUATIONS);
+            self.out.extend(["layout(blend_support_", name, ") out;\n"]);
+        }
     }
 
     fn input_layout(&mut self, entry: &EntryPoint) {
@@ -84,7 +119,7 @@ impl Printer<'_> {
             && has_any(Mode::SpacingEqual..=Mode::SpacingFractionalOdd)
             && has_any(Mode::Triangles..=Mode::Isolines);
         // GLSL would fill in defaults, which may contradict that shader.
-        if entry.stage == Stage::TessellationEvaluation && !is_complete {
+        if entry.stage == Stage::TessellationEvaluation && !is_complete && !self.module.source.is_opengl {
             self.refuse(Feature::Other("tessellation modes that are left to the control shader"));
         }
         let mut layout = Layout::default();
@@ -94,7 +129,10 @@ impl Printer<'_> {
                 layout.word(self, word);
             }
         }
-        layout.number(self, "invocations", entry.invocations.filter(|&count| count != 1));
+        layout.gated(self, "invocations", entry.invocations.filter(|&count| count != 1), &gates::GEOMETRY_INVOCATIONS);
+        let views = self.lowered.options.views.filter(|_| entry.stage == Stage::Vertex);
+        self.require(views.and(Some(OVR_multiview2)));
+        layout.number(self, "num_views", views);
         let names = [
             ["local_size_x", "local_size_x_id"],
             ["local_size_y", "local_size_y_id"],
@@ -102,9 +140,13 @@ impl Printer<'_> {
         ];
         for (size, [name, id_name]) in plain_workgroup_size(self.module).into_iter().flatten().zip(names) {
             let default = self.module.operands(size).first().copied().unwrap_or(size);
-            layout.number(self, name, self.module.as_index(default).map(|size| size.max(1)));
-            if let Immediate::SpecializationId(id) = self.module[size].immediate {
-                layout.number(self, id_name, Some(id));
+            let id = if let Immediate::SpecializationId(id) = self.module[size].immediate { Some(id) } else { None };
+            match id.filter(|_| !self.dialect().is_vulkan) {
+                Some(id) => layout.word(self, &format!("{name} = {MACRO}{id}")),
+                None => {
+                    layout.number(self, name, self.module.as_index(default).map(|size| size.max(1)));
+                    layout.number(self, id_name, id);
+                }
             }
         }
         layout.end(self, "in;\n");
@@ -116,12 +158,12 @@ impl Printer<'_> {
                 Mode::OutputPoints => self.push("layout(points) out;\n"),
                 Mode::OutputLineStrip => self.push("layout(line_strip) out;\n"),
                 Mode::OutputTriangleStrip => self.push("layout(triangle_strip) out;\n"),
-                Mode::DepthGreater => self.push("layout(depth_greater) out float gl_FragDepth;\n"),
-                Mode::DepthLess => self.push("layout(depth_less) out float gl_FragDepth;\n"),
-                Mode::DepthUnchanged => self.push("layout(depth_unchanged) out float gl_FragDepth;\n"),
-                Mode::PixelCenterInteger | Mode::Indexing64Bit => self.refuse(Feature::Mode(mode)),
+                Mode::Indexing64Bit => self.refuse(Feature::Mode(mode)),
                 // GLSL has these only in the evaluation shader.
-                _ if entry.stage == Stage::TessellationControl && mode <= Mode::Isolines => {
+                _ if entry.stage == Stage::TessellationControl
+                    && mode <= Mode::Isolines
+                    && self.dialect().is_vulkan =>
+                {
                     self.require(EXT_spirv_intrinsics);
                     self.push(&format!("spirv_execution_mode({}); // {mode}\n", mode.to_spirv()));
                 }
@@ -145,6 +187,9 @@ impl Printer<'_> {
         let is_used = |width| scalars.iter().any(|scalar| scalar.is_float() && scalar.bits() == width);
         let controls = entry.float_controls.iter().filter(|control| is_used(control.1));
         for &(control, width) in controls.clone() {
+            if !self.dialect().is_vulkan {
+                self.refuse(Feature::Other("float controls"));
+            }
             // GL_EXT_spirv_intrinsics keeps one list of operands for each mode.
             if controls.clone().any(|other| other.0 == control && other.1 != width) {
                 self.refuse(Feature::Other("one float control for several widths"));

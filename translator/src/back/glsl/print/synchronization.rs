@@ -5,6 +5,7 @@
 
 use super::Printer;
 use crate::back::glsl::extensions::Extension::*;
+use crate::back::glsl::lower::atomic_function;
 use crate::back::text::{Expressions, Precedence};
 use crate::ir::{Flags, Op, Scalar, Scope, Semantics, Space, Stage, Synchronization, Type, Value};
 
@@ -77,12 +78,19 @@ impl Printer<'_> {
     }
 
     fn barrier(&mut self, op: Op, Synchronization { execution, memory, mut semantics, .. }: Synchronization) {
+        // Atomic counters are buffers to anything that has no word for them.
+        if semantics.contains(Semantics::ATOMIC_COUNTER) && !semantics.intersects(STORAGE) {
+            semantics |= RESOURCES;
+        }
         // Older compilers name the storage and leave out the order.
         if !semantics.intersects(ORDER) {
             semantics |= Semantics::ACQUIRE_RELEASE;
         }
         let semantics = normalized(semantics, Semantics::ACQUIRE_RELEASE, Semantics::empty());
         let storage = semantics & STORAGE;
+        if !self.dialect().is_vulkan {
+            return self.opengl_barrier(op, execution, memory, storage);
+        }
         let own = if self.lowered.stage == Stage::Compute { Semantics::WORKGROUP } else { Semantics::OUTPUT };
         let is_local = storage.is_empty() || (storage == own && memory <= Scope::Workgroup);
         let plain = match (op, execution, memory, storage) {
@@ -117,30 +125,55 @@ impl Printer<'_> {
         self.push(")");
     }
 
+    /// Writes the plain functions that promise at least as much, as up to two statements.
+    fn opengl_barrier(&mut self, op: Op, execution: Scope, memory: Scope, storage: Semantics) {
+        let (storage, is_compute) = (storage - Semantics::OUTPUT, self.lowered.stage == Stage::Compute);
+        let control = (op == Op::ControlBarrier).then_some(if execution == Scope::Subgroup {
+            "subgroupBarrier()"
+        } else {
+            "barrier()"
+        });
+        self.require((control.is_some() && execution == Scope::Subgroup).then_some(KHR_shader_subgroup_basic));
+        let fence = match storage {
+            _ if storage.is_empty() => None,
+            Semantics::WORKGROUP if control.is_some() || !is_compute => None,
+            Semantics::WORKGROUP => Some("memoryBarrierShared()"),
+            _ if is_compute && memory <= Scope::Workgroup => Some("groupMemoryBarrier()"),
+            Semantics::BUFFER if self.dialect().since(310, 430) => Some("memoryBarrierBuffer()"),
+            Semantics::IMAGE if self.dialect().since(310, 430) => Some("memoryBarrierImage()"),
+            _ => Some("memoryBarrier()"),
+        };
+        self.out.extend([fence, fence.and(control).and(Some("; ")), control].into_iter().flatten());
+    }
+
     fn atomic(&mut self, value: Value, synchronization: Synchronization) {
         let (module, op, operands) = (self.module, self.module[value].op, self.module.operands(value));
         let (pointer, cell) = (operands[0], module.pointee(operands[0]));
+        let is_vulkan = self.dialect().is_vulkan;
         self.require(match cell.scalar() {
-            Some(Scalar::I64 | Scalar::U64) => Some(EXT_shader_atomic_int64),
+            Some(Scalar::I64 | Scalar::U64) => {
+                Some(if is_vulkan { EXT_shader_atomic_int64 } else { NV_shader_atomic_int64 })
+            }
             _ if cell == Type::of(Scalar::F16) || matches!(op, Op::AtomicFMin | Op::AtomicFMax) => {
                 Some(EXT_shader_atomic_float2)
             }
-            _ => cell.is_float().then_some(EXT_shader_atomic_float),
+            _ if module.space(pointer) == Some(Space::Image) && op == Op::AtomicExchange && !is_vulkan => None,
+            _ => cell.is_float().then_some(if is_vulkan { EXT_shader_atomic_float } else { NV_shader_atomic_float }),
         });
-        let (name, strongest) = match op {
-            Op::AtomicLoad => ("Load(", Semantics::ACQUIRE),
-            Op::AtomicStore => ("Store(", Semantics::RELEASE),
-            _ => (modification(op), Semantics::ACQUIRE_RELEASE),
+        let strongest = match op {
+            Op::AtomicLoad => Semantics::ACQUIRE,
+            Op::AtomicStore => Semantics::RELEASE,
+            _ => Semantics::ACQUIRE_RELEASE,
         };
         if let (Op::TexelPointer, &[image, address, sample]) = (module[pointer].op, module.operands(pointer)) {
-            self.out.extend(["imageAtomic", name]);
+            self.out.extend(["imageAtomic", atomic_function(op), "("]);
             self.is_non_uniform = module[pointer].flags.contains(Flags::NON_UNIFORM);
             self.operand(image, Precedence::Any);
             self.is_non_uniform = false;
             let has_samples = module.types.as_image(module.pointee(image)).is_some_and(|image| image.multisampled);
             self.more_arguments([address, sample].into_iter().take(1 + usize::from(has_samples)));
         } else {
-            self.out.extend(["atomic", name]);
+            self.out.extend(["atomic", atomic_function(op), "("]);
             self.operand(pointer, Precedence::Any);
         }
         // A compare-exchange has its comparand first.
@@ -168,18 +201,5 @@ impl Printer<'_> {
             self.push(", ");
             self.operand(argument, Precedence::Any);
         }
-    }
-}
-
-fn modification(op: Op) -> &'static str {
-    match op {
-        Op::AtomicExchange => "Exchange(",
-        Op::AtomicCompareExchange => "CompSwap(",
-        Op::AtomicSMin | Op::AtomicUMin | Op::AtomicFMin => "Min(",
-        Op::AtomicSMax | Op::AtomicUMax | Op::AtomicFMax => "Max(",
-        Op::AtomicAnd => "And(",
-        Op::AtomicOr => "Or(",
-        Op::AtomicXor => "Xor(",
-        _ => "Add(",
     }
 }

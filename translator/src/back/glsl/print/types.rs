@@ -1,11 +1,13 @@
 //! Types, and the declarations of structs.
 
 use super::Printer;
+use super::qualifiers::member_precision;
 use crate::Feature;
-use crate::back::glsl::extensions::Extension::{self, *};
-use crate::back::glsl::lower::is_shadow;
+use crate::back::glsl::extensions::Extension::*;
+use crate::back::glsl::gates;
+use crate::back::glsl::lower::{is_identifier, is_shadow};
 use crate::back::text::{Expressions, Identifier, Precedence, Reach};
-use crate::ir::{Dimension, Image, Length, Scalar, ScalarSet, Type, TypeKind, Value};
+use crate::ir::{Dimension, Image, Length, Member, Scalar, ScalarSet, Type, TypeKind, Value};
 
 /// A scalar's name, and what its vectors, matrices and images start with.
 const fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
@@ -28,20 +30,6 @@ const fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
     }
 }
 
-/// The extension that has a scalar.
-pub(super) const fn extension(scalar: Scalar) -> Option<Extension> {
-    Some(match scalar {
-        Scalar::I8 | Scalar::U8 => EXT_shader_explicit_arithmetic_types_int8,
-        Scalar::I16 | Scalar::U16 => EXT_shader_explicit_arithmetic_types_int16,
-        Scalar::I64 | Scalar::U64 => EXT_shader_explicit_arithmetic_types_int64,
-        Scalar::F16 => EXT_shader_explicit_arithmetic_types_float16,
-        Scalar::BF16 => EXT_bfloat16,
-        Scalar::E4M3 => EXT_float_e4m3,
-        Scalar::E5M2 => EXT_float_e5m2,
-        _ => return None,
-    })
-}
-
 /// What an empty struct or block holds, because GLSL has none.
 pub(super) const PLACEHOLDER: &str = "int placeholder;";
 
@@ -59,7 +47,10 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn whole_type(&mut self, ty: Type) {
         self.element_type(ty);
-        self.lengths(ty);
+        if self.module.types.as_array(ty).is_some() {
+            self.lowered.needs.feature(&gates::ARRAY_VALUES);
+            self.lengths(ty);
+        }
     }
 
     #[inline]
@@ -80,6 +71,7 @@ impl Printer<'_> {
             }
             self.push("]");
             ty = array.element;
+            self.lowered.needs.feature_if(self.module.types.as_array(ty).is_some(), &gates::ARRAYS_OF_ARRAYS);
         }
     }
 
@@ -96,6 +88,7 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn element_type(&mut self, ty: Type) {
         let Some(scalar) = ty.scalar() else { return self.other_type(self.module.types.innermost(ty)) };
+        let scalar = self.printed_scalar(scalar);
         let ((name, prefix), digit) = (spelling(scalar), |count: u32| char::from(b'0' + (count & 7) as u8));
         self.scalars |= ScalarSet::in_numeric(ty);
         if ty.is_scalar() {
@@ -104,21 +97,32 @@ impl Printer<'_> {
         self.push(prefix);
         self.push(if ty.is_matrix() { "mat" } else { "vec" });
         if ty.is_matrix() && ty.columns() != ty.rows() {
+            self.lowered.needs.feature(&gates::OBLONG_MATRICES);
             self.out.extend([digit(ty.columns()), 'x']);
         }
         self.out.push(digit(ty.rows()));
+    }
+
+    /// Lowering has seen to it that an unsigned integer can be an `int` where there is no other.
+    #[inline]
+    pub(super) fn printed_scalar(&self, scalar: Scalar) -> Scalar {
+        if scalar == Scalar::U32 && self.dialect().is_legacy() { Scalar::I32 } else { scalar }
     }
 
     fn other_type(&mut self, ty: Type) {
         match self.module.types.kind(ty) {
             TypeKind::Numeric => self.element_type(ty),
             TypeKind::Struct(_) => {
-                let name = self.structs[ty].unwrap_or_else(|| self.declare_struct(ty));
+                let name = self.struct_name(ty);
                 self.identifier(name);
+            }
+            TypeKind::Image(image) if image.dimension == Dimension::Subpass && !self.dialect().is_vulkan => {
+                self.image_type(Image { dimension: Dimension::D2, ..image }, "sampler")
             }
             TypeKind::Image(image) => self.image_type(image, if image.storage { "image" } else { "texture" }),
             TypeKind::SampledImage(image) => {
                 self.image_type(image, "sampler");
+                self.lowered.needs.feature_if(is_shadow(image), &gates::SHADOW);
                 self.push(if is_shadow(image) { "Shadow" } else { "" });
             }
             TypeKind::Sampler => self.push("sampler"),
@@ -133,6 +137,17 @@ impl Printer<'_> {
             _ => self.refuse(Feature::Other("an image whose texels are not of 32 bits")),
         }
         self.scalars |= ScalarSet::of(&[image.texel]);
+        let needs = &mut self.lowered.needs;
+        needs.feature_if(image.texel != Scalar::F32, &gates::TEXELS);
+        needs.feature_if(
+            image.arrayed,
+            if image.dimension == Dimension::Cube { &gates::CUBE_ARRAY } else { &gates::TEXTURE_ARRAY },
+        );
+        needs.feature_if(image.multisampled, &gates::MULTISAMPLE);
+        needs.feature_if(image.multisampled && image.arrayed, &gates::MULTISAMPLE_ARRAY);
+        needs.feature_if(image.dimension == Dimension::D3, &gates::TEXTURE_3D);
+        needs.feature_if(image.dimension == Dimension::Rectangle, &gates::TEXTURE_RECTANGLE);
+        needs.feature_if(image.dimension == Dimension::Buffer, &gates::TEXTURE_BUFFER);
         let (kind, shape) = match image.dimension {
             Dimension::D1 => (kind, "1D"),
             Dimension::D2 => (kind, "2D"),
@@ -154,8 +169,50 @@ impl Printer<'_> {
         self.namer.fresh(name.map_or(fallback, |name| &module.names[name]), Reach::Module)
     }
 
+    fn struct_name(&mut self, ty: Type) -> Identifier {
+        self.structs[ty].unwrap_or_else(|| self.declare_struct(ty))
+    }
+
+    /// Whether two types are written alike. A module may have one struct once for each layout.
+    fn are_alike(&self, a: Type, b: Type) -> bool {
+        let types = &self.module.types;
+        match (types.kind(a), types.kind(b)) {
+            _ if a == b => true,
+            (TypeKind::Array(a), TypeKind::Array(b)) => a.length == b.length && self.are_alike(a.element, b.element),
+            _ => types.as_struct(a).zip(types.as_struct(b)).is_some_and(|(a, b)| {
+                let precision = |member: &Member| member_precision(member.decorations.qualifiers);
+                let is_same = |(a, b): (&Member, &Member)| {
+                    a.name == b.name && precision(a) == precision(b) && self.are_alike(a.ty, b.ty)
+                };
+                a.name == b.name
+                    && a.name.is_some()
+                    && a.members.len() == b.members.len()
+                    && a.members.iter().zip(&b.members).all(is_same)
+            }),
+        }
+    }
+
     fn declare_struct(&mut self, ty: Type) -> Identifier {
-        let (name, members) = (self.type_name(ty, "Struct"), self.module.types.members(ty));
+        let (module, members) = (self.module, self.module.types.members(ty));
+        if let Some(name) = module.types.as_struct(ty).and_then(|definition| definition.name) {
+            let text = &module.names[name];
+            let first = *self.named_structs[name].get_or_insert(ty);
+            let is_predeclared = module.source.is_opengl && text.starts_with("gl_") && is_identifier(text);
+            let known = if is_predeclared { Some(self.namer.verbatim(text)) } else { self.structs[first] };
+            // Two structs that are alike may hold others that are not declared as one.
+            let has_same_parts = |this: &mut Self| {
+                members.iter().zip(module.types.members(first)).all(|(a, b)| {
+                    let [a, b] = [a, b].map(|member| module.types.innermost(member.ty));
+                    a == b || this.struct_name(a) == this.struct_name(b)
+                })
+            };
+            if let Some(known) = known.filter(|_| is_predeclared || (self.are_alike(first, ty) && has_same_parts(self)))
+            {
+                self.structs[ty] = Some(known);
+                return known;
+            }
+        }
+        let name = self.type_name(ty, "Struct");
         self.structs[ty] = Some(name);
         self.aside(|this| {
             this.push("\nstruct ");
@@ -163,6 +220,7 @@ impl Printer<'_> {
             this.open();
             for (member, index) in members.iter().zip(0..) {
                 this.indent();
+                this.precision(member_precision(member.decorations.qualifiers), member.ty);
                 this.declaration(member.ty, |this| this.member(ty, index));
                 this.push(";\n");
             }

@@ -52,6 +52,10 @@ impl Parser<'_> {
         let read: fn(&mut Self) -> Result<()> = match start.text {
             "spirv" => Self::spirv_version,
             "glsl" => |parser| parser.glsl_version(false),
+            "opengl" => |parser| {
+                parser.module.source.is_opengl = true;
+                Ok(())
+            },
             "essl" => |parser| parser.glsl_version(true),
             "vulkan_memory_model" => |parser| {
                 parser.module.vulkan_memory_model = true;

@@ -103,6 +103,9 @@ impl Printer<'_> {
         if let Some(version) = source.glsl_version {
             put!(self, "{} {version}\n", if source.is_es { "essl" } else { "glsl" });
         }
+        if source.is_opengl {
+            put!(self, "opengl\n");
+        }
         if self.module.vulkan_memory_model {
             put!(self, "vulkan_memory_model\n");
         }

@@ -1,0 +1,127 @@
+//! What OpenGL has in place of Vulkan's push constants, specialization constants and clip space, and the variables
+//! that only OpenGL has.
+
+use super::Lowered;
+use crate::Result;
+use crate::back::glsl::built_ins::opengl_name;
+use crate::back::glsl::extensions::Extension::*;
+use crate::back::glsl::{Options, gates};
+use crate::ir::{Block, Global, Module, Op, Space, Value, Values};
+use crate::passes::epilog::edit_position;
+use crate::passes::raw_buffers::{Cells, raw_buffers};
+use crate::passes::retype::follow_spaces;
+use crate::passes::specialize::Specialization;
+
+pub(super) fn adjust_position(module: &mut Module, options: &Options) -> Result<()> {
+    if !options.fix_clip_space && !options.flip_y {
+        return Ok(());
+    }
+    edit_position(module, |b, position| {
+        let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|index| b.extract(position, index));
+        if options.fix_clip_space {
+            let twice = b.apply_number(Op::FMul, z, 2.0);
+            z = b.apply(Op::FSub, &[twice, w]);
+        }
+        if options.flip_y {
+            y = b.apply(Op::FNegate, &[y]);
+        }
+        b.construct(b.type_of(position), &[x, y, z, w])
+    })
+}
+
+impl Lowered<'_> {
+    pub(super) fn specialize(&self, module: &mut Module) -> Result<()> {
+        let Some(given) = self.options.specialization.as_ref().filter(|_| module.first(Block::MODULE).is_some()) else {
+            return Ok(());
+        };
+        let mut specialization = Specialization::evaluate(module, given);
+        module.instructions(Block::MODULE).for_each(|value| specialization.fix(module, value));
+        specialization.apply(module)
+    }
+
+    pub(super) fn opengl_variables(&mut self, module: &mut Module) -> Result<()> {
+        let (dialect, options) = (self.needs.dialect, self.options);
+        // An OpenGL author who wrote a block binds a buffer to it, in any version.
+        let has_blocks = dialect.can(&gates::UNIFORM_BLOCKS) && (!dialect.is_legacy() || module.source.is_opengl);
+        let (mut flattened, mut has_moved) = (Values::new(), false);
+        for global in module.globals().copied().collect::<Vec<_>>() {
+            let variable = global.value;
+            let Some(space) = module.space(variable) else { continue };
+            self.notes[variable].is_push_constants = space == Space::PushConstant;
+            match space {
+                Space::Uniform | Space::PushConstant if options.flatten_uniform_blocks => flattened.push(variable),
+                Space::PushConstant if options.push_constants_as_block && has_blocks => {
+                    module.move_global(variable, Space::Uniform);
+                    has_moved = true;
+                }
+                Space::Uniform | Space::PushConstant if space == Space::PushConstant || !has_blocks => {
+                    module.move_global(variable, Space::UniformConstant);
+                    has_moved = true;
+                }
+                _ => {}
+            }
+            if global.decorations.built_in.is_none() {
+                self.opengl_built_in(module, &global);
+            }
+        }
+        if has_moved {
+            follow_spaces(module);
+        }
+        self.raw(module, &flattened, Cells::Flattened)
+    }
+
+    /// Replaces buffers with arrays, which inherit their notes.
+    pub(super) fn raw(&mut self, module: &mut Module, variables: &[Value], cells: Cells) -> Result<()> {
+        for (old, new) in raw_buffers(module, variables, cells)? {
+            self.notes[new] = self.notes[old];
+        }
+        Ok(())
+    }
+
+    /// Leaves a `gl_` variable to the compiler if the dialect has it. Otherwise it is an ordinary output.
+    fn opengl_built_in(&mut self, module: &mut Module, global: &Global) {
+        let Some(name) = opengl_name(module, global.value) else { return };
+        let (dialect, needs) = (self.needs.dialect, &mut self.needs);
+        match name {
+            "gl_DepthRange" => {}
+            "gl_NumSamples" => needs.feature(&gates::SAMPLE_SHADING),
+            "gl_LastFragData" => needs.require(EXT_shader_framebuffer_fetch),
+            "gl_LastFragColorARM" | "gl_LastFragColor" => {
+                needs.require(ARM_shader_framebuffer_fetch);
+                module.set_name(global.value, "gl_LastFragColorARM");
+            }
+            _ if name.starts_with("gl_BoundingBox") => {
+                needs.feature(&gates::BOUNDING_BOX);
+                module.set_name(
+                    global.value,
+                    if dialect.has(&gates::BOUNDING_BOX) { "gl_BoundingBox" } else { "gl_BoundingBoxEXT" },
+                );
+            }
+            "gl_FragColor" | "gl_FragData" | "gl_SecondaryFragColorEXT" | "gl_SecondaryFragDataEXT" => {
+                let is_secondary = name.starts_with("gl_Secondary");
+                // On the desktop `gl_FragColor` goes to every draw buffer, which no declared output does.
+                let is_kept = if dialect.is_es {
+                    dialect.is_legacy()
+                } else {
+                    !is_secondary && (!module.source.is_es || dialect.is_legacy())
+                };
+                needs.feature_if(is_secondary, &gates::DUAL_SOURCE);
+                needs.feature_if(module.location_count(module.pointee(global.value)) > 1, &gates::DRAW_BUFFERS);
+                if !is_kept {
+                    let name = format!("webgl_{}", name.trim_start_matches("gl_"));
+                    module.set_name(global.value, &name);
+                    if let Some(global) = module.global_mut(global.value) {
+                        (global.decorations.location, global.decorations.index) = (Some(0), is_secondary.then_some(1));
+                    }
+                    return;
+                }
+                needs.is_compatibility |= !dialect.is_es;
+            }
+            _ => {
+                needs.feature(&gates::FIXED_FUNCTION);
+                needs.is_compatibility = true;
+            }
+        }
+        self.notes[global.value].is_predeclared = true;
+    }
+}

@@ -1,0 +1,108 @@
+//! The variables that the compiler declares, and what must be declared about them again.
+
+use super::Printer;
+use super::qualifiers::Layout;
+use crate::Feature;
+use crate::back::glsl::{built_ins, gates};
+use crate::ir::{BuiltIn, Decorations, Global, Qualifiers, Space, Stage, Value};
+
+impl Printer<'_> {
+    /// Whether a variable is one member of `gl_in[]` or `gl_out[]`.
+    #[inline]
+    pub(super) fn is_member_of_vertices(&self, variable: Value) -> bool {
+        self.module.global(variable).is_some_and(|global| {
+            (global.decorations.built_in.is_some() || self.lowered.notes[variable].is_predeclared)
+                && self.module.is_arrayed_by_vertex(global, self.lowered.stage)
+        })
+    }
+
+    /// Names a variable that the compiler has, and tells whether all of `gl_PerVertex` must be declared again for it.
+    pub(super) fn predeclared(&mut self, global: &Global, space: Space) -> bool {
+        let (module, variable, decorations) = (self.module, global.value, &global.decorations);
+        let name = match decorations.built_in.filter(|_| !self.lowered.notes[variable].is_predeclared) {
+            Some(built_in) => self.built_in(built_in, decorations, space),
+            None => module.name_of(variable),
+        };
+        self.set_name(variable, name);
+        let ty = module.pointee(variable);
+        let is_sized = matches!(name, "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord");
+        let is_invariant = decorations.qualifiers.contains(Qualifiers::INVARIANT);
+        if self.is_member_of_vertices(variable)
+            || decorations.offset.or(decorations.stream.filter(|&it| it != 0)).is_some()
+        {
+            return decorations.built_in.is_some()
+                && (is_sized || is_invariant || decorations.offset.or(decorations.stream).is_some());
+        }
+        let interpolation = decorations.qualifiers & Qualifiers::INTERPOLATION;
+        if is_sized || (decorations.built_in.is_none() && name.ends_with("Color") && !interpolation.is_empty()) {
+            self.qualifiers(interpolation, space, ty);
+            let words = [self.storage(space), if self.dialect().is_es { "highp " } else { "" }];
+            self.out.extend(words);
+            self.declaration(ty, |this| this.push(name));
+            self.push(";\n");
+        }
+        if is_invariant && space.is_varying() && (space == Space::Output || self.dialect().is_legacy()) {
+            self.lowered.needs.feature(&gates::INVARIANCE);
+            self.out.extend(["invariant ", name.split('[').next().unwrap_or(name), ";\n"]);
+        }
+        false
+    }
+
+    fn built_in(&mut self, built_in: BuiltIn, decorations: &Decorations, space: Space) -> &'static str {
+        let is_barycentric = matches!(built_in, BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp);
+        if is_barycentric && decorations.qualifiers.intersects(Qualifiers::CENTROID | Qualifiers::SAMPLE) {
+            self.refuse(Feature::Other("barycentric coordinates with an interpolation qualifier"));
+        }
+        if !built_in.is_per_vertex() && decorations.offset.is_some() {
+            self.refuse(Feature::Other("transform feedback of a built-in outside gl_PerVertex"));
+        }
+        if built_in == BuiltIn::InstanceIndex && !self.dialect().is_vulkan {
+            self.uses_base_instance = true;
+        }
+        let name = built_ins::spelling(built_in, self.lowered.stage, space, &mut self.lowered.needs);
+        name.unwrap_or_else(|| {
+            self.refuse(Feature::BuiltIn(built_in));
+            "unknown"
+        })
+    }
+
+    pub(super) fn vertex_block(&mut self, space: Space) {
+        let module = self.module;
+        let is_member = |global: &&Global| {
+            let is_of_vertex = global
+                .decorations
+                .built_in
+                .map_or(self.lowered.notes[global.value].is_predeclared, BuiltIn::is_per_vertex);
+            module.space(global.value) == Some(space) && is_of_vertex
+        };
+        let members: Vec<&Global> = module.globals().filter(is_member).collect();
+        let Some(first) = members.first().filter(|_| self.lowered.stage != Stage::Fragment) else { return };
+        let is_arrayed = self.is_member_of_vertices(first.value);
+        let of_any =
+            |pick: fn(&Decorations) -> Option<u32>| members.iter().find_map(|member| pick(&member.decorations));
+        let (stream, xfb_buffer, xfb_stride) =
+            (of_any(|it| it.stream), of_any(|it| it.xfb_buffer), of_any(|it| it.xfb_stride));
+        self.lowered.needs.feature(&gates::VARYING_BLOCKS);
+        let mut layout = Layout::default();
+        layout.feedback(self, &Decorations { stream, xfb_buffer, xfb_stride, ..Decorations::default() });
+        layout.end(self, "");
+        self.push(if space == Space::Input { "in gl_PerVertex" } else { "out gl_PerVertex" });
+        self.open();
+        for member in members {
+            let (ty, mut layout) = (module.pointee(member.value), Layout::default());
+            self.indent();
+            layout.feedback(self, &Decorations { offset: member.decorations.offset, ..Decorations::default() });
+            layout.end(self, "");
+            self.qualifiers(member.decorations.qualifiers & Qualifiers::INVARIANT, space, ty);
+            let ty = module.types.part(ty, 0).filter(|_| is_arrayed).unwrap_or(ty);
+            self.declaration(ty, |this| this.name(member.value));
+            self.push(";\n");
+        }
+        self.close();
+        self.push(match (is_arrayed, space) {
+            (false, _) => ";\n",
+            (true, Space::Input) => " gl_in[];\n",
+            (true, _) => " gl_out[];\n",
+        });
+    }
+}

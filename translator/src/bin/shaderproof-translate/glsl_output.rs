@@ -1,0 +1,104 @@
+//! The options of GLSL output, as spirv-cross spells them.
+
+use clap::{ArgAction, Args};
+use shaderproof_translator::back::glsl::{Options, PixelLocal, PixelLocalFormat, Remap};
+
+use crate::arguments::To;
+use crate::failure::Failure;
+
+#[derive(Args, Default, PartialEq, Eq)]
+#[command(next_help_heading = "Options of GLSL output")]
+pub struct GlslOutputArguments {
+    /// The version to write [default: the source's; for --to vulkan-glsl, 450]
+    #[arg(long = "version", value_name = "VERSION")]
+    glsl_version: Option<u16>,
+    /// Write GLSL ES
+    #[arg(long, overrides_with = "no_es")]
+    es: bool,
+    /// Write desktop GLSL
+    #[arg(long)]
+    no_es: bool,
+    /// Declare each uniform block and the push constants as one array of vectors
+    #[arg(long)]
+    flatten_ubo: bool,
+    /// Declare push constants as a uniform block, not as a uniform struct
+    #[arg(long)]
+    glsl_emit_push_constant_as_ubo: bool,
+    /// Map clip-space depth from 0..w to OpenGL's -w..w
+    #[arg(long)]
+    fixup_clipspace: bool,
+    /// Give every computed number a variable
+    #[arg(long)]
+    force_temporary: bool,
+    /// Declare every variable at the start of its function
+    #[arg(long)]
+    no_cfg_analysis: bool,
+    /// Leave out inputs, outputs and resources that no code names
+    #[arg(long)]
+    remove_unused_variables: bool,
+    /// Require one more extension
+    #[arg(long, value_name = "NAME")]
+    extension: Vec<String>,
+    /// Write a built-in of so many components in place of a variable
+    #[arg(long, num_args = 3, action = ArgAction::Append, value_names = ["VARIABLE", "BUILT_IN", "COMPONENTS"])]
+    remap: Vec<String>,
+    /// Declare a variable as another type, such as samplerExternalOES
+    #[arg(long, num_args = 2, action = ArgAction::Append, value_names = ["VARIABLE", "TYPE"])]
+    remap_variable_type: Vec<String>,
+    /// Read an input or an input attachment from pixel local storage
+    #[arg(long, num_args = 2, action = ArgAction::Append, value_names = ["FORMAT", "VARIABLE"])]
+    pls_in: Vec<String>,
+    /// Write an output to pixel local storage
+    #[arg(long, num_args = 2, action = ArgAction::Append, value_names = ["FORMAT", "VARIABLE"])]
+    pls_out: Vec<String>,
+}
+
+impl GlslOutputArguments {
+    /// `to` is one of the three GLSL targets, or nothing for the source's own language.
+    pub fn options(&self, to: Option<To>, vulkan_semantics: bool, flip_y: bool) -> Result<Options, Failure> {
+        let asked = (self.es || self.no_es).then_some(self.es);
+        let implied = to.filter(|&to| to != To::VulkanGlsl).map(|to| to == To::Essl);
+        if asked.zip(implied).is_some_and(|(asked, implied)| asked != implied) {
+            return Err(Failure::usage("--to and --es or --no-es ask for different languages"));
+        }
+        let is_plain_vulkan = to == Some(To::VulkanGlsl) && !self.es;
+        let vulkan_semantics = vulkan_semantics || to == Some(To::VulkanGlsl);
+        if vulkan_semantics && (self.flatten_ubo || self.glsl_emit_push_constant_as_ubo) {
+            return Err(Failure::usage("Vulkan has no loose uniforms, and keeps push constants as they are"));
+        }
+        let remap = |[variable, replacement, components]: &[String; 3]| {
+            let components =
+                components.parse().map_err(|_| Failure::usage(format!("--remap: {components:?} is not a number")))?;
+            Ok(Remap { variable: variable.clone(), replacement: replacement.clone(), components })
+        };
+        Ok(Options {
+            version: self.glsl_version.or(is_plain_vulkan.then_some(450)),
+            es: asked.or(implied),
+            vulkan_semantics,
+            flatten_uniform_blocks: self.flatten_ubo,
+            push_constants_as_block: self.glsl_emit_push_constant_as_ubo,
+            fix_clip_space: self.fixup_clipspace,
+            flip_y,
+            force_temporaries: self.force_temporary,
+            declare_locals_first: self.no_cfg_analysis,
+            remove_unused_variables: self.remove_unused_variables,
+            extensions: self.extension.clone(),
+            remaps: self.remap.as_chunks().0.iter().map(remap).collect::<Result<_, Failure>>()?,
+            variable_types: self.remap_variable_type.as_chunks::<2>().0.iter().cloned().map(Into::into).collect(),
+            pixel_local_inputs: pixel_local(&self.pls_in)?,
+            pixel_local_outputs: pixel_local(&self.pls_out)?,
+            ..Options::default()
+        })
+    }
+}
+
+fn pixel_local(words: &[String]) -> Result<Vec<PixelLocal>, Failure> {
+    let member = |[format, variable]: &[String; 2]| match PixelLocalFormat::from_name(format) {
+        Some(format) => Ok(PixelLocal { format, variable: variable.clone() }),
+        None => {
+            let known: Vec<_> = PixelLocalFormat::ALL.iter().map(|format| format.name()).collect();
+            Err(Failure::usage(format!("{format:?} is not a format of pixel local storage: {}", known.join(", "))))
+        }
+    };
+    words.as_chunks().0.iter().map(member).collect()
+}
