@@ -1,12 +1,17 @@
 //! From a script's shader to our IR, through the front end that its language and the route choose.
 
-use shaderproof_translator::front;
-use shaderproof_translator::ir::Module;
+use std::sync::Arc;
+
+use shaderproof_translator::front::glsl::{self, Failure, Spec};
+use shaderproof_translator::ir::{Module, SpirvVersion};
+use shaderproof_translator::{back, front};
 
 use super::Trip;
+use super::includes::Includes;
+use super::tools::optimize;
 use super::translate::ir_stage;
 use crate::outcome::{Step, Stop};
-use crate::script::{ProgramStage, Source};
+use crate::script::{ProgramStage, Shader, Source};
 
 impl Trip<'_> {
     /// The module of `stage`, with its entry point alone.
@@ -16,8 +21,42 @@ impl Trip<'_> {
                 (self.on_step)(Step::Translate);
                 Ok(self.linked[stage.shader.0].clone())
             }
+            Source::Glsl(text) if self.route.via.is_none() => self.read_glsl(stage, text),
             _ => self.outside_compiled(stage).and_then(|words| self.read_spirv(stage, &words)),
         }
+    }
+
+    fn read_glsl(&mut self, stage: &ProgramStage, text: &str) -> Result<Module, Stop> {
+        (self.on_step)(Step::Translate);
+        let Shader { path, first_line, environment, includes, .. } = &self.script[stage.shader];
+        let name = &*path.to_string_lossy();
+        let options = glsl::Options {
+            spec: Some(Spec::Vulkan),
+            includer: Some(Arc::new(Includes { files: includes.clone(), folders: Vec::new() })),
+            ..glsl::Options::new(ir_stage(stage.stage))
+        };
+        let compiled = glsl::compile(&[glsl::Source { name, text: text.as_bytes() }], &options);
+        let mut module = match compiled {
+            Ok(shader) => shader.module,
+            Err(Failure::Rejected(mut log)) => {
+                let positions = log.0.iter_mut().filter_map(|diagnostic| diagnostic.position.as_mut());
+                positions.filter(|position| position.file == name).for_each(|position| position.line += first_line - 1);
+                return Err(Stop::fail(Step::Translate, log));
+            }
+            Err(failure) => return Err(self.stop(stage, failure.into())),
+        };
+        module.select_entry_point(Some(&stage.entry_point), None).map_err(|error| self.stop(stage, error))?;
+        module.source.spirv = environment.and_then(|environment| SpirvVersion::new(environment.spirv_minor));
+        if stage.optimizations.is_empty() { Ok(module) } else { self.optimized(stage, module) }
+    }
+
+    /// spirv-opt takes only SPIR-V, so it gets ours.
+    fn optimized(&mut self, stage: &ProgramStage, module: Module) -> Result<Module, Stop> {
+        let output = back::spirv::emit(module, &Default::default()).map_err(|error| self.stop(stage, error))?;
+        (self.on_step)(Step::OutsideCompile);
+        let optimized = optimize(&output.code, &stage.optimizations);
+        let words = optimized.map_err(|rejection| self.refused(stage, "spirv-opt", &rejection))?;
+        self.read_spirv(stage, &words)
     }
 
     fn read_spirv(&mut self, stage: &ProgramStage, words: &[u32]) -> Result<Module, Stop> {

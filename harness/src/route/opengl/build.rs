@@ -1,7 +1,7 @@
 //! Compiles and links a case's programs, and judges whether that ends as the case expects.
 
 use shaderproof_translator::Error;
-use shaderproof_translator::front::glsl;
+use shaderproof_translator::front::glsl::{self, Failure};
 use shaderproof_translator::ir::Module;
 use shaderproof_translator::link::{self, LinkError, ProgramMap};
 
@@ -72,10 +72,10 @@ fn compile(case: &Case, device: &Device, sources: &[EmittedShader]) -> Result<Ve
     let (mut compiled, mut logs) = (Vec::new(), Vec::new());
     for (shader, EmittedShader { name, extension, bytes }) in shaders(case).zip(sources) {
         let source = glsl::Source { name: &format!("{name}.{extension}"), text: bytes };
-        match super::pending::compile(&[source], &device.options(shader.stage)) {
+        match glsl::compile(&[source], &device.options(shader.stage)) {
             Ok(shader) => compiled.push(shader),
-            Err(Error::Invalid(log)) if shader.author == Author::Case => logs.push(log.to_string()),
-            Err(error) => return Err(Refusal::Ours(error)),
+            Err(Failure::Rejected(log)) if shader.author == Author::Case => logs.push(log.to_string()),
+            Err(failure) => return Err(Refusal::Ours(failure.into())),
         }
     }
     if logs.is_empty() { Ok(compiled) } else { Err(Refusal::Compile(logs.join("\n"))) }

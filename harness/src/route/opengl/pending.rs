@@ -1,16 +1,12 @@
 //! The compiler's and the linker's entry points, until the translator has them.
 
-use shaderproof_translator::front::glsl::{Options, Resources, Shader, Source};
+use shaderproof_translator::front::glsl::{Resources, Shader};
 use shaderproof_translator::ir::Stage;
 use shaderproof_translator::link::{self, LinkError, Program};
 use shaderproof_translator::{Deferred, Error};
 
 fn missing() -> Error {
     Deferred::GlslExtension("front end".to_owned()).into()
-}
-
-pub(super) fn compile(_: &[Source<'_>], _: &Options) -> Result<Shader, Error> {
-    Err(missing())
 }
 
 #[expect(dead_code)]
