@@ -8,6 +8,25 @@ spirv_enum! {
     Stage: ExecutionModel { Vertex, TessellationControl, TessellationEvaluation, Geometry, Fragment, Compute = GLCompute }
 }
 
+impl Stage {
+    /// The usual extension of a GLSL file for it, which is also its short name.
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::Vertex => "vert",
+            Self::TessellationControl => "tesc",
+            Self::TessellationEvaluation => "tese",
+            Self::Geometry => "geom",
+            Self::Fragment => "frag",
+            Self::Compute => "comp",
+        }
+    }
+
+    /// The stage with this [`Self::extension`], in either case.
+    pub fn from_extension(extension: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|stage| stage.extension().eq_ignore_ascii_case(extension))
+    }
+}
+
 spirv_enum! {
     /// An execution mode without operands.
     Mode: ExecutionMode {
