@@ -137,6 +137,27 @@ pub struct Decorations {
     pub semantic: Option<Name>,
 }
 
+impl Decorations {
+    /// These, with what only `other` has.
+    pub fn or(self, other: &Self) -> Self {
+        Self {
+            qualifiers: self.qualifiers | other.qualifiers,
+            built_in: self.built_in.or(other.built_in),
+            location: self.location.or(other.location),
+            component: self.component.or(other.component),
+            index: self.index.or(other.index),
+            set: self.set.or(other.set),
+            binding: self.binding.or(other.binding),
+            input_attachment: self.input_attachment.or(other.input_attachment),
+            stream: self.stream.or(other.stream),
+            xfb_buffer: self.xfb_buffer.or(other.xfb_buffer),
+            xfb_stride: self.xfb_stride.or(other.xfb_stride),
+            offset: self.offset.or(other.offset),
+            semantic: self.semantic.or(other.semantic),
+        }
+    }
+}
+
 /// A module-scope variable. Its name, pointer type and precision are those of its [`Op::Global`](super::Op) value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Global {

@@ -71,6 +71,9 @@ pub struct Located {
     pub shape: Shape,
     /// Its first location.
     pub location: u32,
+    /// The location that OpenGL's API knows it by. It is lower after a `dvec3` or `dvec4` attribute, which takes one
+    /// location in OpenGL and two in Vulkan.
+    pub gl_location: u32,
     /// Its first component there.
     pub component: u32,
     /// An output's input to dual-source blending.
@@ -144,6 +147,9 @@ pub struct Field {
     pub offset: u32,
     /// The bytes from one element to the next, and 0 if it is no array.
     pub array_stride: u32,
+    /// In a storage block, the stride of the outermost array on the way to it. Only that array's first element is listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outer_stride: Option<u32>,
     /// The layout of a matrix.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matrix: Option<MatrixLayout>,
@@ -202,6 +208,38 @@ pub enum DriverUniform {
     SampleCount,
     /// What `glPointSize` set, an `f32`.
     PointSize,
+    /// `GL_PATCH_DEFAULT_OUTER_LEVEL`, four `f32`, for a program without a tessellation control shader.
+    OuterLevels,
+    /// `GL_PATCH_DEFAULT_INNER_LEVEL`, two `f32`.
+    InnerLevels,
+}
+
+impl DriverUniform {
+    /// Each one's field, and OpenGL's default for it.
+    const TABLE: [(Self, &str, Option<f64>); 10] = [
+        (Self::DepthNear, "gl_DepthRange.near", Some(0.0)),
+        (Self::DepthFar, "gl_DepthRange.far", Some(1.0)),
+        (Self::DepthDifference, "gl_DepthRange.diff", Some(1.0)),
+        (Self::DrawId, "gl_DrawID", Some(0.0)),
+        (Self::BaseInstance, "gl_FirstInstance", Some(0.0)),
+        (Self::FramebufferHeight, "gl_FramebufferHeight", None),
+        (Self::SampleCount, "gl_NumSamples", Some(1.0)),
+        (Self::PointSize, "gl_FixedPointSize", Some(1.0)),
+        (Self::OuterLevels, "gl_DefaultOuterLevels", Some(1.0)),
+        (Self::InnerLevels, "gl_DefaultInnerLevels", Some(1.0)),
+    ];
+
+    pub(super) fn name(self) -> &'static str {
+        Self::TABLE[self as usize].1
+    }
+
+    pub(super) fn from_name(name: &str) -> Option<Self> {
+        Self::TABLE.iter().find(|row| row.1 == name).map(|row| row.0)
+    }
+
+    pub(super) fn default_value(self) -> Option<f64> {
+        Self::TABLE[self as usize].2
+    }
 }
 
 /// A descriptor, or an array of them.
@@ -215,6 +253,8 @@ pub struct Descriptor {
     pub slot: Slot,
     /// The stages that use it.
     pub stages: Vec<Stage>,
+    /// The position of its program in the pipeline, which is 0 for a single program.
+    pub program: usize,
     /// One for each descriptor. Arrays of arrays are flattened.
     pub elements: Vec<Element>,
     /// The type of a texture, an image or an input attachment.

@@ -68,9 +68,15 @@ pub struct State {
     /// How many colour attachments gl_FragColor is written to [default: 1]
     #[arg(long, value_name = "COUNT")]
     pub draw_buffers: Option<u32>,
-    /// The enabled user clip planes, as a bit mask. gl_ClipVertex is clipped against them
-    #[arg(long, default_value_t, value_name = "MASK")]
-    pub clip_planes: u8,
+    /// gl_PointCoord starts at the bottom, as with GL_POINT_SPRITE_COORD_ORIGIN set to GL_LOWER_LEFT
+    #[arg(long = "lower-left-points")]
+    pub has_lower_left_points: bool,
+    /// The enabled clip planes or distances, as a bit mask [default: each distance that the shader has, and no plane]
+    #[arg(long, value_name = "MASK")]
+    pub clip_planes: Option<u8>,
+    /// The vertices of a patch, for a program without a tessellation control shader [default: 3]
+    #[arg(long, value_name = "COUNT")]
+    pub patch_vertices: Option<std::num::NonZeroU32>,
     /// Back faces take gl_BackColor, as with GL_VERTEX_PROGRAM_TWO_SIDE
     #[arg(long = "two-sided")]
     pub is_two_sided: bool,

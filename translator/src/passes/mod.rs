@@ -30,6 +30,7 @@ pub mod plain_locals;
 pub mod polyfill;
 pub mod prune;
 pub mod raw_buffers;
+pub mod rectangles;
 pub mod retype;
 mod rewrites;
 pub mod select;

@@ -53,3 +53,15 @@ pub fn follow_spaces(module: &mut Module) {
         }
     }
 }
+
+/// Gives each pointer into a variable the type that follows from the variable's, which may have grown.
+pub fn follow_types(module: &mut Module) {
+    let mut accesses = Vec::<Value>::new();
+    module.walk_all(|value| accesses.extend((module[value].op == Op::Access).then_some(value)));
+    for access in accesses {
+        let (variable, indices) = module.path(access);
+        if let Some(ty) = indices.iter().try_fold(module.pointee(variable), |ty, &index| module.indexed(ty, index)) {
+            module[access].ty = module.types.pointer(ty, module.space(variable).unwrap_or(crate::ir::Space::Function));
+        }
+    }
+}

@@ -7,9 +7,10 @@ use super::extract_samplers::{Extracted, extract_samplers};
 use super::gather_uniforms::{Gathered, gather_uniforms};
 use super::hash_names::NameHash;
 use super::name_structs::name_structs;
-use super::zero_variables::{zero_locals, zero_outputs};
+use super::zero_variables::{store_zero, zero_locals, zero_outputs};
 use crate::Result;
-use crate::ir::{Module, Value};
+use crate::front::glsl::{Pragmas, Shader};
+use crate::ir::{Builder, Module, Value};
 
 /// The optional passes.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -63,8 +64,31 @@ impl Rewrites {
             || (self.hash_names.is_some() || self.clamp_indices.is_some())
     }
 
+    /// Zeroes a shader's locals that are declared inside loops on each iteration. Only the shader knows where that is.
+    pub(crate) fn prepare(&self, shader: &mut Shader) {
+        let declarations = std::mem::take(&mut shader.loop_declarations);
+        if !self.zero_locals {
+            return;
+        }
+        let module = &mut shader.module;
+        for (local, block, previous) in declarations {
+            let function = module.functions().find(|&function| Some(module[function].locals) == module.block_of(local));
+            let before = previous.map_or(module.first(block), |previous| module.next(previous));
+            if let Some(function) = function.filter(|_| previous.is_none_or(|it| module.block_of(it) == Some(block))) {
+                Builder::at_end(module, function).at(block, before, |b| store_zero(b, local));
+            }
+        }
+    }
+
+    /// Runs the passes that change what a shader computes, as far as its pragmas and its `inout` variables allow.
+    pub(crate) fn rewrite_shader_code(&self, shader: &mut Shader) -> Result<()> {
+        let kept: Vec<_> = shader.variables.iter().filter(|it| it.is_inout).map(|it| it.value).collect();
+        let emulate_precision = self.emulate_precision && !shader.dialect.pragmas.contains(Pragmas::NO_PRECISION_EMULATION);
+        Self { emulate_precision, ..self.clone() }.rewrite_code(&mut shader.module, &kept)
+    }
+
     /// Runs the passes that change what the author's code computes. The outputs in `kept` are not zeroed.
-    pub(crate) fn rewrite_code(&self, module: &mut Module, kept: &[Value]) -> Result<()> {
+    fn rewrite_code(&self, module: &mut Module, kept: &[Value]) -> Result<()> {
         if self.emulate_precision {
             emulate_precision(module)?;
         }

@@ -2,6 +2,7 @@
 //!
 //! Everything here serializes, and `docs/translator.md` describes the JSON. A name that the source lacks is `None`.
 
+pub mod packing;
 mod resources;
 mod types;
 mod usage;
@@ -9,6 +10,7 @@ mod usage;
 use serde::{Serialize, Serializer};
 
 pub use self::resources::{Access, ActiveRange, PushConstants, Resource, ResourceKind, Use};
+pub(crate) use self::resources::kind as resource_kind;
 pub use self::types::{ArrayLevel, DataType, Element, Member, Size, Struct};
 use self::usage::Usage;
 use crate::ir::{

@@ -86,7 +86,7 @@ pub struct ActiveRange {
     pub size: u64,
 }
 
-fn kind(module: &Module, global: &Global) -> Option<ResourceKind> {
+pub(crate) fn kind(module: &Module, global: &Global) -> Option<ResourceKind> {
     use ResourceKind as Kind;
     let element = module.types.kind(module.types.innermost(module.pointee(global.value)));
     Some(match (module.space(global.value)?, element) {
