@@ -17,6 +17,7 @@
 pub mod ir;
 
 pub mod back;
+pub mod compiler;
 mod error;
 pub mod front;
 pub mod limits;

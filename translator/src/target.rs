@@ -2,6 +2,7 @@
 
 use crate::back::{BindingMap, Output, glsl, spirv, wgsl};
 use crate::ir::{Module, text};
+use crate::link::Api;
 use crate::reflect::reflect;
 use crate::{Error, Place, Result};
 
@@ -51,6 +52,15 @@ impl Target {
         }
     }
 
+    /// The API whose conventions and bindings its code has. A description has none.
+    pub fn api(&self) -> Option<Api> {
+        match self {
+            Self::Glsl(options) if !options.vulkan_semantics => Some(Api::OpenGl),
+            Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
+            Self::Ir | Self::Reflection => None,
+        }
+    }
+
     /// Translates a verified module. A language that holds one entry point gets the first; to choose another, call
     /// [`Module::select_entry_point`] beforehand.
     pub fn emit(&self, module: Module) -> Result<Output<Code>> {
@@ -62,16 +72,13 @@ impl Target {
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
             Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),
             Self::Ir => Ok(description(&module, text::print(&module))),
-            Self::Reflection => {
-                let json = serde_json::to_string_pretty(&reflect(&module)).expect("reflection has only plain data");
-                Ok(description(&module, json + "\n"))
-            }
+            Self::Reflection => Ok(description(&module, reflect(&module).to_json())),
         }
     }
 }
 
 /// An output that describes the module as it is.
-fn description(module: &Module, text: String) -> Output<Code> {
+pub(crate) fn description(module: &Module, text: String) -> Output<Code> {
     let entry_point = module.names.text(module.entry_points.first().map(|entry| entry.name)).to_owned();
     Output { code: Code::Text(text), entry_point, bindings: BindingMap::unchanged(module) }
 }

@@ -153,7 +153,7 @@ fn a_file_of_another_kind_is_named() {
     let files: [(&[u8], _); 5] = [
         (b"", "the input is empty"),
         (b"; SPIR-V\n  OpCapability Shader\n", "assemble it with spirv-as"),
-        (b"\xef\xbb\xbf#version 450\r\n", "not implemented: GLSL input"),
+        (b"\xef\xbb\xbf#version 450\r\n", "its name does not give its stage"),
         (b"\x89PNG\r\n\x1a\n", "this is not a SPIR-V binary"),
         (&binary[..binary.len() - 1], "the SPIR-V is cut short"),
     ];
@@ -161,4 +161,99 @@ fn a_file_of_another_kind_is_named() {
         folder.write("other.spv", contents);
         folder.fails("other.spv --check", message);
     }
+}
+
+const VERTEX: &str =
+    "attribute vec4 place; varying lowp float shade; void main() { shade = 1.0; gl_Position = place; }";
+const FRAGMENT: &str = "varying lowp float shade; uniform lowp vec4 tint; void main() { gl_FragColor = tint * shade; }";
+
+fn with_glsl() -> Folder {
+    let folder = Folder::new();
+    folder.write("a.vert", VERTEX);
+    folder.write("a.frag", FRAGMENT);
+    folder
+}
+
+#[test]
+fn glsl_takes_its_stage_from_its_name_or_the_option() {
+    let folder = with_glsl();
+    folder.write("b.frag.glsl", FRAGMENT);
+    folder.write("c.txt", FRAGMENT);
+    let expected = folder.succeeds("a.frag --to wgsl");
+    assert!(expected.contains("@fragment"));
+    assert_eq!(folder.succeeds("b.frag.glsl --to wgsl"), expected);
+    assert_eq!(folder.succeeds("c.txt --stage frag --to wgsl"), expected);
+    assert_eq!(folder.run("- --stage frag --to wgsl", FRAGMENT.as_bytes()).stdout, expected.as_bytes());
+    folder.succeeds("a.vert a.frag --to spirv --out-dir out");
+    folder.succeeds("out/a.vert.spv out/a.frag.spv --check");
+    folder.fails("a.frag --stage vert --check", "a.frag:1:65");
+}
+
+#[test]
+fn glsl_is_held_to_the_spec_and_the_limits() {
+    let folder = with_glsl();
+    folder.write("loop.vert", "void main() { while (false) {} }");
+    folder.succeeds("loop.vert --check --spec gles");
+    folder.fails("loop.vert --check --spec webgl", "loop.vert:1:15");
+    folder.write("two.frag", "#extension GL_EXT_draw_buffers : require\nvoid main() { gl_FragData[1] = vec4(0); }");
+    folder.succeeds("two.frag --check --spec webgl --limit MaxDrawBuffers=2");
+    folder.fails("two.frag --check --spec webgl --limit MaxDrawBuffers=1", "two.frag:2:");
+    folder.fails("two.frag --check --spec webgl --limit EXT_draw_buffers=0", "two.frag:1:");
+    folder.fails("two.frag --check --limit MaxDrawBuffer=1", "\"MaxDrawBuffer\" is neither a limit");
+    folder.fails("a.spv --check --spec webgl", "it is not GLSL");
+    folder.fails("a.frag --check --points", "the linking options need --link");
+}
+
+#[test]
+fn warnings_are_printed_and_do_not_fail() {
+    let folder = Folder::new();
+    folder.write("w.vert", "#extension GL_EXT_nothing : enable\nvoid main() {}");
+    let output = folder.run("w.vert --check", b"");
+    assert!(output.status.success() && output.stderr.starts_with(b"warning"), "{output:?}");
+}
+
+#[test]
+fn includes_come_from_beside_the_file_and_then_from_the_folders() {
+    let folder = Folder::new();
+    ["src", "lib"].iter().for_each(|name| fs::create_dir(folder.0.path().join(name)).unwrap());
+    let text =
+        "#version 450\n#extension GL_GOOGLE_include_directive : require\n#include \"near.h\"\n#include <far.h>\n";
+    folder.write("src/a.comp", format!("{text}layout(local_size_x = NEAR + FAR + GIVEN) in; void main() {{}}"));
+    folder.write("src/near.h", "#define NEAR 1\n");
+    folder.write("lib/near.h", "#error the wrong one\n");
+    folder.write("lib/far.h", "#define FAR 20\n");
+    assert!(folder.succeeds("src/a.comp -I lib -D GIVEN=300 --to ir").contains("workgroup_size(321u, 1u, 1u)"));
+    folder.fails("src/a.comp --check", "name its folder with -I");
+}
+
+#[test]
+fn pass_flags_rewrite_glsl_and_other_input() {
+    let folder = with_glsl();
+    assert!(folder.succeeds("a.frag --to ir --emulate-precision --gather-uniforms").contains("webgl_round_low"));
+    folder.succeeds("a.spv --to spirv --hash-names --output b.spv --binding-map b.json");
+    let map: serde_json::Value = serde_json::from_slice(&folder.read("b.json")).unwrap();
+    assert_eq!(map["hashed_names"]["filter"], map["resources"][0]["name"]);
+    assert!(map["hashed_names"]["filter"].as_str().unwrap().starts_with("webgl_"));
+}
+
+#[test]
+fn link_writes_the_modules_and_the_map_or_nothing() {
+    let folder = with_glsl();
+    folder.succeeds("a.frag a.vert --link --out-dir out --bind-attribute place=2");
+    folder.succeeds("out/a.vert.spv out/a.frag.spv --check");
+    let before = folder.read("out/binding-map.json");
+    let map: serde_json::Value = serde_json::from_slice(&before).unwrap();
+    assert_eq!(map["modules"][1]["file"], "a.frag.spv");
+    assert_eq!(map["program"]["attributes"][0]["location"], 2);
+    assert_eq!(map["program"]["default_blocks"][0]["slot"], serde_json::json!({"set": 0, "binding": 1}));
+
+    folder.fails("a.vert a.frag --link --out-dir out --binding-map a.vert", "would overwrite an input");
+    folder.fails("a.vert a.frag --link", "needs --out-dir or --check");
+    folder.fails("a.vert a.spv --link --check", "a.spv: error: --link takes only GLSL");
+    folder.write("a.frag", FRAGMENT.replace("shade", "other"));
+    folder.fails(
+        "a.vert a.frag --link --out-dir out",
+        "error: the vertex shader has no output for the fragment shader's input `other`",
+    );
+    assert_eq!((folder.read("out/binding-map.json"), folder.read("a.vert")), (before, VERTEX.into()));
 }

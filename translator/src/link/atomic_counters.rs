@@ -11,7 +11,9 @@ use super::leaves::{Placed, leaves};
 use super::{Descriptor, Linker};
 use crate::Result;
 use crate::front::glsl::Shader;
-use crate::ir::{Array, Decorations, Edit, Immediate, Length, Member, Module, Op, Semantics, Space, Struct, Type, Value, Values};
+use crate::ir::{
+    Array, Decorations, Edit, Immediate, Length, Member, Module, Op, Semantics, Space, Struct, Type, Value, Values,
+};
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::flatten_descriptors::flat_index;
 use crate::reflect::ResourceKind;

@@ -129,7 +129,8 @@ impl Linker<'_> {
             // The derivative of the negation is the negation of the derivative.
             let (position, operand) = (b.operands(value).len() - 1, b.operands(value)[b.operands(value).len() - 1]);
             b.operands_mut(value)[position] = if b[value].op == Op::InterpolateAtOffset {
-                let zero = b.zero(b.type_of(operand).component());
+                let ty = b.type_of(operand).component();
+                let zero = b.zero(ty);
                 mirror(b, operand, zero)
             } else {
                 b.apply(Op::FNegate, &[operand])

@@ -43,30 +43,48 @@ impl Linker<'_> {
         let mut found = self.atomic_counters(shader)?;
         let mut structs = Vec::new();
         for declaration in shader.declarations().filter(|it| it.space != Space::AtomicCounter) {
-            let Some(kind) = shader.module.global(declaration.value).and_then(|it| resource_kind(&shader.module, it)) else { continue };
+            let Some(kind) = shader.module.global(declaration.value).and_then(|it| resource_kind(&shader.module, it))
+            else {
+                continue;
+            };
             let whole = Placed::nowhere(declaration.variable.declared);
             match kind {
-                ResourceKind::UniformBuffer | ResourceKind::StorageBuffer => found.push((Some(declaration.value), block(&declaration, kind)?)),
+                ResourceKind::UniformBuffer | ResourceKind::StorageBuffer => {
+                    found.push((Some(declaration.value), block(&declaration, kind)?))
+                }
                 ResourceKind::Uniform if shader.module.types.is_data(whole.declared) => {}
-                ResourceKind::Uniform => structs.push((declaration.value, leaves(&shader.module, declaration.name, whole)?)),
+                ResourceKind::Uniform => {
+                    structs.push((declaration.value, leaves(&shader.module, declaration.name, whole)?))
+                }
                 _ => {
                     let leaves = leaves(&shader.module, declaration.name, whole)?;
-                    found.push((Some(declaration.value), opaque(&shader.module, declaration.value, kind, leaves.iter())?));
+                    found.push((
+                        Some(declaration.value),
+                        opaque(&shader.module, declaration.value, kind, leaves.iter())?,
+                    ));
                 }
             }
         }
         let rewrites = &self.options.rewrites;
-        let rewrites = Rewrites { gather_uniforms: rewrites.gather_uniforms || self.options.api == Api::Vulkan, ..rewrites.clone() };
+        let rewrites = Rewrites {
+            gather_uniforms: rewrites.gather_uniforms || self.options.api == Api::Vulkan,
+            ..rewrites.clone()
+        };
         let Rewritten { draw_id, extracted, gathered } = rewrites.rewrite_uniforms(&mut shader.module)?;
         let live = if extracted.is_empty() { live } else { shader.live_variables() };
         for sampler in extracted {
             let (module, variable) = (&mut shader.module, sampler.variable);
-            let Some(kind) = module.global(variable).and_then(|it| resource_kind(module, it)).filter(|_| live[variable]) else {
+            let Some(kind) =
+                module.global(variable).and_then(|it| resource_kind(module, it)).filter(|_| live[variable])
+            else {
                 module.remove_global(variable);
                 continue;
             };
             let leaves = structs.iter().filter(|it| it.0 == sampler.source).flat_map(|it| &it.1);
-            found.push((Some(variable), opaque(module, variable, kind, leaves.filter(|it| it.members[..] == sampler.members))?));
+            found.push((
+                Some(variable),
+                opaque(module, variable, kind, leaves.filter(|it| it.members[..] == sampler.members))?,
+            ));
         }
         if let Some(gathered) = gathered {
             self.default_block(shader, &gathered, draw_id)?;
@@ -86,14 +104,21 @@ impl Linker<'_> {
         let mut fields = Vec::new();
         for (uniform, member) in gathered.uniforms.iter().zip(module.types.members(ty)) {
             let declared = module.pointee(uniform.value);
-            let whole = Placed { declared, stored: member.ty, offset: member.offset.unwrap_or(0), matrix: member.matrix };
+            let whole =
+                Placed { declared, stored: member.ty, offset: member.offset.unwrap_or(0), matrix: member.matrix };
             for Leaf { mut field, path, .. } in leaves(module, module.name_of(uniform.value), whole)? {
                 if let Some(constant) = uniform.initializer {
-                    let step = |(part, ty), &index| (constant_part(module, part, index), module.types.part(ty, index).unwrap_or(ty));
+                    let step = |(part, ty), &index| {
+                        (constant_part(module, part, index), module.types.part(ty, index).unwrap_or(ty))
+                    };
                     let (part, ty) = path.iter().fold((constant, declared), step);
                     constant_bits(module, part, ty, &mut field.initial_bits);
                 }
-                field.driver = if draw_id == Some(uniform.value) { Some(DriverUniform::DrawId) } else { DriverUniform::from_name(&field.name) };
+                field.driver = if draw_id == Some(uniform.value) {
+                    Some(DriverUniform::DrawId)
+                } else {
+                    DriverUniform::from_name(&field.name)
+                };
                 if let Some(default) = field.driver.and_then(DriverUniform::default_value) {
                     field.initial_bits = vec![field.shape.scalar.encode(default); field.offsets(0).count()];
                 }
@@ -128,7 +153,10 @@ impl Linker<'_> {
     }
 
     fn bind(&mut self, shader: &mut Shader, variable: Option<Value>, mut descriptor: Descriptor, program: usize) {
-        let declared = variable.and_then(|it| shader.module.global(it)).map(|it| it.decorations).filter(|_| shader.dialect.is_vulkan());
+        let declared = variable
+            .and_then(|it| shader.module.global(it))
+            .map(|it| it.decorations)
+            .filter(|_| shader.dialect.is_vulkan());
         let declared_slot = declared.and_then(|it| Some(Slot { set: it.set.unwrap_or(0), binding: it.binding? }));
         let is_it = |known: &Descriptor| {
             (known.kind, known.program) == (descriptor.kind, program)
@@ -141,8 +169,12 @@ impl Linker<'_> {
             descriptor.slot = match (declared_slot, declared, descriptor.kind) {
                 (Some(slot), ..) => slot,
                 (_, Some(decorations), _) => self.free_slot(decorations.set.unwrap_or(0), 1),
-                _ if self.options.api == Api::OpenGl => Slot { set: 0, binding: descriptor.elements.first().map_or(0, |it| it.unit) },
-                (.., ResourceKind::CombinedImageSampler | ResourceKind::UniformTexelBuffer) => self.free_slot(TEXTURES, count),
+                _ if self.options.api == Api::OpenGl => {
+                    Slot { set: 0, binding: descriptor.elements.first().map_or(0, |it| it.unit) }
+                }
+                (.., ResourceKind::CombinedImageSampler | ResourceKind::UniformTexelBuffer) => {
+                    self.free_slot(TEXTURES, count)
+                }
                 _ => self.free_slot(OTHERS, count),
             };
             self.map.descriptors.push(descriptor.clone());
@@ -158,7 +190,8 @@ impl Linker<'_> {
         }
         if let Some(variable) = variable.filter(|_| self.options.api == Api::Vulkan) {
             let decorations = shader.decorations_mut(variable);
-            (decorations.set, decorations.binding, decorations.location) = (Some(known.slot.set), Some(known.slot.binding), None);
+            (decorations.set, decorations.binding, decorations.location) =
+                (Some(known.slot.set), Some(known.slot.binding), None);
         }
     }
 }
@@ -181,10 +214,16 @@ impl Descriptor {
     }
 }
 
-fn opaque<'l>(module: &Module, variable: Value, kind: ResourceKind, leaves: impl Iterator<Item = &'l Leaf> + Clone) -> Result<Descriptor> {
+fn opaque<'l>(
+    module: &Module,
+    variable: Value,
+    kind: ResourceKind,
+    leaves: impl Iterator<Item = &'l Leaf> + Clone,
+) -> Result<Descriptor> {
     Limit::TypeWeight.check(leaves.clone().map(|leaf| leaf.field.shape.length.unwrap_or(1) as usize).sum())?;
     let unit = module.global(variable).and_then(|it| it.decorations.input_attachment.or(it.decorations.binding));
-    let descriptor = Descriptor::new(module.name_of(variable), kind, leaves.flat_map(Leaf::element_names).collect(), unit);
+    let descriptor =
+        Descriptor::new(module.name_of(variable), kind, leaves.flat_map(Leaf::element_names).collect(), unit);
     Ok(Descriptor { image: module.types.as_image(module.types.innermost(module.pointee(variable))), ..descriptor })
 }
 
@@ -201,9 +240,17 @@ fn block(block: &Declaration, kind: ResourceKind) -> Result<Descriptor> {
     let fields = walk(module, block.prefix(), whole)?.into_iter().map(|leaf| leaf.field).collect();
     let size = module.declared_size(stored, None) + u64::from(runtime_stride(module, stored).unwrap_or(0));
     let size = if kind == ResourceKind::UniformBuffer { size.next_multiple_of(16) } else { size };
-    Ok(Descriptor { size: u32::try_from(size).ok(), fields, ..Descriptor::new(block.name, kind, names, block.decorations.binding) })
+    Ok(Descriptor {
+        size: u32::try_from(size).ok(),
+        fields,
+        ..Descriptor::new(block.name, kind, names, block.decorations.binding)
+    })
 }
 
 fn runtime_stride(module: &Module, block: Type) -> Option<u32> {
-    module.types.as_array(module.types.members(block).last()?.ty).filter(|array| array.length == Length::Runtime)?.stride
+    module
+        .types
+        .as_array(module.types.members(block).last()?.ty)
+        .filter(|array| array.length == Length::Runtime)?
+        .stride
 }

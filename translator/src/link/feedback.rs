@@ -108,7 +108,10 @@ impl Linker<'_> {
         }
         let (mut buffer, mut offset) = (0, 0_u32);
         for name in &options.captured_varyings {
-            let skipped = name.strip_prefix("gl_SkipComponents").and_then(|it| it.parse::<u32>().ok()).filter(|it| (1..=4).contains(it));
+            let skipped = name
+                .strip_prefix("gl_SkipComponents")
+                .and_then(|it| it.parse::<u32>().ok())
+                .filter(|it| (1..=4).contains(it));
             if (skipped.is_some() || name == "gl_NextBuffer") && options.captures_separately {
                 self.error(format_args!("`{name}` can only be among outputs that are recorded interleaved"));
             } else if name == "gl_NextBuffer" {
@@ -116,9 +119,12 @@ impl Linker<'_> {
             } else if let Some(components) = skipped {
                 offset = offset.saturating_add(4 * components);
                 strides.insert(buffer, offset);
-            } else if let Some((variable, leaf)) = outputs.iter().find_map(|(it, leaf)| Some((*it, named_part(leaf, name)?))) {
+            } else if let Some((variable, leaf)) =
+                outputs.iter().find_map(|(it, leaf)| Some((*it, named_part(leaf, name)?)))
+            {
                 let capture = Capture::new(variable, leaf, buffer, offset);
-                let overlaps = |it: &Capture| it.variable == variable && it.path.iter().zip(&capture.path).all(|(a, b)| a == b);
+                let overlaps =
+                    |it: &Capture| it.variable == variable && it.path.iter().zip(&capture.path).all(|(a, b)| a == b);
                 if captures.iter().any(overlaps) {
                     self.error(format_args!("transform feedback is asked to record `{name}` twice"));
                 }
@@ -132,7 +138,12 @@ impl Linker<'_> {
         Ok(captures)
     }
 
-    fn lay_out_buffers(&mut self, shader: &Shader, captures: &[Capture], strides: &BTreeMap<u32, u32>) -> Vec<FeedbackBuffer> {
+    fn lay_out_buffers(
+        &mut self,
+        shader: &Shader,
+        captures: &[Capture],
+        strides: &BTreeMap<u32, u32>,
+    ) -> Vec<FeedbackBuffer> {
         let mut groups = BTreeMap::<u32, Vec<&Capture>>::new();
         captures.iter().for_each(|capture| groups.entry(capture.buffer).or_default().push(capture));
         let stream = |it: &Capture| shader.module.global(it.variable).and_then(|it| it.decorations.stream).unwrap_or(0);
@@ -142,19 +153,29 @@ impl Linker<'_> {
             let alignment = group.iter().map(|it| it.field.shape.component_size()).max().unwrap_or(4);
             let end = group.iter().map(|it| it.end()).max().unwrap_or(0);
             let stride = strides.get(&buffer).copied().or(end.checked_next_multiple_of(alignment)).unwrap_or(end);
-            let is_aligned = |it: &&Capture| it.field.offset % it.field.shape.component_size() == 0;
+            let is_aligned = |it: &&Capture| it.field.offset.is_multiple_of(it.field.shape.component_size());
             let problems = [
                 (buffer >= self.limit(Resource::MaxTransformFeedbackBuffers), "is past MaxTransformFeedbackBuffers"),
                 (group.windows(2).any(|pair| pair[0].end() > pair[1].field.offset), "has outputs that overlap"),
                 (group.windows(2).any(|pair| stream(pair[0]) != stream(pair[1])), "records more than one stream"),
                 (end > stride, "has an output past its stride"),
-                (stride % alignment != 0 || !group.iter().all(is_aligned), "has a double that is not aligned to 8 bytes"),
-                (stride / 4 > self.limit(Resource::MaxTransformFeedbackInterleavedComponents), "is wider than MaxTransformFeedbackInterleavedComponents"),
+                (
+                    stride % alignment != 0 || !group.iter().all(is_aligned),
+                    "has a double that is not aligned to 8 bytes",
+                ),
+                (
+                    stride / 4 > self.limit(Resource::MaxTransformFeedbackInterleavedComponents),
+                    "is wider than MaxTransformFeedbackInterleavedComponents",
+                ),
             ];
             if let Some((_, problem)) = problems.iter().find(|problem| problem.0) {
                 self.error(format_args!("transform feedback buffer {buffer} {problem}"));
             }
-            buffers.push(FeedbackBuffer { buffer, stride, fields: group.into_iter().map(|it| it.field.clone()).collect() });
+            buffers.push(FeedbackBuffer {
+                buffer,
+                stride,
+                fields: group.into_iter().map(|it| it.field.clone()).collect(),
+            });
         }
         buffers
     }
@@ -164,7 +185,12 @@ impl Linker<'_> {
     fn decorate(&self, shader: &mut Shader, capture: &Capture, stride: Option<u32>, is_declared: bool) -> Result<()> {
         let is_adjusted = self.converts(shader);
         let own = shader.decorations_mut(capture.variable);
-        let place = Decorations { xfb_buffer: Some(capture.buffer), xfb_stride: stride, offset: Some(capture.field.offset), ..Decorations::default() };
+        let place = Decorations {
+            xfb_buffer: Some(capture.buffer),
+            xfb_stride: stride,
+            offset: Some(capture.field.offset),
+            ..Decorations::default()
+        };
         if !(is_adjusted && own.built_in == Some(BuiltIn::Position)) {
             if is_declared {
                 (own.xfb_buffer, own.xfb_stride) = (own.xfb_buffer.or(place.xfb_buffer), own.xfb_stride.or(stride));
@@ -177,7 +203,10 @@ impl Linker<'_> {
         (own.offset, own.xfb_buffer, own.xfb_stride) = (None, None, None);
         let decorations = Decorations { stream: own.stream, qualifiers: Qualifiers::FLAT, ..place };
         let module = &mut shader.module;
-        let ty = capture.path.iter().fold(module.pointee(capture.variable), |ty, &at| module.types.part(ty, at).unwrap_or(ty));
+        let ty = capture
+            .path
+            .iter()
+            .fold(module.pointee(capture.variable), |ty, &at| module.types.part(ty, at).unwrap_or(ty));
         let indices: Vec<_> = capture.path.iter().map(|&index| module.i32(index as i32)).collect();
         let name = format!("gl_Captured{}_{}", capture.buffer, capture.field.offset);
         let copy = shader.add_variable(&name, ty, Space::Output, decorations).value;

@@ -19,7 +19,9 @@ const COLORS: [[&str; 3]; 2] = [
 
 impl Shader {
     fn named_built_in(&self, name: &str, space: Space) -> Option<Value> {
-        self.declarations().find(|it| it.variable.is_built_in && it.space == space && it.name == name).map(|it| it.value)
+        self.declarations()
+            .find(|it| it.variable.is_built_in && it.space == space && it.name == name)
+            .map(|it| it.value)
     }
 }
 
@@ -57,7 +59,8 @@ impl Linker<'_> {
                 side.value
             });
             shader.replace_input(color, |b| {
-                let (is_front, [front, back]) = (load_built_in(b, BuiltIn::FrontFacing, Type::BOOL), sides.map(|side| b.load(side)));
+                let (is_front, [front, back]) =
+                    (load_built_in(b, BuiltIn::FrontFacing, Type::BOOL), sides.map(|side| b.load(side)));
                 b.select(is_front, front, back)
             })?;
         }
@@ -101,13 +104,22 @@ impl Linker<'_> {
         let Some(mask) = self.options.state.clip_planes else { return Ok(()) };
         let is_enabled = |plane: u32| plane < u8::BITS && mask >> plane & 1 != 0;
         let own = find_built_in(&shader.module, BuiltIn::ClipDistance, Space::Output);
-        let vertex = shader.named_built_in("gl_ClipVertex", Space::Output).or_else(|| find_built_in(&shader.module, BuiltIn::Position, Space::Output));
+        let vertex = shader
+            .named_built_in("gl_ClipVertex", Space::Output)
+            .or_else(|| find_built_in(&shader.module, BuiltIn::Position, Space::Output));
         let source = match (own, vertex) {
             (Some(_), _) => None,
             (None, Some(vertex)) if mask != 0 && !shader.dialect.is_es() => {
                 let planes = shader.module.types.fixed_array(VEC4, self.limit(Resource::MaxClipPlanes).max(u8::BITS));
                 let known = shader.named_built_in("gl_ClipPlane", Space::UniformConstant);
-                Some((vertex, known.unwrap_or_else(|| shader.add_variable("gl_ClipPlane", planes, Space::UniformConstant, Decorations::default()).value)))
+                Some((
+                    vertex,
+                    known.unwrap_or_else(|| {
+                        shader
+                            .add_variable("gl_ClipPlane", planes, Space::UniformConstant, Decorations::default())
+                            .value
+                    }),
+                ))
             }
             _ => return Ok(()),
         };
@@ -138,12 +150,17 @@ impl Linker<'_> {
     pub(super) fn fetch_framebuffer(shader: &mut Shader) -> Result<()> {
         let is_last = |which| matches!(which, Some(Compatibility::LastFragData | Compatibility::LastFragColor));
         let live = shader.live_variables();
-        let readers = shader.declarations().filter(|it| live[it.value] && (it.variable.is_inout || is_last(it.variable.compatibility)));
-        let readers: Vec<_> = readers.map(|it| (it.value, it.decorations.location.unwrap_or(0), it.decorations.component.unwrap_or(0))).collect();
+        let readers = shader
+            .declarations()
+            .filter(|it| live[it.value] && (it.variable.is_inout || is_last(it.variable.compatibility)));
+        let readers: Vec<_> = readers
+            .map(|it| (it.value, it.decorations.location.unwrap_or(0), it.decorations.component.unwrap_or(0)))
+            .collect();
         let mut attachments = Vec::<(u32, Value)>::new();
         for (variable, first, component) in readers {
             let whole = shader.module.pointee(variable);
-            let (ty, length) = (shader.module.types.innermost(whole), shader.module.types.lengths(whole).first().copied());
+            let (ty, length) =
+                (shader.module.types.innermost(whole), shader.module.types.lengths(whole).first().copied());
             let count = match shader.reach(variable) {
                 (end, false) if length.is_some() => end,
                 _ => length.unwrap_or(1),
@@ -153,7 +170,8 @@ impl Linker<'_> {
             }
             for (index, location) in (0..count).zip(first..) {
                 let known = attachments.iter().find(|it| it.0 == location).map(|it| it.1);
-                let attachment = known.unwrap_or_else(|| input_attachment(shader, location, ty.scalar().unwrap_or(Scalar::F32)));
+                let attachment =
+                    known.unwrap_or_else(|| input_attachment(shader, location, ty.scalar().unwrap_or(Scalar::F32)));
                 attachments.push((location, attachment));
                 let b = &mut shader.at_start();
                 let (image, here) = (b.load(attachment), b.zero(Type::vector(Scalar::I32, 2)));
@@ -169,20 +187,34 @@ impl Linker<'_> {
     /// The tessellation control shader that OpenGL lets a program leave out: it passes its patch on, with the default
     /// levels.
     pub(super) fn pass_patches_on(&self, evaluation: &Shader) -> Shader {
-        let mut shader = Shader { stage: Stage::TessellationControl, module: Default::default(), variables: Vec::new(), ..evaluation.clone() };
+        let mut shader = Shader {
+            stage: Stage::TessellationControl,
+            module: Default::default(),
+            variables: Vec::new(),
+            ..evaluation.clone()
+        };
         let (module, vertices) = (&mut shader.module, self.options.state.patch_vertices.map_or(3, u32::from));
         let (main, []) = module.add_named_function("main", Type::VOID, []);
         let entry = crate::ir::EntryPoint::new(module.names.intern("main"), Stage::TessellationControl, main);
         module.entry_points.push(crate::ir::EntryPoint { output_vertices: Some(vertices), ..entry });
-        let levels = [(DriverUniform::OuterLevels, BuiltIn::TessLevelOuter, 4), (DriverUniform::InnerLevels, BuiltIn::TessLevelInner, 2)];
+        let levels = [
+            (DriverUniform::OuterLevels, BuiltIn::TessLevelOuter, 4),
+            (DriverUniform::InnerLevels, BuiltIn::TessLevelInner, 2),
+        ];
         let levels = levels.map(|(which, built_in, length)| {
             let ty = shader.module.types.fixed_array(Type::F32, length);
-            let decorations = Decorations { built_in: Some(built_in), qualifiers: Qualifiers::PATCH, ..Decorations::default() };
-            (shader.driver_uniform(which, ty), shader.add_variable(&format!("gl_{built_in}"), ty, Space::Output, decorations).value)
+            let decorations =
+                Decorations { built_in: Some(built_in), qualifiers: Qualifiers::PATCH, ..Decorations::default() };
+            (
+                shader.driver_uniform(which, ty),
+                shader.add_variable(&format!("gl_{built_in}"), ty, Space::Output, decorations).value,
+            )
         });
 
         let (source, mut importer) = (&evaluation.module, super::import::Importer::new(&evaluation.module));
-        let is_passed = |it: &&crate::ir::Global| source.space(it.value) == Some(Space::Input) && source.is_arrayed_by_vertex(it, evaluation.stage);
+        let is_passed = |it: &&crate::ir::Global| {
+            source.space(it.value) == Some(Space::Input) && source.is_arrayed_by_vertex(it, evaluation.stage)
+        };
         let mut b = Builder::at_end(&mut shader.module, main);
         let vertex = load_built_in(&mut b, BuiltIn::InvocationId, Type::I32);
         for global in source.globals().filter(is_passed) {
@@ -206,6 +238,7 @@ impl Linker<'_> {
 fn input_attachment(shader: &mut Shader, location: u32, texel: Scalar) -> Value {
     let (dimension, format) = (Dimension::Subpass, ImageFormat::Unknown);
     let image = Image { dimension, texel, arrayed: false, multisampled: false, depth: false, storage: true, format };
-    let (ty, decorations) = (shader.module.types.image(image), Decorations { input_attachment: Some(location), ..Decorations::default() });
+    let (ty, decorations) =
+        (shader.module.types.image(image), Decorations { input_attachment: Some(location), ..Decorations::default() });
     shader.add_variable(&format!("gl_Framebuffer{location}"), ty, Space::UniformConstant, decorations).value
 }

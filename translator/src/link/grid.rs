@@ -110,7 +110,8 @@ impl Grid {
         let mask = |component: u32| (((1_u32 << width) - 1) << component) as u8;
         let is_free = |&(first, component): &(u32, u32)| {
             let rows = (first..first + count).take_while(|&location| (location as usize) < self.rows.len());
-            rows.filter_map(|location| self.row(location)).all(|(taken, known)| taken & mask(component) == 0 && known == class)
+            rows.filter_map(|location| self.row(location))
+                .all(|(taken, known)| taken & mask(component) == 0 && known == class)
         };
         let places = (0..=self.limit.checked_sub(count)?).flat_map(|first| (0..=4 - width).map(move |at| (first, at)));
         let (first, component) = places.into_iter().find(is_free)?;

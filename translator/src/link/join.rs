@@ -63,11 +63,13 @@ impl Linker<'_> {
         let has_own_names = theirs.is_block || variable.is_built_in;
         let position = joined.variables.iter().position(|known| {
             joined.declaration(known).is_some_and(|ours| {
-                (ours.name, ours.is_block) == (theirs.name, theirs.is_block) && (ours.space == theirs.space || !has_own_names)
+                (ours.name, ours.is_block) == (theirs.name, theirs.is_block)
+                    && (ours.space == theirs.space || !has_own_names)
             })
         });
         let module = &mut joined.module;
-        let (declared, stored) = (importer.ty(module, variable.declared), importer.ty(module, shader.module.pointee(theirs.value)));
+        let (declared, stored) =
+            (importer.ty(module, variable.declared), importer.ty(module, shader.module.pointee(theirs.value)));
         let initializer = shader.module.global(theirs.value).and_then(|global| global.initializer);
         let initializer = initializer.map(|constant| importer.value(module, constant));
         let Some(position) = position else {
@@ -79,10 +81,14 @@ impl Linker<'_> {
         let known = joined.variables[position].clone();
         importer.values[variable.value] = Some(known.value);
         let sizing = [Sizing::of(&known), Sizing::of(variable)];
-        let merged = common_type(module, [known.declared, declared], sizing)
-            .zip(common_type(module, [module.pointee(known.value), stored], sizing));
+        let merged = common_type(module, [known.declared, declared], sizing).zip(common_type(
+            module,
+            [module.pointee(known.value), stored],
+            sizing,
+        ));
         let Some(ours) = joined.declaration(&known) else { return };
-        let is_initialized = |it: &super::unit::Declaration| it.variable.has_computed_initializer || it.initial_bits().is_some();
+        let is_initialized =
+            |it: &super::unit::Declaration| it.variable.has_computed_initializer || it.initial_bits().is_some();
         let problem = if ours.space != theirs.space {
             Some("their storage qualifiers differ".to_owned())
         } else if merged.is_none() {
@@ -130,7 +136,10 @@ impl Linker<'_> {
                 module[other.id].name == module[function.id].name && signature(other).eq(signature(function))
             };
             if defined[..index].iter().any(is_twin) {
-                self.error(format_args!("two {stage} shaders define `{}` with the same parameters", name(module, function)));
+                self.error(format_args!(
+                    "two {stage} shaders define `{}` with the same parameters",
+                    name(module, function)
+                ));
             }
         }
         let mut unresolved = Vec::new();
@@ -141,8 +150,9 @@ impl Linker<'_> {
                     && definition.parameters.len() == prototype.parameters.len();
                 let conversion = |(from, to): (&Parameter, &Parameter)| {
                     let is_alike = (from.direction, from.flavor) == (to.direction, to.flavor);
-                    Conversion::between(&shader.dialect, from.ty, to.ty)
-                        .filter(|&conversion| is_alike && (conversion == Conversion::Exact || to.direction == Direction::In))
+                    Conversion::between(&shader.dialect, from.ty, to.ty).filter(|&conversion| {
+                        is_alike && (conversion == Conversion::Exact || to.direction == Direction::In)
+                    })
                 };
                 let pairs = is_candidate.then(|| prototype.parameters.iter().zip(&definition.parameters))?;
                 Some((definition.id, pairs.map(conversion).collect::<Option<Vec<_>>>()?))
@@ -239,4 +249,3 @@ fn common_type(module: &mut Module, types: [Type; 2], sizing: [Sizing; 2]) -> Op
     let known = types.into_iter().find(is_it);
     known.or_else(|| (!module.types.holds(types[0], Contents::LAYOUT)).then(|| module.types.add_struct(a)))
 }
-

@@ -25,7 +25,10 @@ impl Leaf {
     /// The name of each element, or its own if it is no array.
     pub fn element_names(&self) -> Vec<String> {
         let name = &self.field.name;
-        self.field.shape.length.map_or_else(|| vec![name.clone()], |length| (0..length).map(|at| format!("{name}[{at}]")).collect())
+        self.field
+            .shape
+            .length
+            .map_or_else(|| vec![name.clone()], |length| (0..length).map(|at| format!("{name}[{at}]")).collect())
     }
 }
 
@@ -80,7 +83,8 @@ impl<'m> Walker<'m> {
         let (module, types, end) = (self.module, &self.module.types, self.name.len());
         let array = types.as_array(at.declared).zip(types.as_array(at.stored));
         let length = array.map(|(array, _)| module.default_length(array.length).unwrap_or(0));
-        let (element, stride) = array.map_or((at.declared, 0), |(array, stored)| (array.element, stored.stride.unwrap_or(0)));
+        let (element, stride) =
+            array.map_or((at.declared, 0), |(array, stored)| (array.element, stored.stride.unwrap_or(0)));
         if types.as_array(element).is_none() && types.as_struct(element).is_none() {
             let field = Field {
                 name: self.name.clone(),

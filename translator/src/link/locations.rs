@@ -44,7 +44,9 @@ fn wishes(shader: &Shader, space: Space, bound: &[BoundLocation]) -> Vec<Wish> {
         }
         match it.variable.compatibility {
             Some(Compatibility::FragColor | Compatibility::FragData) => at.location = Some(0),
-            Some(Compatibility::SecondaryFragColor | Compatibility::SecondaryFragData) => (at.location, at.index) = (Some(0), Some(1)),
+            Some(Compatibility::SecondaryFragColor | Compatibility::SecondaryFragData) => {
+                (at.location, at.index) = (Some(0), Some(1))
+            }
             _ => {}
         }
         // Vulkan's applications lay out their pipelines by what is declared.
@@ -63,7 +65,9 @@ impl Linker<'_> {
         let mut grid = if dialect.is_vulkan() { Grid::new(limit) } else { Grid::of_attributes(limit) };
         let may_alias = !dialect.spec.is_webgl() && !dialect.is_vulkan() && !dialect.since(300, u16::MAX);
         let mut aliases = Vec::new();
-        for (index, wish) in wishes.iter().enumerate().filter(|(_, it)| it.at.location.is_some() && (it.is_live || !may_alias)) {
+        for (index, wish) in
+            wishes.iter().enumerate().filter(|(_, it)| it.at.location.is_some() && (it.is_live || !may_alias))
+        {
             match grid.claim(&shader.module, wish.ty, &wish.at) {
                 Err(Conflict::Overlap(_) | Conflict::Mixed(_)) if may_alias => aliases.push(index),
                 Err(conflict) => self.error(format_args!("the attribute `{}` {conflict}", wish.name)),
@@ -92,9 +96,15 @@ impl Linker<'_> {
             let mut located = wish.located(&shader.module);
             located.location += doubled.iter().filter(|&&location| location < located.gl_location).count() as u32;
             if self.options.api == Api::Vulkan && aliases.contains(&index) {
-                let is_twin = |it: &&Wish| it.is_live && (it.ty, it.at.location, it.at.component) == (wish.ty, wish.at.location, wish.at.component);
+                let is_twin = |it: &&Wish| {
+                    it.is_live
+                        && (it.ty, it.at.location, it.at.component) == (wish.ty, wish.at.location, wish.at.component)
+                };
                 let feature = Feature::Other("attributes of different types in one location");
-                let twin = wishes[..index].iter().find(is_twin).ok_or_else(|| Error::inexpressible(Language::Spirv, feature))?;
+                let twin = wishes[..index]
+                    .iter()
+                    .find(is_twin)
+                    .ok_or_else(|| Error::inexpressible(Language::Spirv, feature))?;
                 shader.replace_input(wish.value, |b| b.load(twin.value))?;
             } else if self.options.api == Api::Vulkan || !wish.is_built_in {
                 shader.decorations_mut(wish.value).location = Some(located.location);
@@ -108,7 +118,8 @@ impl Linker<'_> {
     pub(super) fn locate_outputs(&mut self, shader: &mut Shader) -> Outcome<()> {
         for which in [Compatibility::FragData, Compatibility::SecondaryFragData] {
             // An element that is never written would still be an output.
-            if let Some(array) = shader.compatibility(which).map(|it| it.value).filter(|_| self.options.api == Api::Vulkan)
+            if let Some(array) =
+                shader.compatibility(which).map(|it| it.value).filter(|_| self.options.api == Api::Vulkan)
                 && let (length @ 1.., false) = shader.reach(array)
             {
                 shader.resize(array, length);
@@ -142,7 +153,13 @@ impl Linker<'_> {
         Ok(())
     }
 
-    fn allocate<'w>(&mut self, module: &Module, grid: &mut Grid, wishes: impl Iterator<Item = &'w mut Wish>, kind: &str) {
+    fn allocate<'w>(
+        &mut self,
+        module: &Module,
+        grid: &mut Grid,
+        wishes: impl Iterator<Item = &'w mut Wish>,
+        kind: &str,
+    ) {
         for wish in wishes.filter(|wish| wish.at.location.is_none()) {
             let place = grid.allocate(grid.count(module, wish.ty), 4, Class::new(Type::F32, Qualifiers::empty()));
             wish.at.location = place.map(|(location, _)| location);

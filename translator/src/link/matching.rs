@@ -61,7 +61,8 @@ fn member_difference((a, x): (&Module, &Member), (b, y): (&Module, &Member), rul
     if name != other {
         return Some(format!("one has the member `{name}` where the other has `{other}`"));
     }
-    let is_placed_alike = x.matrix == y.matrix && (x.offset == y.offset || !rules.qualifiers.contains(Qualifiers::MEMORY));
+    let is_placed_alike =
+        x.matrix == y.matrix && (x.offset == y.offset || !rules.qualifiers.contains(Qualifiers::MEMORY));
     let place = |decorations: &Decorations| (decorations.location, decorations.component.unwrap_or(0));
     let detail = difference(Typed(a, x.ty), Typed(b, y.ty), rules)
         .or_else(|| qualifier_difference(x.decorations.qualifiers, y.decorations.qualifiers, rules.qualifiers))

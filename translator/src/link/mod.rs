@@ -31,8 +31,8 @@ pub use self::options::{Api, BoundLocation, FirstRow, Options, State};
 use self::packing::Sides;
 use self::unit::noun;
 use self::varyings::Boundary;
-use crate::front::glsl::{Compatibility, Resource, Resources, Shader};
-use crate::ir::{Module, Space, Stage, Value, verify};
+use crate::front::glsl::{Resource, Resources, Shader};
+use crate::ir::{BuiltIn, Module, Space, Stage, Value, verify};
 use crate::passes::hash_names::hash_names;
 use crate::passes::prune::prune_functions;
 use crate::passes::rectangles::lower_rectangles;
@@ -158,6 +158,7 @@ impl<'a> Linker<'a> {
                 stages.push(self.join(own)?);
             }
         }
+        stages.windows(2).for_each(|pair| self.check_built_ins(&pair[0], &pair[1]));
         self.verdict()?;
         stages.iter_mut().for_each(|shader| prune_functions(&mut shader.module));
         if !stages[0].dialect.is_vulkan() {
@@ -172,7 +173,8 @@ impl<'a> Linker<'a> {
     /// Fits stages together. Each comes with the position of its program.
     fn pipeline(mut self, stages: Vec<(Shader, usize)>) -> Outcome<Program> {
         let (mut shaders, mut programs): (Vec<_>, Vec<_>) = stages.into_iter().unzip();
-        let is_rasterized = |it: &Shader| matches!(it.stage, Stage::Vertex | Stage::TessellationEvaluation | Stage::Geometry);
+        let is_rasterized =
+            |it: &Shader| matches!(it.stage, Stage::Vertex | Stage::TessellationEvaluation | Stage::Geometry);
         let last = shaders.iter().rposition(|it| it.stage < Stage::Fragment).filter(|&it| is_rasterized(&shaders[it]));
         if last.is_none() && !self.options.captured_varyings.is_empty() {
             self.error("transform feedback needs a vertex, tessellation evaluation or geometry shader");
@@ -185,7 +187,10 @@ impl<'a> Linker<'a> {
             let producer = before.last_mut().filter(|it| it.stage < Stage::Fragment);
             let consumer = after.first_mut().filter(|it| !matches!(it.stage, Stage::Vertex | Stage::Compute));
             let is_inside = index > 0 && programs.get(index).is_none_or(|&it| it == programs[index - 1]);
-            self.connect(Sides { producer, consumer }, if is_inside { Boundary::InProgram } else { Boundary::BetweenPrograms })?;
+            self.connect(
+                Sides { producer, consumer },
+                if is_inside { Boundary::InProgram } else { Boundary::BetweenPrograms },
+            )?;
         }
         if let [vertex, evaluation, ..] = &shaders[..]
             && (vertex.stage, evaluation.stage) == (Stage::Vertex, Stage::TessellationEvaluation)
@@ -242,10 +247,13 @@ impl<'a> Linker<'a> {
 fn remove_unused_built_ins(shader: &mut Shader) {
     let live = shader.live_variables();
     let is_unused = |it: &unit::Declaration| {
-        let is_read_back = matches!(it.variable.compatibility, Some(Compatibility::LastFragData | Compatibility::LastFragColor));
-        let has_effect = it.variable.is_used && !is_read_back && it.space == Space::Input;
-        let is_output_kept = it.decorations.offset.is_some() || it.decorations.built_in == Some(crate::ir::BuiltIn::Position);
-        it.variable.is_built_in && it.space.is_varying() && !live[it.value] && !has_effect && !is_output_kept
+        // To mention a sample's number or position at all is to ask for shading at each sample.
+        let stays = match it.decorations.built_in {
+            Some(BuiltIn::SampleId | BuiltIn::SamplePosition) => it.variable.is_used,
+            Some(BuiltIn::Position) => it.space == Space::Output,
+            _ => it.decorations.offset.is_some(),
+        };
+        it.variable.is_built_in && it.space.is_varying() && !live[it.value] && !stays
     };
     let unused: Vec<_> = shader.declarations().filter(is_unused).map(|it| it.value).collect();
     unused.into_iter().for_each(|variable| shader.module.remove_global(variable));

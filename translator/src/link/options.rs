@@ -30,7 +30,7 @@ pub struct Options {
     #[command(flatten)]
     pub state: State,
     /// The passes to run on each stage.
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Passes")]
     pub rewrites: Rewrites,
 }
 

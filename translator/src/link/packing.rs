@@ -19,7 +19,8 @@ pub(super) struct Sides<'s> {
 impl Sides<'_> {
     /// The port that decides how a varying is interpolated, and its module.
     fn lead<'a>(&'a self, connection: &'a Connection) -> Option<(&'a Module, &'a Port)> {
-        let side = |shader: &'a Option<&mut Shader>, port: &'a Option<Port>| Some((&shader.as_ref()?.module, port.as_ref()?));
+        let side =
+            |shader: &'a Option<&mut Shader>, port: &'a Option<Port>| Some((&shader.as_ref()?.module, port.as_ref()?));
         side(&self.consumer, &connection.input).or_else(|| side(&self.producer, &connection.output))
     }
 
@@ -44,9 +45,14 @@ impl Linker<'_> {
         let mut connections = if let Sides { producer: Some(producer), consumer: Some(consumer) } = &mut sides {
             self.match_ports(producer, consumer, boundary)
         } else {
-            let mut ports = |shader: &Option<&mut Shader>, space| shader.iter().flat_map(|it| self.ports(it, space)).collect::<Vec<_>>();
-            let outputs = ports(&sides.producer, Space::Output).into_iter().map(|it| Connection { output: Some(it), input: None });
-            let inputs = ports(&sides.consumer, Space::Input).into_iter().map(|it| Connection { output: None, input: Some(it) });
+            let ports = |shader: &Option<&mut Shader>, space| {
+                shader.iter().flat_map(|it| self.ports(it, space)).collect::<Vec<_>>()
+            };
+            let outputs = ports(&sides.producer, Space::Output)
+                .into_iter()
+                .map(|it| Connection { output: Some(it), input: None });
+            let inputs =
+                ports(&sides.consumer, Space::Input).into_iter().map(|it| Connection { output: None, input: Some(it) });
             outputs.chain(inputs).collect()
         };
         self.verdict()?;
@@ -76,20 +82,25 @@ impl Linker<'_> {
         let places: Vec<_> = connections.iter().map(declared).collect();
         for (connection, declared) in connections.iter().zip(places) {
             let Some((module, port)) = sides.lead(connection) else { continue };
-            let (locations, class) = (module.location_count(port.ty), Class::new(module.types.innermost(port.ty), port.qualifiers));
-            let place = declared.or_else(|| grid.allocate(locations, if is_open { 4 } else { width(module, port) }, class));
+            let (locations, class) =
+                (module.location_count(port.ty), Class::new(module.types.innermost(port.ty), port.qualifiers));
+            let place =
+                declared.or_else(|| grid.allocate(locations, if is_open { 4 } else { width(module, port) }, class));
             let Some((location, component)) = place else {
                 self.error(format_args!("there are no locations left for `{}`", port.name));
                 continue;
             };
-            let stage = |shader: &Option<&mut Shader>, port: &Option<Port>| port.as_ref().and(shader.as_ref()).map(|it| it.stage);
+            let stage = |shader: &Option<&mut Shader>, port: &Option<Port>| {
+                port.as_ref().and(shader.as_ref()).map(|it| it.stage)
+            };
             let (from, to) = (stage(&sides.producer, &connection.output), stage(&sides.consumer, &connection.input));
             let name = connection.output.as_ref().unwrap_or(port).name.clone();
             self.map.varyings.push(Varying { name, from, to, location, component, locations });
             for (shader, space) in sides.each() {
                 if let Some(port) = connection.port(space).filter(|port| port.place.is_none()) {
                     let decorations = shader.decorations_mut(port.value);
-                    (decorations.location, decorations.component) = (Some(location), Some(component).filter(|&it| it != 0));
+                    (decorations.location, decorations.component) =
+                        (Some(location), Some(component).filter(|&it| it != 0));
                 }
             }
             if self.options.api == Api::Vulkan {
@@ -103,7 +114,10 @@ impl Linker<'_> {
     fn check_declared_locations(&mut self, shader: &Shader, space: Space) {
         let patches = self.limit(super::Resource::MaxTessPatchComponents) / 4;
         let vectors = varying_vectors(self.resources, shader, space);
-        let has_patches = matches!((shader.stage, space), (Stage::TessellationControl, Space::Output) | (Stage::TessellationEvaluation, Space::Input));
+        let has_patches = matches!(
+            (shader.stage, space),
+            (Stage::TessellationControl, Space::Output) | (Stage::TessellationEvaluation, Space::Input)
+        );
         let mut grid = Grid::new(if has_patches { vectors.saturating_add(patches) } else { vectors });
         for port in self.ports(shader, space).iter().filter(|port| port.place.is_some()) {
             if let Err(conflict) = grid.claim(&shader.module, port.ty, &port.decorations) {
@@ -126,8 +140,11 @@ impl Linker<'_> {
                 // A block cannot be private, and the invocations of a patch read each other's outputs.
                 let must_stay = is_live && (port.is_block || (is_shared && space == Space::Output));
                 let is_wanted = (is_read && is_supplied)
-                    || (space == Space::Output && (port.is_captured || self.captured.contains(&(shader.stage, port.value))))
-                    || (is_open && (self.is_separable || port.is_built_in || space == Space::Input) && port.name != "gl_ClipVertex");
+                    || (space == Space::Output
+                        && (port.is_captured || self.captured.contains(&(shader.stage, port.value))))
+                    || (is_open
+                        && (self.is_separable || port.is_built_in || space == Space::Input)
+                        && port.name != "gl_ClipVertex");
                 if is_wanted || must_stay {
                     continue;
                 } else if is_live {
@@ -144,10 +161,12 @@ impl Linker<'_> {
 
     fn check_varying_limit(&mut self, shader: &Shader, space: Space, connections: &[Connection]) {
         let ports = connections.iter().filter_map(|connection| connection.port(space));
-        let limits = [varying_vectors(self.resources, shader, space), self.limit(super::Resource::MaxTessPatchComponents) / 4];
+        let limits =
+            [varying_vectors(self.resources, shader, space), self.limit(super::Resource::MaxTessPatchComponents) / 4];
         for (vectors, patch) in limits.into_iter().zip([Qualifiers::empty(), Qualifiers::PATCH]) {
             let mut packer = Packer::default();
-            let counted = ports.clone().filter(|port| port.qualifiers & Qualifiers::PATCH == patch && !port.is_built_in);
+            let counted =
+                ports.clone().filter(|port| port.qualifiers & Qualifiers::PATCH == patch && !port.is_built_in);
             counted.for_each(|port| packer.add(&shader.module, port.ty));
             if patch.is_empty() && space == Space::Input {
                 packer.add_built_in_inputs(shader);
@@ -172,7 +191,9 @@ fn agree_on_interpolation(sides: &mut Sides, connection: &Connection) {
     let (Some(consumer), Some(input)) = (&mut sides.consumer, &connection.input) else { return };
     consumer.decorations_mut(input.value).qualifiers -= Qualifiers::INVARIANT;
     let (Some(producer), Some(output)) = (&mut sides.producer, &connection.output) else { return };
-    let adopt = |ours: &mut Qualifiers, theirs: Qualifiers| *ours = (*ours - Qualifiers::INTERPOLATION) | (theirs & Qualifiers::INTERPOLATION);
+    let adopt = |ours: &mut Qualifiers, theirs: Qualifiers| {
+        *ours = (*ours - Qualifiers::INTERPOLATION) | (theirs & Qualifiers::INTERPOLATION)
+    };
     adopt(&mut producer.decorations_mut(output.value).qualifiers, input.qualifiers);
     let (ours, theirs) = (&mut producer.module.types, &consumer.module.types);
     if let Some(block) = ours.as_struct_mut(ours.innermost(output.ty)).filter(|_| output.is_block) {

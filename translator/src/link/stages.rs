@@ -55,12 +55,16 @@ impl Linker<'_> {
             (stages.is_empty(), "the pipeline has no active stage"),
             (is_partly_active, "a program is active for only some of its stages"),
             (stages.windows(2).any(|pair| pair[0].0.stage == pair[1].0.stage), "two programs are active for one stage"),
-            ((1..runs.len()).any(|at| runs[..at].contains(&runs[at])), "one program's stage lies between two of another's"),
+            (
+                (1..runs.len()).any(|at| runs[..at].contains(&runs[at])),
+                "one program's stage lies between two of another's",
+            ),
             (draws && has(Stage::Compute), "a pipeline cannot both draw and compute"),
             (draws && !has(Stage::Vertex), "the pipeline has no vertex shader"),
             (draws && is_es && !has(Stage::Fragment), "the pipeline has no fragment shader"),
             (
-                has(Stage::TessellationControl) != has(Stage::TessellationEvaluation) && (is_es || has(Stage::TessellationControl)),
+                has(Stage::TessellationControl) != has(Stage::TessellationEvaluation)
+                    && (is_es || has(Stage::TessellationControl)),
                 "the pipeline has only one of the tessellation shaders",
             ),
         ];
@@ -74,9 +78,10 @@ impl Linker<'_> {
             return;
         }
         let stage = noun(shaders[0].stage);
-        for (name, built_in, space, modes) in
-            [("gl_FragCoord", BuiltIn::FragCoord, Space::Input, ORIGIN), ("gl_FragDepth", BuiltIn::FragDepth, Space::Output, DEPTH)]
-        {
+        for (name, built_in, space, modes) in [
+            ("gl_FragCoord", BuiltIn::FragCoord, Space::Input, ORIGIN),
+            ("gl_FragDepth", BuiltIn::FragDepth, Space::Output, DEPTH),
+        ] {
             let view = |shader: &Shader| {
                 let variable = shader.built_in(built_in, space)?.variable;
                 let declared: Vec<_> = modes.iter().filter(|mode| shader.layout.modes.contains(mode)).collect();
@@ -89,10 +94,14 @@ impl Linker<'_> {
         }
         for space in [Space::Input, Space::Output] {
             let view = |shader: &'_ Shader| {
-                let members = if space == Space::Input { &shader.per_vertex_inputs } else { &shader.per_vertex_outputs };
+                let members =
+                    if space == Space::Input { &shader.per_vertex_inputs } else { &shader.per_vertex_outputs };
                 let uses_one = shader.declarations().any(|it| {
                     let is_member = it.decorations.built_in.is_some_and(BuiltIn::is_per_vertex)
-                        || matches!(it.variable.compatibility, Some(Compatibility::Varying | Compatibility::ClipVertex));
+                        || matches!(
+                            it.variable.compatibility,
+                            Some(Compatibility::Varying | Compatibility::ClipVertex)
+                        );
                     is_member && it.space == space && it.variable.is_used
                 });
                 (members.is_some() || uses_one).then(|| members.clone())
@@ -148,12 +157,16 @@ impl Linker<'_> {
         if stage == Stage::TessellationEvaluation {
             modes.extend([layout.spacing.unwrap_or(Mode::SpacingEqual), layout.order.unwrap_or(Mode::VertexOrderCcw)]);
         }
-        for (built_in, mode) in [(BuiltIn::FragDepth, Mode::DepthReplacing), (BuiltIn::FragStencilRef, Mode::StencilRefReplacing)] {
+        for (built_in, mode) in
+            [(BuiltIn::FragDepth, Mode::DepthReplacing), (BuiltIn::FragStencilRef, Mode::StencilRefReplacing)]
+        {
             modes.extend(shader.built_in(built_in, Space::Output).filter(|it| it.variable.is_written).map(|_| mode));
         }
         let module = &mut shader.module;
         let is_specialized = |size: [_; 3]| size.iter().any(|&axis| module.as_index(axis).is_none());
-        if let Some(size) = layout.local_size.filter(|_| !module.entry_points[0].workgroup_size.is_some_and(is_specialized)) {
+        if let Some(size) =
+            layout.local_size.filter(|_| !module.entry_points[0].workgroup_size.is_some_and(is_specialized))
+        {
             module.entry_points[0].workgroup_size = Some(size.map(|axis| module.u32(axis)));
         }
         let entry = &mut module.entry_points[0];
@@ -185,9 +198,13 @@ impl Linker<'_> {
             if length == count {
                 continue;
             } else if !array.variable.is_sized_by_stage && !array.variable.is_implicitly_sized {
-                self.error(format_args!("`{name}` has {length} vertices, and the {stage} shader's layout gives {count}"));
+                self.error(format_args!(
+                    "`{name}` has {length} vertices, and the {stage} shader's layout gives {count}"
+                ));
             } else if shader.reach(array.value).0 > count {
-                self.error(format_args!("`{name}` is indexed past the {count} vertices of the {stage} shader's layout"));
+                self.error(format_args!(
+                    "`{name}` is indexed past the {count} vertices of the {stage} shader's layout"
+                ));
             }
             open.push(array.value);
         }
@@ -208,10 +225,19 @@ impl Linker<'_> {
         if is_written(shader.compatibility(Compatibility::ClipVertex)) && distances.into_iter().any(is_written) {
             self.error("a stage cannot write both `gl_ClipVertex` and clip or cull distances");
         }
-        let lengths = distances.iter().flatten().filter_map(|it| module.types.lengths(it.variable.declared).last().copied());
-        self.check_limit(shader.stage, "clip and cull distances", lengths.sum::<u32>().into(), super::Resource::MaxCombinedClipAndCullDistances);
-        let writes_own = shader.declarations().any(|it| it.space == Space::Output && it.variable.is_written && !it.variable.is_built_in);
-        let [color, data] = [Compatibility::FragColor, Compatibility::FragData].map(|it| is_written(shader.compatibility(it)));
+        let lengths =
+            distances.iter().flatten().filter_map(|it| module.types.lengths(it.variable.declared).last().copied());
+        self.check_limit(
+            shader.stage,
+            "clip and cull distances",
+            lengths.sum::<u32>().into(),
+            super::Resource::MaxCombinedClipAndCullDistances,
+        );
+        let writes_own = shader
+            .declarations()
+            .any(|it| it.space == Space::Output && it.variable.is_written && !it.variable.is_built_in);
+        let [color, data] =
+            [Compatibility::FragColor, Compatibility::FragData].map(|it| is_written(shader.compatibility(it)));
         if u8::from(color) + u8::from(data) + u8::from(writes_own) > 1 {
             self.error("a fragment shader can write only one of `gl_FragColor`, `gl_FragData` and its own outputs");
         }

@@ -19,12 +19,13 @@ fn is_shared(declaration: &Declaration) -> bool {
 /// How many parts of a type `is_counted` picks, through its arrays and structs.
 fn count(module: &Module, ty: Type, is_counted: fn(TypeKind) -> bool) -> u64 {
     match module.types.kind(ty) {
-        TypeKind::Array(array) => {
-            count(module, array.element, is_counted).saturating_mul(module.default_length(array.length).unwrap_or(1).into())
-        }
-        TypeKind::Struct(_) => {
-            module.types.members(ty).iter().fold(0, |sum, member| sum.saturating_add(count(module, member.ty, is_counted)))
-        }
+        TypeKind::Array(array) => count(module, array.element, is_counted)
+            .saturating_mul(module.default_length(array.length).unwrap_or(1).into()),
+        TypeKind::Struct(_) => module
+            .types
+            .members(ty)
+            .iter()
+            .fold(0, |sum, member| sum.saturating_add(count(module, member.ty, is_counted))),
         kind => is_counted(kind).into(),
     }
 }
@@ -33,13 +34,53 @@ fn count(module: &Module, ty: Type, is_counted: fn(TypeKind) -> bool) -> u64 {
 fn opaque_limits(stage: Option<Stage>) -> [Resource; 4] {
     use Resource::*;
     match stage {
-        Some(Stage::Vertex) => [MaxVertexTextureImageUnits, MaxVertexImageUniforms, MaxVertexAtomicCounters, MaxVertexAtomicCounterBuffers],
-        Some(Stage::TessellationControl) => [MaxTessControlTextureImageUnits, MaxTessControlImageUniforms, MaxTessControlAtomicCounters, MaxTessControlAtomicCounterBuffers],
-        Some(Stage::TessellationEvaluation) => [MaxTessEvaluationTextureImageUnits, MaxTessEvaluationImageUniforms, MaxTessEvaluationAtomicCounters, MaxTessEvaluationAtomicCounterBuffers],
-        Some(Stage::Geometry) => [MaxGeometryTextureImageUnits, MaxGeometryImageUniforms, MaxGeometryAtomicCounters, MaxGeometryAtomicCounterBuffers],
-        Some(Stage::Fragment) => [MaxTextureImageUnits, MaxFragmentImageUniforms, MaxFragmentAtomicCounters, MaxFragmentAtomicCounterBuffers],
-        Some(Stage::Compute) => [MaxComputeTextureImageUnits, MaxComputeImageUniforms, MaxComputeAtomicCounters, MaxComputeAtomicCounterBuffers],
-        None => [MaxCombinedTextureImageUnits, MaxCombinedImageUniforms, MaxCombinedAtomicCounters, MaxCombinedAtomicCounterBuffers],
+        Some(Stage::Vertex) => {
+            [MaxVertexTextureImageUnits, MaxVertexImageUniforms, MaxVertexAtomicCounters, MaxVertexAtomicCounterBuffers]
+        }
+        Some(Stage::TessellationControl) => [
+            MaxTessControlTextureImageUnits,
+            MaxTessControlImageUniforms,
+            MaxTessControlAtomicCounters,
+            MaxTessControlAtomicCounterBuffers,
+        ],
+        Some(Stage::TessellationEvaluation) => [
+            MaxTessEvaluationTextureImageUnits,
+            MaxTessEvaluationImageUniforms,
+            MaxTessEvaluationAtomicCounters,
+            MaxTessEvaluationAtomicCounterBuffers,
+        ],
+        Some(Stage::Geometry) => [
+            MaxGeometryTextureImageUnits,
+            MaxGeometryImageUniforms,
+            MaxGeometryAtomicCounters,
+            MaxGeometryAtomicCounterBuffers,
+        ],
+        Some(Stage::Fragment) => {
+            [MaxTextureImageUnits, MaxFragmentImageUniforms, MaxFragmentAtomicCounters, MaxFragmentAtomicCounterBuffers]
+        }
+        Some(Stage::Compute) => [
+            MaxComputeTextureImageUnits,
+            MaxComputeImageUniforms,
+            MaxComputeAtomicCounters,
+            MaxComputeAtomicCounterBuffers,
+        ],
+        None => [
+            MaxCombinedTextureImageUnits,
+            MaxCombinedImageUniforms,
+            MaxCombinedAtomicCounters,
+            MaxCombinedAtomicCounterBuffers,
+        ],
+    }
+}
+
+fn uniform_block_limit(stage: Stage) -> Resource {
+    match stage {
+        Stage::Vertex => Resource::MaxVertexUniformBlocks,
+        Stage::TessellationControl => Resource::MaxTessControlUniformBlocks,
+        Stage::TessellationEvaluation => Resource::MaxTessEvaluationUniformBlocks,
+        Stage::Geometry => Resource::MaxGeometryUniformBlocks,
+        Stage::Fragment => Resource::MaxFragmentUniformBlocks,
+        Stage::Compute => Resource::MaxComputeUniformBlocks,
     }
 }
 
@@ -53,7 +94,8 @@ impl Linker<'_> {
         for (index, shader) in shaders.iter().enumerate() {
             for theirs in shader.declarations().filter(|it| is_shared(it) && !it.variable.is_built_in) {
                 let group = groups.entry((theirs.name, theirs.is_block.then_some(theirs.space))).or_default();
-                let conflict = |(earlier, ours): &(usize, Declaration)| Some((*earlier, conflict(shader, ours, &theirs)?));
+                let conflict =
+                    |(earlier, ours): &(usize, Declaration)| Some((*earlier, conflict(shader, ours, &theirs)?));
                 if let Some((earlier, problem)) = group.iter().find_map(conflict) {
                     let (name, [a, b]) = (theirs.name, [shaders[earlier].stage, shader.stage].map(noun));
                     self.error(format_args!("the {a} and {b} shaders declare `{name}` differently: {problem}"));
@@ -69,7 +111,8 @@ impl Linker<'_> {
         for group in groups.values().filter(|group| group.len() > 1 && self.errors.is_empty()) {
             let location = group.iter().find_map(|(_, it)| it.decorations.location);
             let binding = group.iter().find_map(|(_, it)| it.decorations.binding);
-            let initializer = group.iter().find_map(|(index, it)| Some((*index, it.module.global(it.value)?.initializer?)));
+            let initializer =
+                group.iter().find_map(|(index, it)| Some((*index, it.module.global(it.value)?.initializer?)));
             updates.extend(group.iter().map(|(index, it)| (*index, it.value, location, binding, initializer)));
         }
         for (index, variable, location, binding, initializer) in updates {
@@ -79,7 +122,11 @@ impl Linker<'_> {
                 && let Ok([owner, shader]) = shaders.get_disjoint_mut([owner, index])
             {
                 let constant = super::import::Importer::new(&owner.module).value(&mut shader.module, constant);
-                shader.module.global_mut(variable).into_iter().for_each(|global| _ = global.initializer.get_or_insert(constant));
+                shader
+                    .module
+                    .global_mut(variable)
+                    .into_iter()
+                    .for_each(|global| _ = global.initializer.get_or_insert(constant));
             }
         }
     }
@@ -95,7 +142,8 @@ impl Linker<'_> {
             for uniform in shader.declarations().filter(|it| is_shared(it) && live[it.value]) {
                 let ty = uniform.variable.declared;
                 if uniform.is_block {
-                    let elements = module.types.lengths(ty).iter().fold(1_u64, |all, &it| all.saturating_mul(it.into()));
+                    let elements =
+                        module.types.lengths(ty).iter().fold(1_u64, |all, &it| all.saturating_mul(it.into()));
                     blocks[usize::from(uniform.space == Space::Storage)] += elements.min(u32::MAX.into());
                 } else if uniform.variable.flavor == Flavor::AtomicCounter {
                     let (length, binding) = (count(module, ty, |_| true), uniform.decorations.binding.unwrap_or(0));
@@ -105,7 +153,8 @@ impl Linker<'_> {
                     buffers.extend(Some(binding).filter(|binding| !buffers.contains(binding)));
                 } else {
                     packer.add(module, ty);
-                    counts[0] = counts[0].saturating_add(count(module, ty, |kind| matches!(kind, TypeKind::SampledImage(_))));
+                    counts[0] =
+                        counts[0].saturating_add(count(module, ty, |kind| matches!(kind, TypeKind::SampledImage(_))));
                     counts[1] = counts[1].saturating_add(count(module, ty, |kind| matches!(kind, TypeKind::Image(_))));
                 }
             }
@@ -118,12 +167,14 @@ impl Linker<'_> {
                 self.check_limit(stage, OPAQUE_KINDS[index], counts[index], limit);
                 combined[index] = combined[index].saturating_add(counts[index]);
             }
-            let limits = match stage {
-                Stage::Geometry => [Resource::MaxGeometryUniformBlocks, Resource::MaxGeometryShaderStorageBlocks],
-                _ => [Resource::MaxUniformBufferBindings, Resource::MaxShaderStorageBufferBindings],
+            self.check_limit(stage, "uniform blocks", blocks[0], uniform_block_limit(stage));
+            let is_geometry = stage == Stage::Geometry;
+            let limit = if is_geometry {
+                Resource::MaxGeometryShaderStorageBlocks
+            } else {
+                Resource::MaxShaderStorageBufferBindings
             };
-            self.check_limit(stage, "uniform blocks", blocks[0], limits[0]);
-            self.check_limit(stage, "storage blocks", blocks[1], limits[1]);
+            self.check_limit(stage, "storage blocks", blocks[1], limit);
         }
         for ((kind, count), limit) in OPAQUE_KINDS.into_iter().zip(combined).zip(opaque_limits(None)) {
             if count > self.limit(limit).into() && self.errors.is_empty() {
@@ -134,7 +185,9 @@ impl Linker<'_> {
         for pair in counters.windows(2) {
             let ((binding, _, end, name), (next_binding, start, _, next)) = (pair[0], pair[1]);
             if binding == next_binding && start < end && name != next {
-                self.error(format_args!("the atomic counters `{name}` and `{next}` overlap in the buffer at binding {binding}"));
+                self.error(format_args!(
+                    "the atomic counters `{name}` and `{next}` overlap in the buffer at binding {binding}"
+                ));
             }
         }
     }
@@ -159,7 +212,9 @@ impl Linker<'_> {
             let Some(start) = uniform.decorations.location.map(u64::from) else { continue };
             let (name, end) = (uniform.name, start.saturating_add(size(uniform)));
             match taken.range(..end).next_back() {
-                _ if end > limit => self.error(format_args!("the uniform `{name}` goes past the last of the {limit} locations")),
+                _ if end > limit => {
+                    self.error(format_args!("the uniform `{name}` goes past the last of the {limit} locations"))
+                }
                 Some((_, &(other_end, other))) if other_end > start => {
                     self.error(format_args!("the locations of the uniforms `{other}` and `{name}` overlap"));
                 }
@@ -171,7 +226,9 @@ impl Linker<'_> {
         for (uniform, _) in uniforms.iter().filter(|(_, is_live)| *is_live) {
             let mut location = uniform.decorations.location;
             if location.is_none() && !uniform.variable.is_built_in {
-                while let Some((_, &(end, _))) = taken.range(..free + size(uniform)).next_back().filter(|it| it.1.0 > free) {
+                while let Some((_, &(end, _))) =
+                    taken.range(..free + size(uniform)).next_back().filter(|it| it.1.0 > free)
+                {
                     free = end;
                 }
                 location = u32::try_from(free).ok();
@@ -192,7 +249,12 @@ fn conflict(shader: &Shader, ours: &Declaration, theirs: &Declaration) -> Option
     // GLSL ES 1.00 compares the precisions only of what both stages use, and later versions not those in blocks.
     let has_precision = match () {
         () if theirs.is_block => dialect.spec.is_webgl(),
-        () => dialect.is_es() && (dialect.since(300, 0) || dialect.spec.is_webgl() || (ours.variable.is_used && theirs.variable.is_used)),
+        () => {
+            dialect.is_es()
+                && (dialect.since(300, 0)
+                    || dialect.spec.is_webgl()
+                    || (ours.variable.is_used && theirs.variable.is_used))
+        }
     };
     let qualifiers = if has_precision { Qualifiers::MEMORY | PRECISION } else { Qualifiers::MEMORY };
     ours.type_difference(theirs, Rules { struct_names: true, qualifiers }).or_else(|| ours.conflict(theirs, qualifiers))

@@ -59,7 +59,11 @@ impl Declaration<'_> {
         let (ours, theirs) = (self.decorations, other.decorations);
         let numbers = [
             ("locations", ours.location, theirs.location),
-            ("components", ours.location.and(ours.component.or(Some(0))), theirs.location.and(theirs.component.or(Some(0)))),
+            (
+                "components",
+                ours.location.and(ours.component.or(Some(0))),
+                theirs.location.and(theirs.component.or(Some(0))),
+            ),
             ("indices", ours.index, theirs.index),
             ("bindings", ours.binding, theirs.binding),
             ("offsets", ours.offset, theirs.offset),
@@ -130,7 +134,13 @@ impl Shader {
     }
 
     /// Declares a variable that later steps treat as one of the language's own.
-    pub(super) fn add_variable(&mut self, name: &str, ty: Type, space: Space, decorations: Decorations) -> &mut Variable {
+    pub(super) fn add_variable(
+        &mut self,
+        name: &str,
+        ty: Type,
+        space: Space,
+        decorations: Decorations,
+    ) -> &mut Variable {
         let value = self.module.add_global(ty, space, decorations);
         self.module.set_name(value, name);
         if space.is_varying() {
@@ -219,7 +229,10 @@ impl Shader {
     /// Adds code wherever the outputs leave the stage, after any that was added there before.
     ///
     /// `write` may return a variable that it changed and its former value, which a geometry shader then gets back.
-    pub(super) fn before_outputs(&mut self, mut write: impl FnMut(&mut Builder) -> Option<(Value, Value)>) -> Result<()> {
+    pub(super) fn before_outputs(
+        &mut self,
+        mut write: impl FnMut(&mut Builder) -> Option<(Value, Value)>,
+    ) -> Result<()> {
         let (main, module) = (self.module.entry_points[0].function, &mut self.module);
         if self.stage == Stage::Geometry {
             return module.rewrite(|b, value| {

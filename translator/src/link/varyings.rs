@@ -41,11 +41,14 @@ impl Linker<'_> {
     pub(super) fn ports(&self, shader: &Shader, space: Space) -> Vec<Port> {
         let module = &shader.module;
         let takes_locations = |it: &Declaration| match it.variable.compatibility {
-            Some(which) => self.options.api == Api::Vulkan && matches!(which, Compatibility::Varying | Compatibility::ClipVertex),
+            Some(which) => {
+                self.options.api == Api::Vulkan && matches!(which, Compatibility::Varying | Compatibility::ClipVertex)
+            }
             None => it.decorations.built_in.is_none(),
         };
         let port = |it: Declaration| {
-            let is_arrayed = module.global(it.value).is_some_and(|global| module.is_arrayed_by_vertex(global, shader.stage));
+            let is_arrayed =
+                module.global(it.value).is_some_and(|global| module.is_arrayed_by_vertex(global, shader.stage));
             let whole = module.pointee(it.value);
             let ty = module.types.part(whole, 0).filter(|_| is_arrayed).unwrap_or(whole);
             let members = module.types.members(module.types.innermost(ty));
@@ -68,9 +71,13 @@ impl Linker<'_> {
     }
 
     /// Pairs the outputs with the inputs, and reports those that do not fit.
-    pub(super) fn match_ports(&mut self, producer: &mut Shader, consumer: &mut Shader, boundary: Boundary) -> Vec<Connection> {
+    pub(super) fn match_ports(
+        &mut self,
+        producer: &mut Shader,
+        consumer: &mut Shader,
+        boundary: Boundary,
+    ) -> Vec<Connection> {
         agree_on_lengths(producer, consumer);
-        self.check_built_ins(producer, consumer, boundary);
         let (from, to) = (noun(producer.stage), noun(consumer.stage));
         let is_es = |shader: &Shader| shader.dialect.is_es() && !shader.dialect.is_vulkan();
         let is_es = is_es(producer) || is_es(consumer);
@@ -109,7 +116,10 @@ impl Linker<'_> {
         }
         for output in outputs.into_iter().flatten() {
             if is_exact && !output.is_built_in && self.errors.is_empty() {
-                self.error(format_args!("the {to} shader has no input for the {from} shader's output `{}`", output.name));
+                self.error(format_args!(
+                    "the {to} shader has no input for the {from} shader's output `{}`",
+                    output.name
+                ));
             }
             connections.push(Connection { output: Some(output), input: None });
         }
@@ -120,10 +130,10 @@ impl Linker<'_> {
         connections
     }
 
-    fn check_built_ins(&mut self, producer: &Shader, consumer: &Shader, boundary: Boundary) {
+    /// The rules for the built-ins of two stages of one program.
+    pub(super) fn check_built_ins(&mut self, producer: &Shader, consumer: &Shader) {
         if let (Some(outputs), Some(inputs)) = (&producer.per_vertex_outputs, &consumer.per_vertex_inputs)
             && outputs != inputs
-            && boundary == Boundary::InProgram
             && consumer.stage != Stage::Fragment
             && !consumer.dialect.is_vulkan()
         {
@@ -132,9 +142,13 @@ impl Linker<'_> {
         }
         // GLSL ES 1.00, section 4.6.4.
         if !consumer.dialect.since(300, 0) && !producer.is_all_invariant {
-            let invariant = |it: Option<Declaration>| it.is_some_and(|it| it.qualifiers().contains(Qualifiers::INVARIANT));
-            for (input, output) in [(BuiltIn::FragCoord, BuiltIn::Position), (BuiltIn::PointCoord, BuiltIn::PointSize)] {
-                if invariant(consumer.built_in(input, Space::Input)) && !invariant(producer.built_in(output, Space::Output)) {
+            let invariant =
+                |it: Option<Declaration>| it.is_some_and(|it| it.qualifiers().contains(Qualifiers::INVARIANT));
+            for (input, output) in [(BuiltIn::FragCoord, BuiltIn::Position), (BuiltIn::PointCoord, BuiltIn::PointSize)]
+            {
+                if invariant(consumer.built_in(input, Space::Input))
+                    && !invariant(producer.built_in(output, Space::Output))
+                {
                     self.error(format_args!("`gl_{input}` can be invariant only if `gl_{output}` is"));
                 }
             }
@@ -147,14 +161,16 @@ impl Linker<'_> {
         if declarations.clone().all(|it| !it.is_block || it.has_instance_name()) {
             return;
         }
-        let declarations: Vec<_> = declarations.filter(|it| !it.variable.is_built_in && it.decorations.location.is_none()).collect();
+        let declarations: Vec<_> =
+            declarations.filter(|it| !it.variable.is_built_in && it.decorations.location.is_none()).collect();
         let mut owners = rustc_hash::FxHashMap::default();
         for declaration in &declarations {
             let owner = declaration.is_block.then_some(declaration.name);
             for name in declaration.global_names() {
                 let other = *owners.entry(name).or_insert(owner);
                 if other != owner {
-                    let [a, b] = [other, owner].map(|it| it.map_or("outside any block".to_owned(), |it| format!("in the block `{it}`")));
+                    let [a, b] = [other, owner]
+                        .map(|it| it.map_or("outside any block".to_owned(), |it| format!("in the block `{it}`")));
                     self.error(format_args!("`{name}` is declared both {a} and {b}"));
                 }
             }
@@ -162,8 +178,14 @@ impl Linker<'_> {
     }
 }
 
-fn mismatch((producer, output): (&Shader, &Port), (consumer, input): (&Shader, &Port), is_es: bool, is_exact: bool) -> Option<String> {
-    let since = |es, gl| producer.dialect.since(es, gl) || consumer.dialect.since(es, gl) || consumer.dialect.is_vulkan();
+fn mismatch(
+    (producer, output): (&Shader, &Port),
+    (consumer, input): (&Shader, &Port),
+    is_es: bool,
+    is_exact: bool,
+) -> Option<String> {
+    let since =
+        |es, gl| producer.dialect.since(es, gl) || consumer.dialect.since(es, gl) || consumer.dialect.is_vulkan();
     let mut qualifiers = Qualifiers::PATCH;
     qualifiers.set(PRECISION, is_exact);
     qualifiers.set(Qualifiers::FLAT | Qualifiers::NO_PERSPECTIVE, is_es || !since(0, 430));
@@ -180,7 +202,8 @@ fn mismatch((producer, output): (&Shader, &Port), (consumer, input): (&Shader, &
 fn agree_on_lengths(producer: &mut Shader, consumer: &mut Shader) {
     for name in ["gl_TexCoord", "gl_ClipDistance", "gl_CullDistance"] {
         let find = |shader: &Shader, space| {
-            let array = shader.declarations().find(|it| it.variable.is_built_in && it.name == name && it.space == space)?;
+            let array =
+                shader.declarations().find(|it| it.variable.is_built_in && it.name == name && it.space == space)?;
             Some((array.value, *shader.module.types.lengths(array.variable.declared).last()?))
         };
         let Some((output, input)) = find(producer, Space::Output).zip(find(consumer, Space::Input)) else { continue };

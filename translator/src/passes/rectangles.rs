@@ -10,7 +10,8 @@ use crate::ir::{Builder, Dimension, Edit, Image, ImageFlags, Module, Op, Scalar,
 
 /// Leaves no image of [`Dimension::Rectangle`].
 pub fn lower_rectangles(module: &mut Module) -> Result<()> {
-    let rectangle = |module: &Module, ty: Type| module.types.as_image(ty).filter(|it| it.dimension == Dimension::Rectangle);
+    let rectangle =
+        |module: &Module, ty: Type| module.types.as_image(ty).filter(|it| it.dimension == Dimension::Rectangle);
     if !module.types.iter().any(|ty| rectangle(module, ty).is_some()) {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use super::emulate_draw_id::emulate_draw_id;
 use super::emulate_precision::emulate_precision;
 use super::extract_samplers::{Extracted, extract_samplers};
 use super::gather_uniforms::{Gathered, gather_uniforms};
-use super::hash_names::NameHash;
+use super::hash_names::{NameHash, NameMap, hash_names};
 use super::name_structs::name_structs;
 use super::zero_variables::{store_zero, zero_locals, zero_outputs};
 use crate::Result;
@@ -56,14 +56,6 @@ pub struct Rewritten {
 }
 
 impl Rewrites {
-    /// Whether any pass is on.
-    pub fn is_any(&self) -> bool {
-        let Self { emulate_draw_id, emulate_precision, zero_locals, zero_outputs, name_structs, .. } = *self;
-        [emulate_draw_id, emulate_precision, zero_locals, zero_outputs, name_structs].contains(&true)
-            || (self.extract_samplers || self.gather_uniforms)
-            || (self.hash_names.is_some() || self.clamp_indices.is_some())
-    }
-
     /// Zeroes a shader's locals that are declared inside loops on each iteration. Only the shader knows where that is.
     pub(crate) fn prepare(&self, shader: &mut Shader) {
         let declarations = std::mem::take(&mut shader.loop_declarations);
@@ -83,7 +75,8 @@ impl Rewrites {
     /// Runs the passes that change what a shader computes, as far as its pragmas and its `inout` variables allow.
     pub(crate) fn rewrite_shader_code(&self, shader: &mut Shader) -> Result<()> {
         let kept: Vec<_> = shader.variables.iter().filter(|it| it.is_inout).map(|it| it.value).collect();
-        let emulate_precision = self.emulate_precision && !shader.dialect.pragmas.contains(Pragmas::NO_PRECISION_EMULATION);
+        let emulate_precision =
+            self.emulate_precision && !shader.dialect.pragmas.contains(Pragmas::NO_PRECISION_EMULATION);
         Self { emulate_precision, ..self.clone() }.rewrite_code(&mut shader.module, &kept)
     }
 
@@ -124,11 +117,22 @@ impl Rewrites {
     }
 
     /// Runs the passes that are on, and adds the names that it hashes to `names`.
-    pub fn apply(&self, module: &mut Module, names: &mut super::NameMap) -> Result<Rewritten> {
+    pub fn apply(&self, module: &mut Module, names: &mut NameMap) -> Result<Rewritten> {
         self.rewrite_code(module, &[])?;
+        self.finish(module, names)
+    }
+
+    /// The same for a shader that will not be linked.
+    pub fn apply_to_shader(&self, shader: &mut Shader, names: &mut NameMap) -> Result<Rewritten> {
+        self.prepare(shader);
+        self.rewrite_shader_code(shader)?;
+        self.finish(&mut shader.module, names)
+    }
+
+    fn finish(&self, module: &mut Module, names: &mut NameMap) -> Result<Rewritten> {
         let rewritten = self.rewrite_uniforms(module)?;
         if let Some(hash) = &self.hash_names {
-            super::hash_names::hash_names(module, hash, names)?;
+            hash_names(module, hash, names)?;
         }
         Ok(rewritten)
     }

@@ -2,6 +2,7 @@
 //!
 //! Everything here serializes, and `docs/translator.md` describes the JSON. A name that the source lacks is `None`.
 
+mod glsl;
 pub mod packing;
 mod resources;
 mod types;
@@ -9,8 +10,9 @@ mod usage;
 
 use serde::{Serialize, Serializer};
 
-pub use self::resources::{Access, ActiveRange, PushConstants, Resource, ResourceKind, Use};
+pub use self::glsl::{Fit, Precision, ShaderInterface, ShaderVariable, reflect_shader};
 pub(crate) use self::resources::kind as resource_kind;
+pub use self::resources::{Access, ActiveRange, PushConstants, Resource, ResourceKind, Use};
 pub use self::types::{ArrayLevel, DataType, Element, Member, Size, Struct};
 use self::usage::Usage;
 use crate::ir::{
@@ -35,6 +37,16 @@ pub struct Reflection {
     pub specialization_constants: Vec<SpecializationConstant>,
     /// The structs that [`Element::Struct`] refers to, each after those that it holds.
     pub structs: Vec<Struct>,
+    /// The same interface in GLSL's terms, if it was compiled from that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shader: Option<ShaderInterface>,
+}
+
+impl Reflection {
+    /// What `--to reflection` writes.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("reflection has only plain data") + "\n"
+    }
 }
 
 /// A function that the pipeline calls.
@@ -173,7 +185,7 @@ pub enum Literal {
 /// Describes a verified module.
 pub fn reflect(module: &Module) -> Reflection {
     let usage = Usage::of_entry_points(module);
-    let mut reflector = Reflector { module, structs: Vec::new(), struct_indices: Table::default() };
+    let mut reflector = Reflector::new(module);
     Reflection {
         format_version: FORMAT_VERSION,
         entry_points: module.entry_points.iter().zip(&usage).map(|pair| reflector.entry_point(pair)).collect(),
@@ -183,6 +195,7 @@ pub fn reflect(module: &Module) -> Reflection {
             .filter_map(|value| reflector.specialization_constant(value))
             .collect(),
         structs: reflector.structs,
+        shader: None,
     }
 }
 
@@ -192,7 +205,11 @@ struct Reflector<'m> {
     struct_indices: Table<ir::Type, Option<usize>>,
 }
 
-impl Reflector<'_> {
+impl<'m> Reflector<'m> {
+    fn new(module: &'m Module) -> Self {
+        Self { module, structs: Vec::new(), struct_indices: Table::default() }
+    }
+
     fn name(&self, name: Option<ir::Name>) -> Option<String> {
         Some(self.module.names.text(name)).filter(|name| !name.is_empty()).map(str::to_owned)
     }

@@ -75,7 +75,9 @@ impl Packer {
                 };
                 let Some(column) = column else { return false };
                 let placed = copies.min(free[column] / rectangle.rows);
-                free[column..column + rectangle.width as usize].iter_mut().for_each(|rows| *rows -= placed * rectangle.rows);
+                free[column..column + rectangle.width as usize]
+                    .iter_mut()
+                    .for_each(|rows| *rows -= placed * rectangle.rows);
                 copies -= placed;
             }
         }
@@ -108,8 +110,12 @@ pub(crate) fn varying_vectors(resources: &Resources, shader: &Shader, space: Spa
         _ if !shader.dialect.since(300, 0) => resources[Resource::MaxVaryingVectors],
         Stage::Vertex | Stage::Compute => resources[Resource::MaxVertexOutputVectors],
         Stage::Fragment => resources[Resource::MaxFragmentInputVectors],
-        Stage::TessellationControl => components(Resource::MaxTessControlInputComponents, Resource::MaxTessControlOutputComponents),
-        Stage::TessellationEvaluation => components(Resource::MaxTessEvaluationInputComponents, Resource::MaxTessEvaluationOutputComponents),
+        Stage::TessellationControl => {
+            components(Resource::MaxTessControlInputComponents, Resource::MaxTessControlOutputComponents)
+        }
+        Stage::TessellationEvaluation => {
+            components(Resource::MaxTessEvaluationInputComponents, Resource::MaxTessEvaluationOutputComponents)
+        }
         Stage::Geometry => components(Resource::MaxGeometryInputComponents, Resource::MaxGeometryOutputComponents),
     };
     vectors.max(0).unsigned_abs()

@@ -8,6 +8,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use shaderproof_translator::ir::{SpirvVersion, Stage};
 
+use crate::glsl_input::GlslArguments;
 use crate::glsl_output::GlslOutputArguments;
 
 /// The names of the stages, which are also the extensions of GLSL files.
@@ -20,12 +21,12 @@ pub const STAGES: [(&str, Stage); 6] = [
     ("comp", Stage::Compute),
 ];
 
-/// Translates SPIR-V to SPIR-V, GLSL, GLSL ES or WGSL, or describes it.
+/// Translates SPIR-V or GLSL to SPIR-V, GLSL, GLSL ES or WGSL, or describes it.
 #[derive(Parser)]
 #[command(name = "shaderproof-translate", version, disable_version_flag = true)]
 #[command(args_override_self = true, arg_required_else_help = true)]
 pub struct Arguments {
-    /// SPIR-V binaries, or IR text in `.ir` files; `-` is standard input
+    /// SPIR-V binaries, GLSL in `.vert`, `.frag`, `.comp`, `.geom`, `.tesc` or `.tese` files, or IR text in `.ir` files; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -45,13 +46,13 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["output", "out_dir", "binding_map"])]
     pub check: bool,
     /// Also write where each resource is bound in the output, as JSON
-    #[arg(long, value_name = "FILE", conflicts_with = "out_dir")]
+    #[arg(long, value_name = "FILE")]
     pub binding_map: Option<PathBuf>,
 
     /// Keep only the entry point of this name [default: the first for GLSL and WGSL, and else all]
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
-    /// Keep only the first entry point of this stage
+    /// The stage of GLSL input. Of other input, keep only the first entry point of this stage
     #[arg(long, value_parser = stage_parser())]
     pub stage: Option<Stage>,
     /// Negate the position's y, in GLSL or WGSL
@@ -70,6 +71,8 @@ pub struct Arguments {
     pub glsl_output: GlslOutputArguments,
     #[command(flatten)]
     pub wgsl: WgslArguments,
+    #[command(flatten)]
+    pub glsl_input: GlslArguments,
 }
 
 #[derive(Args, Default, PartialEq, Eq)]
@@ -112,8 +115,8 @@ fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 /// The targets that have a name and no emitter.
 const MISSING_TARGETS: &str = "hlsl msl cpp tgsi";
 
-/// The options for GLSL input, and spirv-cross's other options. One that ends with `-` stands for all that start so.
-const MISSING_OPTIONS: &str = "--spec --link --limit \
+/// spirv-cross's other options. One that ends with `-` stands for all that start so.
+const MISSING_OPTIONS: &str = "\
     --hlsl --msl --metal --cpp --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
     --mask-stage-output- --combined-samplers-inherit-bindings --cpp-interface-name \
     --disable-storage-image-qualifier-deduction --emit-line-directives \

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use shaderproof_translator::{Error, Place};
+use shaderproof_translator::front::glsl::Log;
+use shaderproof_translator::{Error, Place, compiler};
 
 use crate::input::Input;
 
@@ -18,8 +19,23 @@ pub enum Failure {
     Write(PathBuf, io::Error),
     #[error(transparent)]
     Translation(#[from] Error),
+    /// Diagnostics about GLSL, which say where they are.
+    #[error("{0}")]
+    Rejected(Log),
+    #[error("{}", .0.join("\nerror: "))]
+    Link(Vec<String>),
     #[error("internal error: the translator panicked, which is a bug in it")]
     Panic,
+}
+
+impl From<compiler::Failure> for Failure {
+    fn from(failure: compiler::Failure) -> Self {
+        match failure {
+            compiler::Failure::Rejected(log) => Self::Rejected(log),
+            compiler::Failure::Link(errors) => Self::Link(errors),
+            compiler::Failure::Translation(error) => Self::Translation(error),
+        }
+    }
 }
 
 impl Failure {
@@ -27,8 +43,12 @@ impl Failure {
         Self::Usage(message.into())
     }
 
-    /// One line, in the form that editors and build tools recognize.
+    /// The message, in a form that editors and build tools recognize.
     pub fn about(&self, input: Option<&Input>) -> String {
+        if let Self::Rejected(log) = self {
+            let lacks_place = log.0.first().is_some_and(|diagnostic| diagnostic.position.is_none());
+            return input.filter(|_| lacks_place).map_or_else(|| log.to_string(), |input| format!("{input}: {log}"));
+        }
         let Some(input) = input else { return format!("error: {self}") };
         if let Self::Translation(Error::Invalid(diagnostic)) = self
             && let Place::Line { line, column } = diagnostic.place

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use shaderproof_translator::front::spirv;
-use shaderproof_translator::ir::{Module, text};
+use shaderproof_translator::ir::{Module, Stage, text};
 use shaderproof_translator::limits::Limit;
 
 use crate::arguments::STAGES;
@@ -53,6 +53,21 @@ impl Input {
         matches!(self, Self::File(path) if path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)))
     }
 
+    /// The stage of a GLSL shader, and nothing for other input. `given` is that of `--stage`.
+    pub fn glsl_stage(&self, bytes: &[u8], given: Option<Stage>) -> Result<Option<Stage>, Failure> {
+        let named = if let Self::File(path) = self { stage_in_name(path) } else { None };
+        if spirv::has_magic_number(bytes) || ["ir", "spv", "spvasm", "tgsi"].iter().any(|it| self.has_extension(it)) {
+            return Ok(None);
+        } else if named.is_some() {
+            return Ok(given.or(named));
+        } else if ["entry ", "OpMemoryModel"].iter().any(|start| has_line(bytes, start)) {
+            return Ok(None);
+        } else if given.is_none() && (has_line(bytes, "#version") || self.has_extension("glsl")) {
+            return Err(Failure::usage("this is GLSL, and its name does not give its stage; give --stage"));
+        }
+        Ok(given)
+    }
+
     pub fn parse(&self, bytes: &[u8]) -> Result<Module, Failure> {
         if spirv::has_magic_number(bytes) {
             return Ok(spirv::read_bytes(bytes)?);
@@ -74,14 +89,21 @@ impl Input {
 
     /// Names what a file is, where it is something that users often give in place of a SPIR-V binary.
     fn diagnose(&self, bytes: &[u8]) -> Option<&'static str> {
-        let source = String::from_utf8_lossy(bytes);
-        let has_line = |start| source.trim_start_matches('\u{feff}').lines().any(|line| line.trim().starts_with(start));
-        if has_line("OpMemoryModel") || has_line("OpCapability") || self.has_extension("spvasm") {
+        if has_line(bytes, "OpMemoryModel") || has_line(bytes, "OpCapability") || self.has_extension("spvasm") {
             Some("this is SPIR-V assembly, not a SPIR-V binary; assemble it with spirv-as")
-        } else if has_line("#version") || STAGES.iter().any(|(extension, _)| self.has_extension(extension)) {
-            Some("not implemented: GLSL input; compile it to SPIR-V with `glslang -V`")
         } else {
             self.has_extension("tgsi").then_some("not implemented: TGSI input")
         }
     }
+}
+
+/// The stage that a name such as `a.frag` or `a.frag.glsl` gives.
+pub fn stage_in_name(path: &Path) -> Option<Stage> {
+    let is_wrapped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl"));
+    let extension = if is_wrapped { Path::new(path.file_stem()?) } else { path }.extension()?;
+    STAGES.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, stage)| stage)
+}
+
+fn has_line(bytes: &[u8], start: &str) -> bool {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines().any(|line| line.trim().starts_with(start))
 }

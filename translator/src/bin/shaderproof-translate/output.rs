@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use shaderproof_translator::Code;
 use shaderproof_translator::back::{Binding, Output};
+use shaderproof_translator::compiler::Compiled;
+use shaderproof_translator::link::ProgramMap;
+use shaderproof_translator::passes::NameMap;
 
 use crate::failure::Failure;
 
@@ -21,15 +24,25 @@ struct BindingMapFile<'a> {
     format_version: u32,
     entry_point: &'a str,
     resources: &'a [Binding],
+    #[serde(skip_serializing_if = "NameMap::is_empty")]
+    hashed_names: &'a NameMap,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<&'a ProgramMap>,
 }
 
-pub fn write(translation: &Output<Code>, destination: &Destination, binding_map: Option<&Path>) -> Result<(), Failure> {
-    if let Some(path) = binding_map {
-        let (entry_point, resources) = (&translation.entry_point, &translation.bindings.resources);
-        let json = serde_json::to_string_pretty(&BindingMapFile { format_version: 1, entry_point, resources });
-        let written = json.map_err(io::Error::from).and_then(|json| replace(path, (json + "\n").as_bytes()));
-        written.map_err(|error| Failure::Write(path.to_owned(), error))?;
-    }
+pub fn write_binding_map(path: &Path, translation: &Output<Code>, compiled: &Compiled) -> Result<(), Failure> {
+    let (entry_point, resources) = (&translation.entry_point, &translation.bindings.resources);
+    let (hashed_names, program) = (&compiled.hashed_names, compiled.map.as_ref());
+    write_json(path, &BindingMapFile { format_version: 1, entry_point, resources, hashed_names, program })
+}
+
+pub fn write_json(path: &Path, contents: &impl Serialize) -> Result<(), Failure> {
+    let json = serde_json::to_string_pretty(contents).map_err(io::Error::from);
+    let written = json.and_then(|json| replace(path, (json + "\n").as_bytes()));
+    written.map_err(|error| Failure::Write(path.to_owned(), error))
+}
+
+pub fn write(translation: &Output<Code>, destination: &Destination) -> Result<(), Failure> {
     let bytes = translation.code.as_bytes();
     let (path, written) = match destination {
         Destination::File(path) => (path.as_path(), replace(path, bytes)),

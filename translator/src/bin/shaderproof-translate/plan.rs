@@ -8,18 +8,25 @@ use std::path::{Path, PathBuf};
 
 use shaderproof_translator::Target;
 use shaderproof_translator::back::{spirv, wgsl};
+use shaderproof_translator::compiler::Compiler;
 use shaderproof_translator::ir::Stage;
 
 use crate::arguments::{Arguments, To, WgslArguments};
 use crate::failure::Failure;
 use crate::glsl_output::GlslOutputArguments;
-use crate::input::Input;
+use crate::input::{Input, stage_in_name};
 use crate::output::Destination;
+use crate::program::Program;
+
+pub const ENTRY_OF_GLSL: &str = "GLSL's entry point is always `main`, so it takes no --entry";
 
 pub struct Plan {
     pub jobs: Vec<Job>,
-    /// Nothing if the inputs are only verified.
-    pub target: Option<Target>,
+    /// What `--link` makes of the inputs, in place of the jobs.
+    pub program: Option<Program>,
+    /// Its target and its passes are for every kind of input.
+    pub compiler: Compiler,
+    pub has_glsl_options: bool,
     pub entry: Option<String>,
     pub stage: Option<Stage>,
     pub iterations: NonZeroU32,
@@ -34,10 +41,24 @@ pub struct Job {
 
 impl Plan {
     pub fn new(arguments: Arguments) -> Result<Self, Failure> {
-        let to = arguments.to;
+        let is_for_vulkan =
+            arguments.glsl_input.link && !arguments.check && arguments.glsl_output == Default::default();
+        let to = arguments.to.or((is_for_vulkan && !arguments.vulkan_semantics).then_some(To::Spirv));
         let target = target(to, &arguments)?;
-        let inputs = arguments.inputs.into_iter().map(Input::from);
+        let (is_linked, has_glsl_options) = (arguments.glsl_input.link, arguments.glsl_input.is_given());
+        let compiler = arguments.glsl_input.compiler(target.clone())?;
+        let mut inputs = arguments.inputs.into_iter().map(Input::from);
+        let program =
+            is_linked.then(|| Program { inputs: inputs.by_ref().collect(), folder: arguments.out_dir.clone() });
+        if is_linked && arguments.out_dir.is_none() && !arguments.check {
+            return Err(Failure::usage("--link writes several files, so it needs --out-dir or --check"));
+        } else if is_linked && arguments.entry.is_some() {
+            return Err(Failure::usage(ENTRY_OF_GLSL));
+        } else if !is_linked && arguments.out_dir.is_some() && arguments.binding_map.is_some() {
+            return Err(Failure::usage("--binding-map describes one output, so with --out-dir it needs --link"));
+        }
         let jobs = match (target.as_ref().filter(|_| !arguments.check), &arguments.out_dir) {
+            _ if is_linked => Vec::new(),
             (None, _) => inputs.map(|input| Job { input, destination: None }).collect(),
             (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
             (Some(_), None) => vec![single(inputs.collect(), arguments.output, to)?],
@@ -46,7 +67,7 @@ impl Plan {
         if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
             protect_from_map(job, map)?;
         }
-        Ok(Self { jobs, target, entry, stage, iterations, binding_map })
+        Ok(Self { jobs, program, compiler, has_glsl_options, entry, stage, iterations, binding_map })
     }
 }
 
@@ -95,7 +116,7 @@ fn single(inputs: Vec<Input>, output: Option<PathBuf>, to: Option<To>) -> Result
 }
 
 /// One spelling for all the paths of a file, which need not exist yet.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     let in_real_folder = || {
         let absolute = std::path::absolute(path).ok()?;
         Some(fs::canonicalize(absolute.parent()?).ok()?.join(absolute.file_name()?))
@@ -113,6 +134,13 @@ fn protect_from_map(job: &Job, map: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
+/// A GLSL file keeps its extension, which is all that tells the stages of a program apart.
+pub fn output_name(input: &Path, extension: &str, is_glsl: bool) -> PathBuf {
+    let mut name = if is_glsl { input.file_name() } else { input.file_stem() }.unwrap_or_default().to_owned();
+    name.extend([".", extension].map(std::ffi::OsStr::new));
+    name.into()
+}
+
 fn batch(inputs: Vec<Input>, folder: &Path, extension: &str) -> Result<Vec<Job>, Failure> {
     let mut paths = Vec::with_capacity(inputs.len());
     for input in inputs {
@@ -123,7 +151,7 @@ fn batch(inputs: Vec<Input>, folder: &Path, extension: &str) -> Result<Vec<Job>,
         };
         paths.push(path);
     }
-    let name = |input: &Path| Path::new(input.file_name().unwrap_or_default()).with_extension(extension);
+    let name = |input: &Path| output_name(input, extension, stage_in_name(input).is_some());
     // Names that differ only in case are one file on the usual file systems of macOS and Windows.
     let mut writers = HashMap::new();
     for path in &paths {
