@@ -6,6 +6,8 @@ use crate::Deferred;
 /// The APIs that have an extension.
 #[derive(Clone, Copy)]
 enum Apis {
+    /// Every one.
+    All,
     /// WebGL, OpenGL and OpenGL ES.
     Web,
     /// OpenGL and OpenGL ES.
@@ -69,7 +71,7 @@ extensions! {
     ArbFragmentShaderInterlock = "GL_ARB_fragment_shader_interlock", NONE, 420, Native;
     ArbGpuShader5 = "GL_ARB_gpu_shader5", NONE, 150, Native;
     ArbGpuShaderFp64 = "GL_ARB_gpu_shader_fp64", NONE, 150, Native;
-    ArbGpuShaderInt64 = "GL_ARB_gpu_shader_int64", NONE, 400, Native;
+    ArbGpuShaderInt64 = "GL_ARB_gpu_shader_int64", NONE, 330, Native;
     ArbPostDepthCoverage = "GL_ARB_post_depth_coverage", NONE, 130, Native;
     ArbSampleShading = "GL_ARB_sample_shading", NONE, 130, Native;
     ArbSeparateShaderObjects = "GL_ARB_separate_shader_objects", NONE, 110, Native;
@@ -104,9 +106,9 @@ extensions! {
     ArbVertexAttrib64bit = "GL_ARB_vertex_attrib_64bit", NONE, 150, Native;
     ArbViewportArray = "GL_ARB_viewport_array", NONE, 150, Native;
     ArmShaderFramebufferFetch = "GL_ARM_shader_framebuffer_fetch", from(100), NEVER, Web;
-    ExtBlendFuncExtended = "GL_EXT_blend_func_extended", from(100), NEVER, Web;
-    ExtClipCullDistance = "GL_EXT_clip_cull_distance", from(300), NEVER, Web;
-    ExtConservativeDepth = "GL_EXT_conservative_depth", from(300), NEVER, Web;
+    ExtBlendFuncExtended = "GL_EXT_blend_func_extended", from(100), NEVER, All;
+    ExtClipCullDistance = "GL_EXT_clip_cull_distance", from(300), NEVER, All;
+    ExtConservativeDepth = "GL_EXT_conservative_depth", from(300), NEVER, All;
     ExtControlFlowAttributes = "GL_EXT_control_flow_attributes", from(100), 110, Native;
     ExtDemoteToHelperInvocation = "GL_EXT_demote_to_helper_invocation", from(300), 130, Native;
     ExtDeviceGroup = "GL_EXT_device_group", from(310), 140, Vulkan;
@@ -186,17 +188,17 @@ extensions! {
     NvShaderAtomicFloat = "GL_NV_shader_atomic_float", NONE, 110, Native;
     NvShaderAtomicInt64 = "GL_NV_shader_atomic_int64", NONE, 400, Native;
     NvShaderFramebufferFetch = "GL_NV_shader_framebuffer_fetch", ONLY_100, NEVER, Web;
-    NvShaderNoperspectiveInterpolation = "GL_NV_shader_noperspective_interpolation", from(300), NEVER, Web;
+    NvShaderNoperspectiveInterpolation = "GL_NV_shader_noperspective_interpolation", from(300), NEVER, All;
     OesEglImageExternal = "GL_OES_EGL_image_external", from(100), NEVER, Web;
     OesEglImageExternalEssl3 = "GL_OES_EGL_image_external_essl3", from(300), NEVER, Web;
     OesGeometryPointSize = "GL_OES_geometry_point_size", from(310), NEVER, Native;
     OesGeometryShader = "GL_OES_geometry_shader", from(310), NEVER, Native;
     OesGpuShader5 = "GL_OES_gpu_shader5", from(310), NEVER, Native;
     OesPrimitiveBoundingBox = "GL_OES_primitive_bounding_box", from(310), NEVER, Native;
-    OesSampleVariables = "GL_OES_sample_variables", from(300), NEVER, Web;
+    OesSampleVariables = "GL_OES_sample_variables", from(300), NEVER, All;
     OesShaderImageAtomic = "GL_OES_shader_image_atomic", from(310), NEVER, Native;
     OesShaderIoBlocks = "GL_OES_shader_io_blocks", from(310), NEVER, Native;
-    OesShaderMultisampleInterpolation = "GL_OES_shader_multisample_interpolation", from(300), NEVER, Web;
+    OesShaderMultisampleInterpolation = "GL_OES_shader_multisample_interpolation", from(300), NEVER, All;
     OesStandardDerivatives = "GL_OES_standard_derivatives", ONLY_100, NEVER, Web;
     OesTessellationPointSize = "GL_OES_tessellation_point_size", from(310), NEVER, Native;
     OesTessellationShader = "GL_OES_tessellation_shader", from(310), NEVER, Native;
@@ -214,6 +216,7 @@ impl Extension {
     pub fn exists_in(self, spec: Spec, version: Version) -> bool {
         let ((first, last), gl, apis) = TABLE[self as usize];
         let has_api = match apis {
+            Apis::All => true,
             Apis::Web => spec != Spec::Vulkan,
             Apis::OpenGl => matches!(spec, Spec::Gl | Spec::Gles),
             Apis::Vulkan => spec == Spec::Vulkan,

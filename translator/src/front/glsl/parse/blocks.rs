@@ -142,6 +142,10 @@ impl Parser<'_> {
         } else {
             Some(self.buffer_block(&block, &mut decorations))
         };
+        if space != Space::Storage {
+            decorations.qualifiers -= Qualifiers::MEMORY;
+            block.members.iter_mut().for_each(|member| member.decorations.qualifiers -= Qualifiers::MEMORY);
+        }
         let definition =
             Struct { name: Some(self.name(name.symbol())), members: block.members, is_block: true, source_id: None };
         let has_open_members = definition.members.iter().any(|member| self.is_unsized(member.ty));
@@ -240,7 +244,8 @@ impl Parser<'_> {
             span,
             "WebGL has only the `std140` layout",
         );
-        let memory = if space == Space::Storage { Qualifiers::MEMORY } else { Qualifiers::empty() };
+        // glslang ignores memory qualifiers on a uniform block, and Vulkan shaders have them.
+        let memory = if space == Space::Storage || self.is_vulkan() { Qualifiers::MEMORY } else { Qualifiers::empty() };
         for qualifier in block
             .declarations
             .iter()

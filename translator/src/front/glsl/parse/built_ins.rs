@@ -134,7 +134,7 @@ impl Parser<'_> {
             Element::Plain(ty) => ty,
             Element::Struct(name) => self.struct_by_name(name).unwrap_or(Type::F32),
         };
-        let has_one_buffer = self.dialect().spec.is_webgl() && !self.dialect().enabled(Extension::ExtDrawBuffers);
+        let has_one_buffer = self.is_es() && !self.dialect().enabled(Extension::ExtDrawBuffers);
         let (length, largest) = match row.size {
             Size::Single => (None, None),
             Size::Fixed(length) => (Some(Length::Fixed(length)), None),

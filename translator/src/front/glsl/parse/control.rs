@@ -91,21 +91,12 @@ impl Parser<'_> {
         Ok(condition)
     }
 
-    /// GLSL 1.10 and 1.20 as compilers read them give a loop's body a scope of its own.
-    fn loop_body(&mut self, body: Block) -> Parsed<()> {
-        if self.dialect().since(100, 130) {
-            self.body_statement(body)
-        } else {
-            self.scoped(|this| this.body_statement(body))
-        }
-    }
-
     fn while_loop(&mut self) -> Parsed<()> {
         let (body, _) = self.begin_loop();
         self.expect(Kind::LeftParen)?;
         self.loop_test()?;
         self.expect(Kind::RightParen)?;
-        self.loop_body(body)
+        self.body_statement(body)
     }
 
     fn do_loop(&mut self) -> Parsed<()> {
@@ -150,7 +141,7 @@ impl Parser<'_> {
                 "in WebGL 1, a loop must declare one `int` or `float` index with a constant value",
             );
         }
-        self.loop_body(body)
+        self.body_statement(body)
     }
 
     /// Makes a variable the index of the loop whose header is being read, or else of the one whose body is.

@@ -1,7 +1,7 @@
 //! Declarations of variables and constants, and their initializers.
 
 use super::layout::{Id, Ids};
-use super::operand::{Constness, Lock, Operand, Precision, Traits};
+use super::operand::{Constness, Lock, Operand, Precision, Shape, Traits};
 use super::qualifiers::{Qualifier, Storage, Words};
 use super::symbols::{Meaning, Record};
 use super::types::Specifier;
@@ -265,7 +265,7 @@ impl Parser<'_> {
         if !self.b[constant.value].op.is_constant() && self.b[constant.value].name.is_none() {
             self.b[constant.value].name = Some(self.name(name.symbol()));
         }
-        constant.traits = Traits { precision, depth: 0, ..constant.traits };
+        (constant.traits, constant.shape) = (Traits { precision, depth: 0, ..constant.traits }, Shape::Other);
         self.declare(name, Meaning::Variable(constant))
     }
 

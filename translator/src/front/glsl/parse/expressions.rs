@@ -81,7 +81,7 @@ impl Parser<'_> {
         }
         // Earlier versions let a sequence of constants be a constant expression.
         last.traits.constness = if self.dialect().since(300, 430) { Constness::Runtime } else { constness };
-        Ok(Operand { span, shape: Shape::Other, ..last })
+        Ok(Operand { span, shape: if last.shape == Shape::Combined { last.shape } else { Shape::Sequence }, ..last })
     }
 
     /// WebGL 2, "Unsupported operations": `,` and `?:` take no `void` and nothing with an array.

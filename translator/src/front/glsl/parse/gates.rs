@@ -51,7 +51,7 @@ rules! {
     SEVERAL_LAYOUTS: 310, 420, [ArbShadingLanguage420pack], vulkan, "a second `layout`";
     REPEATED_LAYOUT_NAMES: 310, 420, [ArbShadingLanguage420pack, ArbEnhancedLayouts], vulkan, "repeating a layout qualifier";
     LAYOUT_EXPRESSIONS: NEVER, 440, [ArbEnhancedLayouts], vulkan, "a layout value that is not a literal";
-    IN_AND_OUT: 300, 130, [], "`in` or `out` on a global variable";
+    IN_AND_OUT: 300, 130, [ArbExplicitAttribLocation, ArbSeparateShaderObjects, ArbFragmentCoordConventions], "`in` or `out` on a global variable";
     FRAMEBUFFER_FETCH: NEVER, NEVER, [ExtShaderFramebufferFetch, ExtShaderFramebufferFetchNonCoherent], "`inout` on a global variable";
     INTEGER_VARYINGS: 300, 130, [], "an input or output that is not floating-point";
     STRUCT_VARYINGS: 300, 150, [], "a struct as an input or output";

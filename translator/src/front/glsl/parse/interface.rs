@@ -167,7 +167,7 @@ impl Parser<'_> {
         };
         match storage {
             Storage::InOut => self.require(&gates::FRAMEBUFFER_FETCH, span),
-            Storage::In | Storage::Out if qualifier.words.contains(Words::LAYOUT) && !self.is_es() => {}
+
             Storage::In | Storage::Out => self.require(&gates::IN_AND_OUT, span),
             _ => {
                 let interpolation = Qualifiers::FLAT | Qualifiers::NO_PERSPECTIVE | Qualifiers::SAMPLE;

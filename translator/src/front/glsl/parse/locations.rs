@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Parser;
 use super::layout::{Id, Ids, Layout};
+use super::{Parser, gates};
 use crate::front::glsl::Resource;
 use crate::ir::{Contents, Decorations, Mode, Qualifiers, Scalar, Space, Span, Stage, Type, TypeKind};
 
@@ -65,7 +65,15 @@ impl Parser<'_> {
             components: [mask as u8 & 15, if size > 4 { mask as u8 >> 4 } else { mask as u8 }],
             class: (inner.scalar().map(Scalar::unsigned), decorations.qualifiers & Qualifiers::INTERPOLATION),
         };
-        if self.is_at_pipeline_end(space) && !self.is_vulkan() {
+        // Desktop OpenGL leaves these to the linker, which counts only the active ones.
+        if self.is_at_pipeline_end(space)
+            && !self.is_es()
+            && !self.is_vulkan()
+            && (is_attribute || !self.has(&gates::ENHANCED_LAYOUTS))
+        {
+            return;
+        }
+        if self.is_at_pipeline_end(space) && self.is_es() && !self.is_vulkan() {
             let limit = match index {
                 _ if is_attribute => Resource::MaxVertexAttribs,
                 0 => Resource::MaxDrawBuffers,
@@ -75,10 +83,7 @@ impl Parser<'_> {
                 self.error(span, format!("the location goes past the device's {limit}, {}", self.limit(limit)));
             }
         }
-        // Desktop OpenGL lets attributes alias, as long as no path reads two of them.
-        if is_attribute && !self.is_es() && !self.is_vulkan() {
-            return;
-        }
+
         let problem = self.locations.claims.iter().filter(|other| other.kind == claim.kind).find_map(|other| {
             let shared = claim.locations.start.max(other.locations.start)..claim.locations.end.min(other.locations.end);
             let at = |claim: &Claim, location: u32| claim.components[(location - claim.locations.start) as usize % 2];

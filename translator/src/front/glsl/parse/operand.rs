@@ -97,6 +97,8 @@ pub(super) enum Shape {
     LoopTest,
     /// That index, changed by a constant.
     LoopStep,
+    /// Expressions joined by commas.
+    Sequence,
     /// `gl_InvocationID`.
     InvocationId,
     /// A texture and a sampler, combined by a constructor.

@@ -1,10 +1,12 @@
 //! The unary and binary operators: their types, their instructions and their constant values.
 
+use rustc_hash::FxHashSet;
+
 use super::operand::{Constness, Operand, Shape, Traits};
 use super::{Parsed, Parser, gates};
 use crate::front::glsl::Flavor;
 use crate::front::glsl::conversions::can_convert;
-use crate::ir::{Block, Effect, Flags, Op, Scalar, Span, Type, Value, Values};
+use crate::ir::{Block, Builder, Effect, Flags, Op, Scalar, Span, Type, Value, Values};
 use crate::passes::aggregates::{Parts, for_each_index};
 use crate::passes::fold::fold;
 
@@ -86,6 +88,20 @@ impl Binary {
     fn compares(self) -> bool {
         matches!(self, Self::Less | Self::Greater | Self::LessEqual | Self::GreaterEqual | Self::Equal | Self::NotEqual)
     }
+}
+
+/// Whether two constants of one type are equal. Constants share their parts, so `equal` keeps the pairs seen.
+fn are_equal(b: &mut Builder, left: Value, right: Value, equal: &mut FxHashSet<(Value, Value)>) -> bool {
+    if let (Some(x), Some(y), Some(scalar)) = (b.as_bits(left), b.as_bits(right), b.type_of(left).scalar()) {
+        return if scalar.is_float() { scalar.decode(x) == scalar.decode(y) } else { x == y };
+    }
+    // Only a null constant has no operands, and two of those are equal.
+    let count = b.operands(left).len().max(b.operands(right).len()) as u32;
+    !equal.insert((left, right))
+        || (0..count).all(|index| {
+            let (left, right) = (b.extract(left, index), b.extract(right, index));
+            are_equal(b, left, right, equal)
+        })
 }
 
 impl Parser<'_> {
@@ -225,11 +241,10 @@ impl Parser<'_> {
             return Some(left);
         }
         let takes = |from, to| can_convert(self.dialect(), from, to);
-        // A third type is for such pairs as `int` and `float16_t`, of which neither holds the other.
-        [left, right, Scalar::F32, Scalar::F64]
-            .into_iter()
-            .take(if left.is_float() == right.is_float() { 2 } else { 4 })
-            .find(|&to| takes(left, to) && takes(right, to))
+        // Of such pairs as `int` and `float16_t` neither holds the other, and a float as wide as the integer holds both.
+        let wider = if left.bits().max(right.bits()) == 64 { Scalar::F64 } else { Scalar::F32 };
+        let has_third = left.is_float() != right.is_float() && left.bits() != right.bits();
+        [left, right].into_iter().chain(has_third.then_some(wider)).find(|&to| takes(left, to) && takes(right, to))
     }
 
     /// The result of an operation on operands with `traits`.
@@ -288,10 +303,9 @@ impl Parser<'_> {
             traits.precision = left.traits.precision;
         }
         self.flags = traits.flags();
-        let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual);
-        let value = if left.flavor != right.flavor || (left.flavor != Flavor::Plain && !is_equality) {
+        let value = if left.flavor != Flavor::Plain || right.flavor != Flavor::Plain {
             None
-        } else if is_equality {
+        } else if matches!(operator, Binary::Equal | Binary::NotEqual) {
             self.equality(operator, left, right, span)
         } else {
             self.arithmetic(operator, left.value, right.value, span)
@@ -398,9 +412,12 @@ impl Parser<'_> {
             return if ty.is_scalar() { each } else { self.compute(reduce, Type::BOOL, &[each]) };
         }
         self.flags = Flags::empty();
-        let are_known = self.b[left].op.is_constant() && self.b[right].op.is_constant();
+        if self.b[left].op.is_constant() && self.b[right].op.is_constant() {
+            let are_equal = are_equal(&mut self.b, left, right, &mut FxHashSet::default());
+            return self.b.bool(are_equal == (operator == Binary::Equal));
+        }
         let mut verdict = None;
-        if self.b.types.as_array(ty).is_none() || (are_known && self.b.types.part_count(ty).is_some()) {
+        if self.b.types.as_array(ty).is_none() {
             for index in 0..self.b.types.part_count(ty).unwrap_or(0) {
                 let (left, right) = (self.extract(left, index), self.extract(right, index));
                 let part = self.compare(operator, left, right);

@@ -169,6 +169,15 @@ impl Parser<'_> {
             } else if let Some(precision) = self.precision_keyword(token) {
                 qualifier.precision = precision;
                 Some(Rank::Precision)
+            } else if self.is_vulkan()
+                && matches!(
+                    (qualifier.storage, token.kind),
+                    (Some(Storage::In), Kind::Out) | (Some(Storage::Out), Kind::In)
+                )
+            {
+                // glslang takes `in out`, and Vulkan shaders have it.
+                qualifier.storage = Some(Storage::InOut);
+                None
             } else if let Some((word, rank)) = word(token.kind) {
                 match word {
                     Word::Storage(storage) => qualifier.storage = Some(storage),

@@ -274,7 +274,14 @@ impl Parser<'_> {
         for (member, (name, own)) in block.members.iter().zip(&block.declarations) {
             // GLSL ES lets a block list `gl_PointSize` without the extension that its use needs.
             let text = self.text(name.symbol());
-            let Some(found) = self.find_per_vertex_row(text, space, text != "gl_PointSize") else {
+            // The extensions that give a vertex shader these two also let its block list them.
+            let is_routing = matches!(text, "gl_Layer" | "gl_ViewportIndex") && self.stage() == Stage::Vertex;
+            let found = if is_routing {
+                self.find_row(text)
+            } else {
+                self.find_per_vertex_row(text, space, text != "gl_PointSize")
+            };
+            let Some(found) = found else {
                 return self.fail(name.span, format!("`{text}` is not a member of this built-in block"));
             };
             members.push(text.to_owned());

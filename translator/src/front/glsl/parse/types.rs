@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::operand::{Constness, Precision};
+use super::operand::{Constness, Precision, Shape};
 use super::symbols::{DefaultPrecision, Meaning};
 use super::{Parsed, Parser, Stop, gates};
 use crate::front::glsl::{Flavor, Kind, Token, TypeName};
@@ -128,7 +128,12 @@ impl Parser<'_> {
         let size = self.conditional()?;
         let size = self.value(size)?;
         let is_integer = size.ty.is_scalar() && size.ty.is_integer() && size.flavor == Flavor::Plain;
-        if !is_integer || size.traits.constness > Constness::Specialized || !self.b.is_module_scope(size.value) {
+        let is_sequence = size.shape == Shape::Sequence && self.dialect().since(300, 120);
+        if !is_integer
+            || is_sequence
+            || size.traits.constness > Constness::Specialized
+            || !self.b.is_module_scope(size.value)
+        {
             return self.fail(size.span, "an array's size must be a constant integer expression");
         }
         let Some(number) = self.integer(size.value) else { return Ok(Length::Specialized(size.value)) };

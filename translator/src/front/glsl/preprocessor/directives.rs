@@ -119,14 +119,18 @@ impl Preprocessor<'_> {
             None if matches!(behavior, Behavior::Require | Behavior::Enable) => {
                 self.diagnostics.error(word.span, "`all` can only be set to `warn` or `disable`");
             }
-            None => Extensions::ALL.iter().for_each(|extension| self.switch(extension, behavior)),
+            // The profile is no part of `all`.
+            None => Extensions::ALL
+                .iter()
+                .filter(|&it| it != Extension::ArbCompatibility)
+                .for_each(|it| self.switch(it, behavior)),
         }
         self.change_dialect();
         Some(())
     }
 
     fn switch(&mut self, extension: Extension, behavior: Behavior) {
-        if self.has_extension(extension) && extension != Extension::ArbCompatibility {
+        if self.has_extension(extension) {
             self.dialect.extensions.set(extension, behavior != Behavior::Disable);
             self.dialect.warned.set(extension, behavior == Behavior::Warn);
         }
@@ -163,6 +167,17 @@ impl Preprocessor<'_> {
         let (pragma, is_on) = match self.rest_of_line("").as_str() {
             "STDGLinvariant(all)" if self.dialect.stage == Stage::Fragment && self.dialect.since(300, u16::MAX) => {
                 return self.diagnostics.error(span, "a fragment shader cannot make all outputs invariant");
+            }
+            "debug(on)" | "debug(off)" | "optimize(on)" | "optimize(off)" if !self.dialect.is_es() => {
+                // Only the tokens since the last such line are new.
+                for token in &self.output[std::mem::replace(&mut self.braces.0, self.output.len())..] {
+                    self.braces.1 +=
+                        isize::from(token.kind == Kind::LeftBrace) - isize::from(token.kind == Kind::RightBrace);
+                }
+                if self.braces.1 > 0 && !self.dialect.is_vulkan() {
+                    self.diagnostics.error(span, "this `#pragma` cannot be inside a function");
+                }
+                return;
             }
             "STDGLinvariant(all)" => (Pragmas::INVARIANT_ALL, true),
             "use_vulkan_memory_model" => (Pragmas::VULKAN_MEMORY_MODEL, true),

@@ -88,6 +88,9 @@ impl Preprocessor<'_> {
             if let Some(&index) = indices.get(&token.symbol()).filter(|_| token.kind == Kind::Identifier) {
                 (token.kind, token.data) = (PARAMETER, index);
             }
+            if token.kind == Kind::Hash && self.dialect.spec == Spec::Gl && !self.dialect.is_es() {
+                self.diagnostics.error(token.span, "GLSL has no `#` operator");
+            }
             self.bodies.push(token);
             token = self.next_in_text();
         }

@@ -96,6 +96,8 @@ struct Preprocessor<'a> {
     expanded: usize,
     /// Whether a limit was passed, after which there are no more tokens.
     is_stopped: bool,
+    /// How many tokens of the output have had their braces counted, and how many of those are open.
+    braces: (usize, isize),
     has_version: bool,
     wants_vulkan: bool,
     output: Vec<Token>,
@@ -133,6 +135,7 @@ impl<'a> Preprocessor<'a> {
             depth: 0,
             expanded: 0,
             is_stopped: false,
+            braces: (0, 0),
             has_version: header.length != 0,
             wants_vulkan: false,
             output: Vec::with_capacity((end / 3).min(1 << 16) + 8),
@@ -226,7 +229,11 @@ impl<'a> Preprocessor<'a> {
     fn classify(&mut self, token: &mut Token) {
         let (symbol, dialect) = (token.symbol(), &self.dialect);
         let word = self.symbols.text(symbol);
-        let longest = if dialect.spec == Spec::WebGl { 256 } else { Limit::TokenLength.maximum() };
+        let longest = match dialect.spec {
+            Spec::WebGl => 256,
+            _ if dialect.is_es() => 1024,
+            _ => Limit::TokenLength.maximum(),
+        };
         if word.len() > longest {
             self.diagnostics.error(token.span, format_args!("a name cannot have more than {longest} characters"));
         }
