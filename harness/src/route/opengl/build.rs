@@ -85,14 +85,14 @@ fn compile(case: &Case, device: &Device, sources: &[EmittedShader]) -> Result<Ve
 fn link(case: &Case, device: &Device, compiled: Vec<glsl::Shader>) -> Result<Built, Refusal> {
     let linked = if let [program] = case.programs.as_slice() {
         let options = link::Options { separable: program.separable || device.link.separable, ..device.link.clone() };
-        super::pending::link(compiled, &options, &device.resources)
+        link::link(compiled, &options, &device.resources)
     } else {
         let mut compiled = compiled.into_iter();
-        let programs = case.programs.iter().map(|program| super::pending::Separable {
+        let programs = case.programs.iter().map(|program| link::Separable {
             shaders: compiled.by_ref().take(program.shaders.len()).collect(),
             active_stages: program.shaders.iter().map(|shader| ir_stage(shader.stage)).collect(),
         });
-        super::pending::link_pipeline(programs.collect(), &device.link, &device.resources)
+        link::link_pipeline(programs.collect(), &device.link, &device.resources)
     };
     let link::Program { stages, map } = linked.map_err(|error| match error {
         LinkError::Link(_) => Refusal::Link(error.to_string()),

@@ -3,7 +3,6 @@
 mod build;
 mod device;
 mod draws;
-mod pending;
 mod resources;
 
 use self::build::Built;
