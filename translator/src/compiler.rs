@@ -22,11 +22,10 @@
 //! # Ok::<(), Failure>(())
 //! ```
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::back::Output;
-use crate::front::glsl::{self, Flavor, Includer, Log, Resources, Shader, Source, Spec};
+use crate::front::glsl::{self, Includer, Log, Resources, Shader, Source, Spec};
 use crate::ir::{Module, Space, Stage};
 use crate::link::{self, Api, LinkError, ProgramMap};
 use crate::passes::NameMap;
@@ -160,7 +159,7 @@ impl Compiler {
             compiled.output = Some(crate::target::description(&shader.module, reflection.to_json()));
             return Ok(compiled);
         }
-        let target = self.complete(target, std::slice::from_ref(&shader));
+        let target = target.for_shaders([&shader], options.link.rewrites.hash_names.as_ref());
         let module = if api == Some(Api::Vulkan) && !self.is_ready(&shader) {
             let alone = link::Options { separable: true, ..options.link.clone() };
             let link::Program { mut stages, map } = link::link(vec![shader], &alone, &options.resources)?;
@@ -204,15 +203,13 @@ impl Compiler {
             return Err(Failure::Rejected(log));
         }
         let reflections = compiled.iter().filter(|_| options.reflects).map(|shader| self.reflect(shader)).collect();
-        compiled.sort_by_key(|shader| shader.stage);
-        let by_stage = compiled.chunk_by(|a, b| a.stage == b.stage);
-        let own_target = |own: &[Shader]| Some((own[0].stage, self.complete(options.target.as_ref()?, own)));
-        let targets: Vec<_> = by_stage.filter_map(own_target).collect();
-        let link::Program { stages, map } = link::link(compiled, &options.link, &options.resources)?;
-        let emit = |(stage, module)| {
-            let own = targets.iter().find(|own| own.0 == stage).map(|own| &*own.1);
-            Some(own.or(options.target.as_ref())?.emit(module).map(|output| (stage, output)))
+        let own_target = |stage| {
+            let own = compiled.iter().filter(|shader| shader.stage == stage);
+            Some(options.target.as_ref()?.for_shaders(own, options.link.rewrites.hash_names.as_ref()))
         };
+        let targets: Vec<_> = Stage::ALL.iter().copied().map(own_target).collect();
+        let link::Program { stages, map } = link::link(compiled, &options.link, &options.resources)?;
+        let emit = |(stage, module)| Some(targets[stage as usize].as_ref()?.emit(module).map(|output| (stage, output)));
         let outputs = stages.into_iter().filter_map(emit).collect::<Result<_, _>>()?;
         Ok(Linked { outputs, warnings: log, reflections, map })
     }
@@ -225,27 +222,6 @@ impl Compiler {
 
     fn reflect(&self, shader: &Shader) -> Reflection {
         reflect_shader(shader, &self.options.resources, self.options.link.rewrites.hash_names.as_ref())
-    }
-
-    /// The target, with what OpenGL's GLSL must say about a stage's shaders and the IR has no place for.
-    fn complete<'t>(&self, target: &'t Target, shaders: &[Shader]) -> Cow<'t, Target> {
-        let (Target::Glsl(options), Some(Api::OpenGl)) = (target, target.api()) else { return Cow::Borrowed(target) };
-        let (mut options, hash) = (options.clone(), self.options.link.rewrites.hash_names.as_ref());
-        for Shader { module, layout, variables, .. } in shaders {
-            options.views = options.views.or(layout.views);
-            options.blend_support |= layout.blend_support;
-            for variable in variables {
-                let name = module.name_of(variable.value);
-                let name = || hash.and_then(|hash| hash.rename(name)).unwrap_or_else(|| name.to_owned());
-                if variable.is_inout {
-                    options.fetched_outputs.push(name());
-                } else if matches!(variable.flavor, Flavor::External | Flavor::ExternalYuv) {
-                    let element = module.types.innermost(variable.declared);
-                    options.variable_types.push((name(), glsl::type_name(module, element, variable.flavor)));
-                }
-            }
-        }
-        Cow::Owned(Target::Glsl(options))
     }
 
     /// Whether it is Vulkan GLSL that says where everything is, so that the linker has nothing to add.

@@ -1,8 +1,12 @@
 //! The one way from a choice of output to its emitter.
 
+use std::borrow::Cow;
+
 use crate::back::{BindingMap, Output, glsl, spirv, wgsl};
+use crate::front::glsl::{Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
+use crate::passes::NameHash;
 use crate::reflect::reflect;
 use crate::{Error, Place, Result};
 
@@ -59,6 +63,36 @@ impl Target {
             Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
             Self::Ir | Self::Reflection => None,
         }
+    }
+
+    /// This target for the shaders of one stage, with what OpenGL's GLSL must say and the IR has no place for.
+    ///
+    /// `hash` is what their names are hashed with.
+    pub fn for_shaders<'s>(
+        &self,
+        shaders: impl IntoIterator<Item = &'s Shader>,
+        hash: Option<&NameHash>,
+    ) -> Cow<'_, Self> {
+        let (Self::Glsl(options), Some(Api::OpenGl)) = (self, self.api()) else { return Cow::Borrowed(self) };
+        let mut options = options.clone();
+        for Shader { module, layout, variables, dialect, .. } in shaders {
+            options.views = options.views.or(layout.views);
+            options.blend_support |= layout.blend_support;
+            for variable in variables {
+                let name = module.name_of(variable.value);
+                let name = || hash.and_then(|hash| hash.rename(name)).unwrap_or_else(|| name.to_owned());
+                if variable.is_inout {
+                    options.fetched_outputs.push(name());
+                } else if matches!(variable.flavor, Flavor::External | Flavor::ExternalYuv) {
+                    let element = module.types.innermost(variable.declared);
+                    options.variable_types.push((name(), type_name(module, element, variable.flavor)));
+                }
+            }
+            let is_external = |name: &&str| name.contains("_external") || name.contains("_YUV_");
+            let extensions = dialect.extensions.iter().map(|extension| extension.name()).filter(is_external);
+            options.extensions.extend(extensions.map(str::to_owned));
+        }
+        Cow::Owned(Self::Glsl(options))
     }
 
     /// Translates a verified module. A language that holds one entry point gets the first; to choose another, call

@@ -5,6 +5,7 @@ use crate::Result;
 use crate::front::glsl::Shader;
 use crate::ir::{Builder, BuiltIn, Decorations, Edit, Mode, Op, OpSet, Scalar, Space, Stage, Type, Value};
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
+use crate::passes::epilog::{before_outputs, edit_position};
 
 impl Shader {
     /// Declares the loose uniform that holds some state.
@@ -58,7 +59,7 @@ impl Linker<'_> {
         let output = built_in_variable(&mut shader.module, BuiltIn::PointSize, Type::F32, Space::Output);
         // Only desktop OpenGL has `glPointSize`.
         let uniform = (!shader.dialect.is_es()).then(|| shader.driver_uniform(DriverUniform::PointSize, Type::F32));
-        shader.before_outputs(|b| {
+        before_outputs(&mut shader.module, |b| {
             let size = match uniform {
                 Some(uniform) => b.load(uniform),
                 None => b.constant(Type::F32, 1.0),
@@ -71,22 +72,19 @@ impl Linker<'_> {
     /// Depth is clipped from -w to w in OpenGL, and from 0 to w in Vulkan.
     fn clip_space(&self, shader: &mut Shader) -> Result<()> {
         let (flips, halves) = (self.options.state.first_row == FirstRow::Top, !self.options.state.keeps_clip_depth);
-        let position = find_built_in(&shader.module, BuiltIn::Position, Space::Output).filter(|_| flips || halves);
-        let Some(position) = position else { return Ok(()) };
-        shader.before_outputs(|b| {
-            let former = b.load(position);
+        if !flips && !halves {
+            return Ok(());
+        }
+        edit_position(&mut shader.module, |b, position| {
+            let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|index| b.extract(position, index));
             if flips {
-                let y = b.extract(former, 1);
-                let (y, pointer) = (b.apply(Op::FNegate, &[y]), b.access_part(position, 1));
-                b.store(pointer, y);
+                y = b.apply(Op::FNegate, &[y]);
             }
             if halves {
-                let (z, w) = (b.extract(former, 2), b.extract(former, 3));
                 let sum = b.apply(Op::FAdd, &[z, w]);
-                let (z, pointer) = (b.apply_number(Op::FMul, sum, 0.5), b.access_part(position, 2));
-                b.store(pointer, z);
+                z = b.apply_number(Op::FMul, sum, 0.5);
             }
-            Some((position, former))
+            b.construct(Type::vector(Scalar::F32, 4), &[x, y, z, w])
         })
     }
 

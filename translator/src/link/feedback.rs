@@ -7,6 +7,7 @@ use super::{Api, FeedbackBuffer, Field, Linker, Outcome, Resource, Shape};
 use crate::Result;
 use crate::front::glsl::Shader;
 use crate::ir::{BuiltIn, Decorations, MatrixLayout, Mode, Qualifiers, Space, Value};
+use crate::passes::epilog::before_outputs;
 
 /// Something that is recorded.
 struct Capture {
@@ -210,7 +211,7 @@ impl Linker<'_> {
         let indices: Vec<_> = capture.path.iter().map(|&index| module.i32(index as i32)).collect();
         let name = format!("gl_Captured{}_{}", capture.buffer, capture.field.offset);
         let copy = shader.add_variable(&name, ty, Space::Output, decorations).value;
-        shader.before_outputs(|b| {
+        before_outputs(&mut shader.module, |b| {
             let part = b.access(capture.variable, &indices);
             let value = b.load(part);
             b.store(copy, value);

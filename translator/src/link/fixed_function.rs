@@ -8,6 +8,7 @@ use crate::ir::{
     Type, Value,
 };
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
+use crate::passes::epilog::before_outputs;
 
 const VEC4: Type = Type::vector(Scalar::F32, 4);
 
@@ -70,7 +71,7 @@ impl Linker<'_> {
     fn clamp_colors(&self, shader: &mut Shader) -> Result<()> {
         let names = COLORS.iter().flat_map(|names| &names[1..]).filter(|_| !self.options.state.has_unclamped_colors);
         for color in names.filter_map(|name| shader.named_built_in(name, Space::Output)).collect::<Vec<_>>() {
-            shader.before_outputs(|b| {
+            before_outputs(&mut shader.module, |b| {
                 let (former, zero, one) = (b.load(color), b.zero(VEC4), b.constant(VEC4, 1.0));
                 let clamped = b.apply(Op::FClamp, &[former, zero, one]);
                 b.store(color, clamped);
@@ -91,7 +92,7 @@ impl Linker<'_> {
         let outputs = shader.add_variable("gl_FragColor", ty, Space::Output, Decorations::default());
         outputs.compatibility = Some(Compatibility::FragColor);
         let outputs = outputs.value;
-        shader.before_outputs(|b| {
+        before_outputs(&mut shader.module, |b| {
             let value = b.load(color);
             let all = b.construct_with(ty, |_, _| value);
             b.store(outputs, all);
@@ -128,7 +129,7 @@ impl Linker<'_> {
             built_in_variable(&mut shader.module, BuiltIn::ClipDistance, ty, Space::Output)
         });
         let count = |b: &Builder, array: Value| b.types.part_count(b.pointee(array)).unwrap_or(0);
-        shader.before_outputs(|b| {
+        before_outputs(&mut shader.module, |b| {
             for plane in 0..count(b, distances) {
                 let distance = match source {
                     Some((vertex, planes)) if is_enabled(plane) && plane < count(b, planes) => {

@@ -205,6 +205,7 @@ impl<'a> Linker<'a> {
             self.bind_resources(&mut shader, program)?;
             if self.converts(&shader) {
                 lower_rectangles(&mut shader.module)?;
+                shader.module.source.is_opengl = false;
             }
             if let Some(hash) = &self.options.rewrites.hash_names {
                 hash_names(&mut shader.module, hash, &mut self.map.hashed_names)?;

@@ -225,36 +225,6 @@ impl Shader {
         let main = self.module.entry_points[0].function;
         Builder::at_start(&mut self.module, main)
     }
-
-    /// Adds code wherever the outputs leave the stage, after any that was added there before.
-    ///
-    /// `write` may return a variable that it changed and its former value, which a geometry shader then gets back.
-    pub(super) fn before_outputs(
-        &mut self,
-        mut write: impl FnMut(&mut Builder) -> Option<(Value, Value)>,
-    ) -> Result<()> {
-        let (main, module) = (self.module.entry_points[0].function, &mut self.module);
-        if self.stage == Stage::Geometry {
-            return module.rewrite(|b, value| {
-                if matches!(b[value].op, Op::EmitVertex | Op::EmitStreamVertex)
-                    && let Some((variable, former)) = write(b)
-                {
-                    b.after(value, |b| b.store(variable, former));
-                }
-                Ok(Edit::Keep)
-            });
-        }
-        module.rewrite_function(main, |b, value| {
-            if b[value].op == Op::Return {
-                write(b);
-            }
-            Ok(Edit::Keep)
-        })?;
-        if !module.is_terminated(module[main].body) {
-            write(&mut Builder::at_end(module, main));
-        }
-        Ok(())
-    }
 }
 
 /// A stage, as messages name it before the word "shader".

@@ -1,5 +1,6 @@
 //! Runs code when a stage's outputs are final.
 
+use super::built_ins::find_built_in;
 use crate::Result;
 use crate::ir::{Builder, BuiltIn, Edit, Module, Op, OpSet, Space, Stage, Value};
 
@@ -18,32 +19,37 @@ pub fn at_exit(module: &mut Module) -> Builder<'_> {
     b
 }
 
+/// Adds code wherever the outputs leave the stage, after any that was added there before.
+///
+/// `write` may return a variable that it changed and its former value, which a geometry shader then gets back.
+pub fn before_outputs(
+    module: &mut Module,
+    mut write: impl FnMut(&mut Builder) -> Option<(Value, Value)>,
+) -> Result<()> {
+    if module.entry_points[0].stage != Stage::Geometry {
+        write(&mut at_exit(module));
+        return Ok(());
+    }
+    module.rewrite_ops(&const { OpSet::of(&[Op::EmitVertex, Op::EmitStreamVertex]) }, |b, emit| {
+        if let Some((variable, former)) = write(b) {
+            b.after(emit, |b| b.store(variable, former));
+        }
+        Ok(Edit::Keep)
+    })
+}
+
 /// Hands each vertex's position to the next stage as `edit` changes it. The shader still reads its own value back.
 ///
 /// `gl_PerVertex` must be split. Only a vertex, tessellation evaluation or geometry shader changes.
 pub fn edit_position(module: &mut Module, edit: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
-    let entry = &module.entry_points[0];
-    let is_position = |&variable: &Value| {
-        module.space(variable) == Some(Space::Output)
-            && module.global(variable).is_some_and(|global| global.decorations.built_in == Some(BuiltIn::Position))
+    let is_rasterized = module.entry_points[0].stage != Stage::TessellationControl;
+    let Some(position) = find_built_in(module, BuiltIn::Position, Space::Output).filter(|_| is_rasterized) else {
+        return Ok(());
     };
-    let Some(position) = entry.interface.iter().copied().find(is_position) else { return Ok(()) };
-    let replace = |b: &mut Builder| {
+    before_outputs(module, |b| {
         let own = b.load(position);
         let edited = edit(b, own);
         b.store(position, edited);
-        own
-    };
-    match entry.stage {
-        Stage::Vertex | Stage::TessellationEvaluation => _ = replace(&mut at_exit(module)),
-        Stage::Geometry => {
-            module.rewrite_ops(&const { OpSet::of(&[Op::EmitVertex, Op::EmitStreamVertex]) }, |b, emit| {
-                let own = replace(b);
-                b.after(emit, |b| b.store(position, own));
-                Ok(Edit::Keep)
-            })?
-        }
-        _ => {}
-    }
-    Ok(())
+        Some((position, own))
+    })
 }

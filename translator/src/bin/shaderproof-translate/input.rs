@@ -56,7 +56,7 @@ impl Input {
     /// The stage of a GLSL shader, and nothing for other input. `given` is that of `--stage`.
     pub fn glsl_stage(&self, bytes: &[u8], given: Option<Stage>) -> Result<Option<Stage>, Failure> {
         let named = if let Self::File(path) = self { stage_in_name(path) } else { None };
-        if spirv::has_magic_number(bytes) || ["ir", "spv", "spvasm", "tgsi"].iter().any(|it| self.has_extension(it)) {
+        if spirv::has_magic_number(bytes) || ["ir", "spvasm", "tgsi"].iter().any(|it| self.has_extension(it)) {
             return Ok(None);
         } else if named.is_some() {
             return Ok(given.or(named));
@@ -65,7 +65,7 @@ impl Input {
         } else if given.is_none() && (has_line(bytes, "#version") || self.has_extension("glsl")) {
             return Err(Failure::usage("this is GLSL, and its name does not give its stage; give --stage"));
         }
-        Ok(given)
+        Ok(given.filter(|_| !self.has_extension("spv") || has_line(bytes, "#version")))
     }
 
     pub fn parse(&self, bytes: &[u8]) -> Result<Module, Failure> {
