@@ -77,7 +77,9 @@ impl Lowering {
         self.constructs.truncate(depth);
         for relay in self.relays.extract_if(.., |relay| relay.through == value) {
             let no = b.bool(false);
-            b.at(block, Some(value), |b| b.store(relay.flag, no));
+            // A store just before a loop may be the start of a `for`, so it stays there.
+            let start = b.previous(value).filter(|&previous| b[previous].op == Op::Store && b[value].op == Op::Loop);
+            b.at(block, start.or(Some(value)), |b| b.store(relay.flag, no));
             b.after(value, |b| {
                 let leaves = b.load(relay.flag);
                 b.if_then(leaves, |b| _ = b.jump(relay.op, relay.target));

@@ -50,7 +50,10 @@ macro_rules! keywords {
 /// What a member cannot be called.
 pub(super) static KEYWORDS: Reserved = Reserved::new(keywords!());
 
-/// The same, and the built-in functions, which a variable would hide and a function would overload.
+/// For members whose names are known to be allowed.
+pub(super) static NOTHING: Reserved = Reserved::new("");
+
+/// The keywords, and the built-in functions, which a variable would hide and a function would overload.
 pub(super) static NAMES: Reserved = Reserved::new(concat!(
     keywords!(),
     "

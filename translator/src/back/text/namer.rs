@@ -70,6 +70,11 @@ impl Namer {
         Identifier { start: start as u32, end: std::num::NonZeroU32::MIN.saturating_add(self.text.len() as u32 - 1) }
     }
 
+    /// Whether the language keeps a word from variables.
+    pub fn is_reserved(&self, name: &str) -> bool {
+        self.reserved.contains(name.as_bytes(), hash(name.as_bytes()))
+    }
+
     /// Exactly this text, which must be reserved so that nothing else gets it.
     pub fn verbatim(&mut self, name: &str) -> Identifier {
         let start = self.text.len();

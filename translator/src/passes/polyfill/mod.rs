@@ -10,6 +10,7 @@ use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
 
+use super::fold;
 use crate::Result;
 use crate::ir::{Block, Builder, Edit, Flags, FunctionId, Module, Op, OpSet, Type, Value, Values};
 
@@ -104,7 +105,7 @@ impl Expander<'_, '_> {
     fn op(&mut self, op: Op, operands: &[Value]) -> Value {
         let ty = op.result_type(self.type_of(operands[0]));
         let expansion = if self.missing.contains(op) { self.expand(op, ty, operands) } else { None };
-        expansion.unwrap_or_else(|| self.b.emit(op, ty, operands))
+        expansion.unwrap_or_else(|| fold::emit(self.b, op, ty, operands))
     }
 
     /// A binary operation whose second operand has these bits, in the type of the first.
@@ -124,6 +125,9 @@ impl Expander<'_, '_> {
     fn select_bits(&mut self, condition: Value, bits: u64, reject: Value) -> Value {
         let ty = self.type_of(reject);
         let accept = self.constant_bits(ty, bits);
-        self.select(condition, accept, reject)
+        match self.as_bits(condition) {
+            Some(truth) => [reject, accept][truth as usize],
+            None => self.select(condition, accept, reject),
+        }
     }
 }

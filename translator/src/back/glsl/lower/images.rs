@@ -120,7 +120,8 @@ impl Lowered<'_> {
     ) -> Value {
         let (is_es, compares) = (self.needs.dialect.is_es, arguments.reference.is_some());
         let is_extended = arguments.gradient_x.is_some() || (arguments.lod.is_some() && self.stage == Stage::Fragment);
-        self.needs.feature_if(is_extended, &gates::TEXTURE_LOD);
+        // glslang wants the desktop's extension in a vertex shader too.
+        self.needs.feature_if(is_extended || (arguments.lod.is_some() && !is_es), &gates::TEXTURE_LOD);
         let lacks_function =
             compares && (image.dimension == Dimension::Cube || (is_es && !arguments.has_implicit_lod()));
         self.needs.feature_if(arguments.offset.is_some() || lacks_function, &gates::TEXELS);

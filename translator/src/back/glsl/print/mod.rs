@@ -28,7 +28,14 @@ pub(super) fn print(module: &Module, lowered: Lowered) -> Result<(String, Interf
     let (functions, options) = (module.reachable_functions(), lowered.options);
     let style = Style { names_results: options.force_temporaries, declares_first: options.declare_locals_first };
     let plan = Plan::with_style(module, &functions, is_precise, style);
-    let namer = Namer::new(&reserved::NAMES, &reserved::KEYWORDS, reserved::PREFIXES);
+    // An OpenGL application asks for things by their names, so a word that only later versions reserve is kept.
+    let (source, dialect) = (&module.source, lowered.needs.dialect);
+    let keeps_names = source.is_opengl
+        && source.is_es == dialect.is_es
+        && source.glsl_version >= Some(dialect.version.into())
+        && !dialect.is_vulkan;
+    let members = if keeps_names { &reserved::NOTHING } else { &reserved::KEYWORDS };
+    let namer = Namer::new(&reserved::NAMES, members, reserved::PREFIXES);
     let mut printer = Printer {
         text: Text::new(module, plan, namer),
         lowered,
@@ -42,6 +49,7 @@ pub(super) fn print(module: &Module, lowered: Lowered) -> Result<(String, Interf
         spirv_instructions: Vec::new(),
         is_non_uniform: false,
         uses_base_instance: false,
+        keeps_names,
     };
     printer.set_function_name(module.entry_points[0].function, "main");
     printer.specialization_constants();
@@ -69,6 +77,8 @@ struct Printer<'m> {
     /// The blocks that were declared for OpenGL.
     blocks: Vec<(Name, Space, Identifier)>,
     uses_base_instance: bool,
+    /// Whether every name of the source is allowed in this dialect.
+    keeps_names: bool,
     /// The scalars that were named or computed.
     scalars: ScalarSet,
     /// The structs that are declared.

@@ -2,12 +2,15 @@
 
 use super::Printer;
 use super::qualifiers::Layout;
+use super::spelling::{Spelling, spelling};
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::*;
 use crate::back::glsl::{Varying, gates};
 use crate::back::text::{Expressions, Identifier, Precedence};
 use crate::ir::layout::Packing;
-use crate::ir::{Contents, Dimension, Global, Image, ImageFormat, Length, Qualifiers, Scalar, Space, Stage, Type};
+use crate::ir::{
+    Contents, Dimension, Global, Image, ImageFormat, Immediate, Length, Qualifiers, Scalar, Space, Stage, Type,
+};
 
 impl Printer<'_> {
     pub(super) fn variables(&mut self) {
@@ -154,6 +157,10 @@ impl Printer<'_> {
         if !is_block {
             self.variable_type(global, ty, space);
         }
+        let name = module.name_of(variable);
+        if self.keeps_names && space > Space::Workgroup && self.namer.is_reserved(name) && !self.may_call(name) {
+            self.set_name(variable, name);
+        }
         if !self.is_anonymous(variable) {
             self.push(" ");
             self.name(variable);
@@ -172,6 +179,20 @@ impl Printer<'_> {
         if !self.dialect().is_vulkan {
             self.describe(global, space, block_name);
         }
+    }
+
+    /// Whether the text may call a built-in function, which a variable of that name would hide.
+    fn may_call(&self, name: &str) -> bool {
+        let module = self.module;
+        let mut calls = ["main", "mix", "not", "barrier"].contains(&name) || name.contains(char::is_uppercase);
+        module.walk_all(|value| {
+            calls |= match (module[value].immediate, spelling(module[value].op)) {
+                (Immediate::Name(intrinsic), _) => &module.names[intrinsic] == name,
+                (_, Spelling::Function(function) | Spelling::Comparison(.., function)) => function == name,
+                _ => false,
+            }
+        });
+        calls
     }
 
     fn variable_type(&mut self, global: &Global, ty: Type, space: Space) {
