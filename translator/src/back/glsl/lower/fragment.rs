@@ -5,7 +5,7 @@ use crate::passes::aggregates::for_each_index;
 use crate::passes::epilog::at_exit;
 use crate::passes::retype::follow_spaces;
 
-/// An array of outputs takes only constant indices, and depth cannot be written when it has been tested already.
+/// An output takes only constant indices, and depth cannot be written when it has been tested already.
 pub(super) fn restrict_outputs(module: &mut Module) {
     let entry = &module.entry_points[0];
     let outputs = entry.interface.iter().copied().filter(|&variable| module.space(variable) == Some(Space::Output));
@@ -15,11 +15,13 @@ pub(super) fn restrict_outputs(module: &mut Module) {
     };
     let ignored = outputs.clone().find(is_ignored);
     let arrays: Values =
-        outputs.filter(|&variable| built_in(variable).is_none() && !module.pointee(variable).is_numeric()).collect();
+        outputs.filter(|&variable| built_in(variable).is_none() && !module.pointee(variable).is_scalar()).collect();
     let mut indexed = Values::new();
     if !arrays.is_empty() {
         module.walk_all(|value| match *module.operands(value) {
-            [array, index, ..] if module[value].op == Op::Access && !module.is_module_scope(index) => {
+            [array, ref indices @ ..]
+                if module[value].op == Op::Access && !indices.iter().all(|&index| module.is_module_scope(index)) =>
+            {
                 indexed.extend((arrays.contains(&array) && !indexed.contains(&array)).then_some(array));
             }
             _ => {}

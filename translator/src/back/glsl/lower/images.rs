@@ -122,9 +122,9 @@ impl Lowered<'_> {
         let is_extended = arguments.gradient_x.is_some() || (arguments.lod.is_some() && self.stage == Stage::Fragment);
         // glslang wants the desktop's extension in a vertex shader too.
         self.needs.feature_if(is_extended || (arguments.lod.is_some() && !is_es), &gates::TEXTURE_LOD);
-        let lacks_function =
-            compares && (image.dimension == Dimension::Cube || (is_es && !arguments.has_implicit_lod()));
-        self.needs.feature_if(arguments.offset.is_some() || lacks_function, &gates::TEXELS);
+        let lacks_function = compares
+            && (image.dimension == Dimension::Cube || ((is_es || image.arrayed) && !arguments.has_implicit_lod()));
+        self.needs.feature_if(arguments.offset.or(arguments.minimum_lod).is_some() || lacks_function, &gates::TEXELS);
         let shape = match image.dimension {
             Dimension::D1 => "1D",
             Dimension::D3 => "3D",

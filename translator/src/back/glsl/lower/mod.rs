@@ -50,7 +50,7 @@ pub(super) struct Notes {
     pub packing: Option<Packing>,
     /// The memory model's operands of all accesses to it, joined. GLSL says them once, as qualifiers.
     pub access: MemoryAccess,
-    /// Whether it is a storage image that is read, atomically or not.
+    /// Whether it is a storage image or buffer that is read.
     pub is_read: bool,
     /// Whether it is a storage image that is written.
     pub is_written: bool,

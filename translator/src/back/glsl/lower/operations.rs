@@ -17,6 +17,9 @@ impl Lowered<'_> {
                 let pointer = b.operands(value)[0];
                 self.has_whole_accesses |= self.is_only_parts(b, pointer);
                 self.note_access(b.path(pointer).0, b[value].memory_access());
+                if op == Op::Load && b.space(pointer) == Some(Space::Storage) {
+                    self.notes[b.path(pointer).0].is_read = true;
+                }
                 // Only Vulkan has a way to write a large zero.
                 let is_null = op == Op::Store && b[b.operands(value)[1]].op == Op::Null;
                 if is_null && !self.needs.dialect.is_vulkan {

@@ -90,7 +90,7 @@ impl Printer<'_> {
     pub(super) fn constructor(&mut self, value: Value) {
         let operands = self.module.printed_operands(value);
         self.whole_type(self.module.type_of(value));
-        if operands.is_empty() { self.push("(0)") } else { self.arguments(operands) }
+        if operands.is_empty() { self.push("(0.0)") } else { self.arguments(operands) }
     }
 
     pub(super) fn zero(&mut self, ty: Type, context: Precedence) {
@@ -109,7 +109,13 @@ impl Printer<'_> {
         }
         self.whole_type(ty);
         let count = if ty.is_numeric() { 0 } else { module.types.part_count(ty).unwrap_or(0) };
-        self.push(if count == 0 { "(0" } else { "(" });
+        self.push(if ty.is_numeric() {
+            "(0"
+        } else if count == 0 {
+            "(0.0"
+        } else {
+            "("
+        });
         for index in 0..count {
             self.push(if index == 0 { "" } else { ", " });
             self.zero(module.types.part(ty, index).unwrap_or(Type::I32), Precedence::Any);

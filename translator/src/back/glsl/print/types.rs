@@ -31,7 +31,7 @@ const fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
 }
 
 /// What an empty struct or block holds, because GLSL has none.
-pub(super) const PLACEHOLDER: &str = "int placeholder;";
+pub(super) const PLACEHOLDER: &str = "float placeholder;";
 
 impl Printer<'_> {
     /// Writes a type, what `name` writes, and any array lengths.

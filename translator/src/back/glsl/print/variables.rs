@@ -139,7 +139,9 @@ impl Printer<'_> {
             own |= self.coherence(variable);
         }
         let inherited = if is_block { own - hoisted } else { Qualifiers::empty() };
-        self.qualifiers(own - inherited, space, ty);
+        // SPIR-V leaves a read of what is declared write-only to the driver, and GLSL refuses it.
+        let untrue = if self.lowered.notes[variable].is_read { Qualifiers::NON_READABLE } else { Qualifiers::empty() };
+        self.qualifiers(own - inherited - untrue, space, ty);
         let is_fetched = space == Space::Output
             && self.lowered.options.fetched_outputs.iter().any(|name| name == module.name_of(variable));
         let storage = if is_fetched { "inout " } else { self.storage(space) };
