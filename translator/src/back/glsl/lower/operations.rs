@@ -2,7 +2,7 @@
 
 use super::bitcasts::regroup;
 use super::{Lowered, inexpressible};
-use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Type, Value, Values};
+use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Space, Type, Value, Values};
 use crate::passes::aggregates::for_each_index;
 use crate::passes::composite_edits::{expand_composite_edit, join_components};
 use crate::passes::exponents::narrow_exponent;
