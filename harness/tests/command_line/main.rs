@@ -4,6 +4,7 @@ mod bad_input;
 mod baselines;
 mod drivers;
 mod fixture;
+mod glsl_cases;
 mod guards;
 mod isolation;
 mod outputs;
