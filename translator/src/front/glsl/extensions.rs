@@ -87,6 +87,7 @@ extensions! {
     ArbShaderPrecision = "GL_ARB_shader_precision", NONE, 400, Native;
     ArbShaderStencilExport = "GL_ARB_shader_stencil_export", NONE, 110, Native;
     ArbShaderStorageBufferObject = "GL_ARB_shader_storage_buffer_object", NONE, 110, Native;
+    ArbShaderSubroutine = "GL_ARB_shader_subroutine", NONE, 150, OpenGl;
     ArbShaderTextureImageSamples = "GL_ARB_shader_texture_image_samples", NONE, 150, Native;
     ArbShaderTextureLod = "GL_ARB_shader_texture_lod", NONE, 110, Native;
     ArbShaderViewportLayerArray = "GL_ARB_shader_viewport_layer_array", NONE, 150, Native;
@@ -254,6 +255,7 @@ impl Extension {
                 ExtShaderExplicitArithmeticTypesInt32,
                 ExtShaderExplicitArithmeticTypesInt64,
             ],
+            ArbShaderBallot => &[ArbGpuShaderInt64],
             ExtShaderAtomicFloat2 => &[ExtShaderAtomicFloat],
             ExtShaderQuadControl => &[KhrShaderSubgroupVote, KhrShaderSubgroupBasic],
             GoogleIncludeDirective => &[GoogleCppStyleLineDirective],

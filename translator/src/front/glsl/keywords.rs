@@ -115,7 +115,7 @@ pub(super) fn meaning(word: &[u8], dialect: &Dialect) -> Meaning {
             keyword(Kind::Sample, gate!(320, 400, ArbGpuShader5, OesShaderMultisampleInterpolation), (300, NEVER))
         }
         b"precise" => keyword(Kind::Precise, gate!(320, 400, ArbGpuShader5, ExtGpuShader5, OesGpuShader5), FREE),
-        b"subroutine" => keyword(Kind::Subroutine, gate!(NEVER, 400), (300, NEVER)),
+        b"subroutine" => keyword(Kind::Subroutine, gate!(NEVER, 400, ArbShaderSubroutine), (300, NEVER)),
         b"buffer" => keyword(Kind::Buffer, gate!(310, 430, ArbShaderStorageBufferObject), FREE),
         b"shared" => keyword(Kind::Shared, gate!(310, 430, ArbComputeShader), FREE),
         b"coherent" => keyword(Kind::Coherent, MEMORY, (300, NEVER)),

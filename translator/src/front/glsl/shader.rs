@@ -159,6 +159,8 @@ pub struct Function {
     pub is_defined: bool,
     /// Where the shader first calls it.
     pub first_call: Option<Span>,
+    /// If it is a subroutine, the number that selects it in a subroutine uniform: a `uint` named `STAGE:name`.
+    pub subroutine_index: Option<u32>,
 }
 
 /// A function's parameter.

@@ -8,7 +8,6 @@ layout(triangles) out;               // error: writes `points`, `line_strip` or 
 layout(max_vertices = 100000) out;   // error: MaxGeometryOutputVertices
 layout(location = 0) out vec3 first;
 layout(location = 0, component = 3) out float rest;
-layout(location = 0, component = 2) out float clash; // error: already has this location
 layout(location = 1, component = 1) out dvec2 wide;  // error: fits the location
 layout(binding = 0) out vec4 bound;  // error: `binding` does not apply
 layout(xfb_offset = 2) out float odd; // error: a multiple of the size

@@ -1,6 +1,8 @@
 #version 450
 uniform float loose;                 // error: must be a sampler, a texture or an image
 in vec4 unplaced;                    // error: needs a location
+layout(location = 0) in vec3 first;
+layout(location = 0, component = 2) in float clash; // error: already has this location
 layout(binding = 0) uniform texture2D picture;
 layout(binding = 1) uniform sampler filtering;
 layout(binding = 2) uniform subpassInput previous; // error: needs an `input_attachment_index`

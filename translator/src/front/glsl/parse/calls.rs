@@ -14,7 +14,7 @@ use crate::limits::Limit;
 
 /// An argument, which stays a place until its parameter is known.
 #[derive(Clone, Copy)]
-struct Argument {
+pub(super) struct Argument {
     operand: Operand,
     /// The last instruction once it was read, and the count of effects then.
     mark: (Option<Value>, u32),
@@ -66,12 +66,18 @@ impl Parser<'_> {
 
     pub(super) fn call(&mut self, name: Token) -> Parsed<Operand> {
         self.advance();
+        let arguments = self.arguments()?;
+        self.resolve(name, &arguments)
+    }
+
+    #[inline]
+    pub(super) fn arguments(&mut self) -> Parsed<Arguments> {
         let mut arguments = Arguments::new();
         self.argument_list(|this, operand| {
             arguments.push(Argument { operand, mark: (this.b.last(this.b.block), this.effects) });
             this.within(Limit::Members, arguments.len())
         })?;
-        self.resolve(name, &arguments)
+        Ok(arguments)
     }
 
     fn resolve(&mut self, name: Token, arguments: &[Argument]) -> Parsed<Operand> {
@@ -88,7 +94,7 @@ impl Parser<'_> {
         };
         let own = latest.and_then(|latest| self.choose(latest, arguments));
         if let Some((function, true)) = own {
-            return self.call_function(function, arguments, name.span);
+            return self.call_function(function, arguments, None, name.span);
         }
         // Before GLSL 1.30, a shader's function hides every built-in one of its name.
         let is_hidden = latest.is_some() && !self.dialect().since(100, 130);
@@ -105,7 +111,7 @@ impl Parser<'_> {
             (_, Some(Ok(overload))) if own.is_none() || is_exact(&overload) => {
                 self.call_built_in(name, &overload, arguments)
             }
-            (Some((function, _)), _) => self.call_function(function, arguments, name.span),
+            (Some((function, _)), _) => self.call_function(function, arguments, None, name.span),
             (_, Some(Err(message))) if latest.is_none() => self.fail(name.span, message),
             _ if latest.is_none() && arguments.is_empty() && self.text(name.symbol()) == "ftransform" => {
                 self.fixed_transform(name)
@@ -126,7 +132,7 @@ impl Parser<'_> {
     }
 
     /// The shader's own overload that fits best, and whether it fits exactly.
-    fn choose(&mut self, latest: usize, arguments: &[Argument]) -> Option<(usize, bool)> {
+    pub(super) fn choose(&mut self, latest: usize, arguments: &[Argument]) -> Option<(usize, bool)> {
         let mut candidates = SmallVec::<[(usize, SmallVec<[Conversion; 8]>); 2]>::new();
         let mut next = Some(latest);
         while let Some(index) = next {
@@ -188,7 +194,14 @@ impl Parser<'_> {
         }
     }
 
-    fn call_function(&mut self, callee: usize, arguments: &[Argument], span: Span) -> Parsed<Operand> {
+    /// `selector` is the value of the uniform, if the callee is a subroutine type.
+    pub(super) fn call_function(
+        &mut self,
+        callee: usize,
+        arguments: &[Argument],
+        selector: Option<Value>,
+        span: Span,
+    ) -> Parsed<Operand> {
         let (mut values, mut outputs) = (Values::new(), Outputs::new());
         let mut depth = 0;
         for (position, argument) in arguments.iter().enumerate() {
@@ -219,6 +232,7 @@ impl Parser<'_> {
             };
             values.push(value);
         }
+        values.extend(selector);
         self.note_call(callee, span);
         let declared = &self.functions[callee];
         let (flavor, traits) = (declared.result.flavor, Traits { depth, ..Traits::runtime(declared.precision) });

@@ -26,6 +26,9 @@ impl Parser<'_> {
             return self.precision_statement().map(|()| None);
         }
         let qualifier = self.qualifier()?;
+        if qualifier.words.contains(Words::SUBROUTINE) {
+            return self.subroutine_declaration(&qualifier).map(|()| None);
+        }
         if !qualifier.is_empty() {
             let (first, second) = (self.peek(), self.tokens.peek_at(1).kind);
             match (first.kind, second) {

@@ -5,7 +5,7 @@ use super::operators::{Binary, Unary};
 use super::symbols::Meaning;
 use super::{Parsed, Parser, Stop};
 use crate::front::glsl::{Flavor, Kind, Spec, Token};
-use crate::ir::{Block, Effect, Flags, Immediate, Op, Space, Span, Type, Value};
+use crate::ir::{Block, Contents, Effect, Flags, Immediate, Op, Space, Span, Type, Value};
 
 #[derive(Clone, Copy)]
 enum Infix {
@@ -167,6 +167,13 @@ impl Parser<'_> {
         let is_harmless = |value: Value| match (b[value].op, b.operands(value)) {
             (Op::Load, &[pointer]) => {
                 b.types.is_data(b[value].ty) && !matches!(b.space(pointer), Some(Space::Storage | Space::Workgroup))
+            }
+            // A condition may be what keeps a constant index inside an array, or off a descriptor that is not bound.
+            (Op::Access, &[base, ..])
+                if b.types.holds(b.pointee(base), Contents::SPECIALIZED_ARRAY)
+                    || (b.space(base) == Some(Space::Uniform) && !b.types.is_block(b.pointee(base))) =>
+            {
+                false
             }
             (Op::Access | Op::ExtractDynamic, [_, indices @ ..]) => {
                 indices.iter().all(|&index| b.as_bits(index).is_some())
@@ -338,7 +345,16 @@ impl Parser<'_> {
     #[inline]
     fn named(&mut self, name: Token) -> Parsed<Operand> {
         if self.tokens.peek_at(1).kind == Kind::LeftParen {
-            return if self.struct_named(name).is_some() { self.constructor_call() } else { self.call(name) };
+            return match self.scopes.find(name.symbol()) {
+                Some(&Meaning::Subroutine(uniform, ty)) => self.subroutine_call(name, uniform, ty),
+                _ => {
+                    if self.struct_named(name).is_some() {
+                        self.constructor_call()
+                    } else {
+                        self.call(name)
+                    }
+                }
+            };
         }
         match self.meaning(name) {
             Some(Meaning::Variable(variable)) => {
@@ -356,6 +372,7 @@ impl Parser<'_> {
         match meaning {
             Some(Meaning::Struct(_)) => self.constructor_call(),
             Some(Meaning::Vertices(space)) => self.vertex_member(space),
+            Some(Meaning::Subroutine(uniform, ty)) => self.subroutine_call(name, uniform, ty),
             Some(Meaning::Poisoned) => Err(Stop),
             Some(_) => match hidden {
                 // GLSL 1.10 keeps functions and variables apart.

@@ -22,6 +22,7 @@ impl Parser<'_> {
         _ = self.within(crate::limits::Limit::Instructions, self.b.value_count());
         self.close_sizes();
         self.close_buffers();
+        self.close_subroutines();
         self.check_calls();
         self.check_distances();
         match self.stage() {
@@ -34,6 +35,7 @@ impl Parser<'_> {
             self.error(Span::default(), "the shader has no `main`");
         }
         let initializer = self.place_prologue(has_main);
+        self.drop_unused_built_ins();
         self.decorate();
         if has_main {
             self.add_entry_point();
@@ -142,6 +144,20 @@ impl Parser<'_> {
             Span::default(),
             "the workgroup size does not divide into derivative groups",
         );
+    }
+
+    /// A redeclared `gl_PerVertex` lists members that the shader never writes. As variables of their own they would ask
+    /// for features, and a driver could clip by them.
+    fn drop_unused_built_ins(&mut self) {
+        if !self.is_vulkan() {
+            return;
+        }
+        for &(_, _, id) in &self.stage.built_ins {
+            let Variable { value, is_used, .. } = self.records[id].variable;
+            if !is_used && self.b.global(value).is_some_and(|global| global.decorations.offset.is_none()) {
+                self.b.remove_global(value);
+            }
+        }
     }
 
     /// Adds the decorations that depend on the whole shader.

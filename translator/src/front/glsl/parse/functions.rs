@@ -33,7 +33,7 @@ pub(super) struct Declared {
     /// The earlier function of the same name.
     pub(super) overloads: Option<usize>,
     has_prototype: bool,
-    callees: Vec<(usize, Span)>,
+    pub(super) callees: Vec<(usize, Span)>,
 }
 
 /// The function whose body is being read.
@@ -51,6 +51,21 @@ pub(super) struct Body {
 impl Parser<'_> {
     /// A prototype or a definition, from its name on.
     pub(super) fn function(&mut self, qualifier: &Qualifier, result: Specifier, span: Span) -> Parsed<()> {
+        let (name, declared) = self.signature(qualifier, result, span)?;
+        let defines = self.peek().kind == Kind::LeftBrace;
+        if !self.scopes.is_global() && (defines || self.dialect().since(100, 120)) {
+            return self.fail(name.span, "a function cannot be declared inside another");
+        }
+        let index = self.declare_function(name, declared, defines)?;
+        if defines { self.definition(index, name) } else { self.expect(Kind::Semicolon).map(drop) }
+    }
+
+    pub(super) fn signature(
+        &mut self,
+        qualifier: &Qualifier,
+        result: Specifier,
+        span: Span,
+    ) -> Parsed<(Token, Declared)> {
         let name = self.expect(Kind::Identifier)?;
         self.check(
             qualifier.is_only_precision(),
@@ -69,11 +84,8 @@ impl Parser<'_> {
         if self.peek().kind == Kind::LeftBracket {
             self.attributes()?;
         }
-        let defines = self.peek().kind == Kind::LeftBrace;
-        if !self.scopes.is_global() && (defines || self.dialect().since(100, 120)) {
-            return self.fail(name.span, "a function cannot be declared inside another");
-        }
-        let function = Function { id: self.main, parameters, is_defined: false, first_call: None };
+        let function =
+            Function { id: self.main, parameters, is_defined: false, first_call: None, subroutine_index: None };
         let declared = Declared {
             function,
             formals,
@@ -83,8 +95,7 @@ impl Parser<'_> {
             has_prototype: false,
             callees: Vec::new(),
         };
-        let index = self.declare_function(name, declared, defines)?;
-        if defines { self.definition(index, name) } else { self.expect(Kind::Semicolon).map(drop) }
+        Ok((name, declared))
     }
 
     fn parameters(&mut self) -> Parsed<(Vec<Parameter>, Vec<Formal>)> {
@@ -146,7 +157,7 @@ impl Parser<'_> {
         let is_image = self.b.types.as_image(self.b.types.innermost(ty)).is_some_and(|image| image.storage);
         let memory = if is_image { qualifier.qualifiers & Qualifiers::MEMORY } else { Qualifiers::empty() };
         self.check(
-            qualifier.qualifiers == memory && !qualifier.interpolates(),
+            qualifier.qualifiers == memory && !qualifier.words.intersects(Words::SMOOTH | Words::SUBROUTINE),
             qualifier.span,
             "this parameter cannot have these qualifiers",
         );
@@ -162,7 +173,7 @@ impl Parser<'_> {
     }
 
     /// Adds a function, or checks it against its earlier declaration.
-    fn declare_function(&mut self, name: Token, mut new: Declared, defines: bool) -> Parsed<usize> {
+    pub(super) fn declare_function(&mut self, name: Token, mut new: Declared, defines: bool) -> Parsed<usize> {
         self.check_name(name);
         let is_apart = self.dialect().version.number == 110;
         match self.scopes.find_here(name.symbol()) {
@@ -229,7 +240,7 @@ impl Parser<'_> {
         self.fail(name.span, format!("`{}` {problem}", self.text(name.symbol())))
     }
 
-    fn add_function(&mut self, mut new: Declared, name: Token) -> Parsed<usize> {
+    pub(super) fn add_function(&mut self, mut new: Declared, name: Token) -> Parsed<usize> {
         if let Some(built_in) =
             self.built_in_function(name.symbol()).filter(|it| self.is_es() && it.is_available(self.dialect()))
         {
@@ -262,7 +273,7 @@ impl Parser<'_> {
         Ok(self.functions.len() - 1)
     }
 
-    fn definition(&mut self, index: usize, name: Token) -> Parsed<()> {
+    pub(super) fn definition(&mut self, index: usize, name: Token) -> Parsed<()> {
         let id = self.functions[index].function.id;
         self.functions[index].function.is_defined = true;
         (self.b.function, self.b.block) = (Some(id), self.b[id].body);

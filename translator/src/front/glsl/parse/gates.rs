@@ -34,6 +34,7 @@ rules! {
     MATRIX_FROM_MATRIX: 100, 120, [], "making a matrix from a matrix";
     ARRAY_LENGTH: 300, 120, [], "`length()`";
     VECTOR_LENGTH: 310, 420, [ArbShadingLanguage420pack], "`length()` of a vector or a matrix";
+    LATE_LENGTHS: NEVER, NEVER, [ArbShaderStorageBufferObject], "the length of an array without a size";
     SCALAR_SWIZZLES: NEVER, 420, [ArbShadingLanguage420pack], "a swizzle of a scalar";
     INITIALIZER_LISTS: NEVER, 420, [ArbShadingLanguage420pack], "an initializer list";
     NULL_INITIALIZERS: NEVER, NEVER, [ExtNullInitializer], "an empty initializer";
@@ -73,7 +74,7 @@ rules! {
     VULKAN: NEVER, NEVER, [KhrVulkanGlsl], vulkan, "this layout qualifier";
     ENHANCED_LAYOUTS: NEVER, 440, [ArbEnhancedLayouts], "this layout qualifier";
     BINDINGS: 310, 420, [ArbShadingLanguage420pack, ArbShaderAtomicCounters, ArbShaderStorageBufferObject], vulkan, "a binding";
-    BLEND_INDICES: NEVER, 330, [ArbExplicitAttribLocation, ExtBlendFuncExtended], vulkan, "`index`";
+    BLEND_INDICES: NEVER, 330, [ArbExplicitAttribLocation, ArbExplicitUniformLocation, ExtBlendFuncExtended], vulkan, "`index`";
     STREAMS: NEVER, 400, [ArbGpuShader5], "`stream`";
     INVOCATIONS: 320, 400, [ArbGpuShader5, ExtGeometryShader, OesGeometryShader], "`invocations`";
     MULTIVIEW: NEVER, NEVER, [OvrMultiview], "`num_views`";

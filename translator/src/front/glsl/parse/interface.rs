@@ -73,9 +73,7 @@ impl Parser<'_> {
             (Storage::In, _) | (Storage::Attribute, Stage::Vertex) | (Storage::Varying, Stage::Fragment) => {
                 Some(Space::Input)
             }
-            (Storage::Out, _) | (Storage::Varying, Stage::Vertex) | (Storage::InOut, Stage::Fragment) => {
-                Some(Space::Output)
-            }
+            (Storage::Out | Storage::Varying, _) | (Storage::InOut, Stage::Fragment) => Some(Space::Output),
             _ => None,
         }
     }

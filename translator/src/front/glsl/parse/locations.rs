@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Parser;
 use super::layout::{Id, Ids, Layout};
-use super::{Parser, gates};
 use crate::front::glsl::Resource;
 use crate::ir::{Contents, Decorations, Mode, Qualifiers, Scalar, Space, Span, Stage, Type, TypeKind};
 
@@ -65,15 +65,11 @@ impl Parser<'_> {
             components: [mask as u8 & 15, if size > 4 { mask as u8 >> 4 } else { mask as u8 }],
             class: (inner.scalar().map(Scalar::unsigned), decorations.qualifiers & Qualifiers::INTERPOLATION),
         };
-        // Desktop OpenGL leaves these to the linker, which counts only the active ones.
-        if self.is_at_pipeline_end(space)
-            && !self.is_es()
-            && !self.is_vulkan()
-            && (is_attribute || !self.has(&gates::ENHANCED_LAYOUTS))
-        {
+        // Desktop OpenGL leaves the rest to the linker, which counts only the active variables.
+        if !self.is_es() && !self.is_vulkan() {
             return;
         }
-        if self.is_at_pipeline_end(space) && self.is_es() && !self.is_vulkan() {
+        if self.is_at_pipeline_end(space) && !self.is_vulkan() {
             let limit = match index {
                 _ if is_attribute => Resource::MaxVertexAttribs,
                 0 => Resource::MaxDrawBuffers,

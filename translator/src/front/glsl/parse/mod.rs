@@ -27,6 +27,7 @@ mod selection;
 mod sizes;
 mod stage;
 mod statements;
+mod subroutines;
 mod symbols;
 mod types;
 
@@ -70,6 +71,9 @@ struct Parser<'a> {
     stage: stage::StageState,
     defaults: interface::Defaults,
     locations: locations::Locations,
+    subroutines: subroutines::Subroutines,
+    /// The instructions that stand for the lengths of local arrays without a size.
+    late_lengths: Vec<(Value, symbols::RecordId)>,
     /// The function that becomes `main`. It holds the variables that global initializers need.
     main: FunctionId,
     /// The code of the global initializers.
@@ -111,6 +115,8 @@ pub(super) fn parse(
         body: functions::Body::default(),
         stage: stage::StageState::default(),
         locations: locations::Locations::default(),
+        subroutines: subroutines::Subroutines::default(),
+        late_lengths: Vec::new(),
         main,
         prologue,
         member_flavors: FxHashMap::default(),

@@ -3,7 +3,6 @@
 use super::layout::Layout;
 use super::operand::Precision;
 use super::{Parsed, Parser, gates};
-use crate::Deferred;
 use crate::front::glsl::{Kind, Resource, Token};
 use crate::ir::{Qualifiers, Span, Stage};
 
@@ -29,6 +28,7 @@ bitflags::bitflags! {
         const PRECISE = 1 << 2;
         const NON_UNIFORM = 1 << 3;
         const LAYOUT = 1 << 4;
+        const SUBROUTINE = 1 << 5;
     }
 }
 
@@ -162,10 +162,8 @@ impl Parser<'_> {
                 self.layout(&mut qualifier.layout)?;
                 continue;
             } else if token.kind == Kind::Subroutine {
-                self.diagnostics
-                    .unsupported
-                    .get_or_insert(Deferred::GlslExtension("GL_ARB_shader_subroutine".to_owned()));
-                return self.fail(token.span, "subroutines are not implemented");
+                self.subroutine_qualifier(qualifier)?;
+                continue;
             } else if let Some(precision) = self.precision_keyword(token) {
                 qualifier.precision = precision;
                 Some(Rank::Precision)

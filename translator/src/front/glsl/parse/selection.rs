@@ -221,6 +221,12 @@ impl Parser<'_> {
         let (value, constness) = match length {
             Length::Fixed(length) => return Ok(self.count(length, base.span)),
             Length::Specialized(length) => (length, Constness::Specialized),
+            Length::Runtime if self.has(&gates::LATE_LENGTHS) && self.b.space(base.value) == Some(Space::Function) => {
+                let zero = self.b.i32(0);
+                let length = self.b.emit(Op::IAdd, Type::I32, &[zero, zero]);
+                self.late_lengths.extend(base.place.and_then(|place| Some((length, place.record?))));
+                (length, Constness::Runtime)
+            }
             Length::Runtime => {
                 let Some(pointer) = self.is_runtime_array(base).then(|| self.pointer(base)).flatten() else {
                     return self.fail(span, "the array has no size yet, so it has no length");

@@ -149,6 +149,10 @@ impl Parser<'_> {
                 self.close_size(id);
             }
         }
+        for &(length, id) in &self.late_lengths {
+            let count = self.b.types.part_count(self.records[id].variable.declared).unwrap_or(1);
+            self.b.operands_mut(length)[0] = self.b.i32(count as i32);
+        }
     }
 
     fn close_size(&mut self, id: RecordId) {

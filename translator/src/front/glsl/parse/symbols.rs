@@ -20,6 +20,10 @@ pub(super) enum Meaning {
     Function(usize),
     /// A block's name, with a bit for each space that has such a block.
     Block(u16),
+    /// The function that stands for a subroutine type.
+    SubroutineType(usize),
+    /// A subroutine uniform, and its type.
+    Subroutine(RecordId, usize),
     /// `gl_in` or `gl_out`.
     Vertices(Space),
     /// A name whose declaration had an error. Using it reports nothing more.
