@@ -125,12 +125,25 @@ fn requirement(word: &str) -> Requirement {
 /// The empty shaders without which no shader of `stage` could link.
 fn companions(stage: Stage, version: Version) -> impl Iterator<Item = Shader> {
     let is_es = version.profile == Profile::Es;
-    let needed =
-        [(Stage::Vertex, is_es || stage != Stage::Fragment, "gl_Position = vec4(0.0);"), (Stage::Fragment, is_es, "")];
-    let wanted =
-        needed.into_iter().filter(move |&(other, is_needed, _)| is_needed && other != stage && stage != Stage::Compute);
-    wanted.map(move |(other, _, body)| {
-        Shader::new(other, format!("{version}\nvoid main() {{ {body} }}\n"), Author::Harness)
+    let tessellation = |layout| match (version.since(320, 400), is_es) {
+        (true, _) => format!("layout{layout};\n"),
+        (false, true) => format!("#extension GL_OES_tessellation_shader : require\nlayout{layout};\n"),
+        (false, false) => format!("#extension GL_ARB_tessellation_shader : require\nlayout{layout};\n"),
+    };
+    let needed = [
+        (Stage::Vertex, is_es || stage != Stage::Fragment, String::new(), "gl_Position = vec4(0.0);"),
+        (
+            Stage::TessellationControl,
+            is_es && stage == Stage::TessellationEvaluation,
+            tessellation("(vertices = 1) out"),
+            "",
+        ),
+        (Stage::TessellationEvaluation, stage == Stage::TessellationControl, tessellation("(quads) in"), ""),
+        (Stage::Fragment, is_es, String::new(), ""),
+    ];
+    let wanted = needed.into_iter().filter(move |row| row.1 && ![row.0, Stage::Compute].contains(&stage));
+    wanted.map(move |(other, _, heading, body)| {
+        Shader::new(other, format!("{version}\n{heading}void main() {{ {body} }}\n"), Author::Harness)
     })
 }
 
@@ -182,6 +195,7 @@ mod tests {
         };
         assert_eq!(stages("a.frag", "1.50"), []);
         assert_eq!(stages("a.geom", "1.50"), [Stage::Vertex]);
+        assert_eq!(stages("a.tesc", "1.50"), [Stage::Vertex, Stage::TessellationEvaluation]);
         assert_eq!(stages("a.vert", "1.00"), [Stage::Fragment]);
         assert_eq!(stages("a.frag", "3.00"), [Stage::Vertex]);
         assert_eq!(stages("a.comp", "3.10"), []);
