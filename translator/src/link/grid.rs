@@ -1,5 +1,7 @@
 //! The locations of one interface, each with four components (GLSL 4.60, section 4.4.1).
 
+use rustc_hash::FxHashMap;
+
 use crate::ir::{Decorations, Module, Qualifiers, Scalar, Type};
 
 /// No device has nearly this many locations, whatever limit a caller sets.
@@ -38,6 +40,8 @@ pub(super) enum Conflict {
 /// The components that are taken in each location, as a bit mask.
 pub(super) struct Grid {
     rows: Vec<Option<(u8, Class)>>,
+    /// The first location and the count of the variable that was allocated first in each location.
+    spans: FxHashMap<u32, (u32, u32)>,
     limit: u32,
     /// Whether `dvec3` and `dvec4` take one location, as OpenGL's attributes do.
     is_wide: bool,
@@ -45,7 +49,7 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(limit: u32) -> Self {
-        Self { rows: Vec::new(), limit: limit.min(MOST_LOCATIONS), is_wide: false }
+        Self { rows: Vec::new(), spans: FxHashMap::default(), limit: limit.min(MOST_LOCATIONS), is_wide: false }
     }
 
     pub fn of_attributes(limit: u32) -> Self {
@@ -105,17 +109,29 @@ impl Grid {
         Ok(if has_own_locations { at.location.unwrap_or(0).saturating_add(module.location_count(ty)) } else { next })
     }
 
-    /// Takes the first place for `count` locations of `width` components, and returns its location and component.
-    pub fn allocate(&mut self, count: u32, width: u32, class: Class) -> Option<(u32, u32)> {
+    /// Takes a place for `count` locations of `width` components, and returns its location and component.
+    ///
+    /// Variables share locations only if they share all of them, unless that would go past `roomy` locations. Mesa 26
+    /// mixes up the components of an array that overlaps anything of another length.
+    pub fn allocate(&mut self, count: u32, width: u32, class: Class, roomy: u32) -> Option<(u32, u32)> {
         let mask = |component: u32| (((1_u32 << width) - 1) << component) as u8;
-        let is_free = |&(first, component): &(u32, u32)| {
-            let rows = (first..first + count).take_while(|&location| (location as usize) < self.rows.len());
-            rows.filter_map(|location| self.row(location))
-                .all(|(taken, known)| taken & mask(component) == 0 && known == class)
+        let find = |limit: u32, may_stagger: bool| {
+            let is_free = |&(first, component): &(u32, u32)| {
+                (first..(first + count).min(self.rows.len() as u32)).all(|location| {
+                    self.row(location).is_none_or(|(taken, known)| {
+                        let is_aligned = || self.spans.get(&location) == Some(&(first, count));
+                        taken & mask(component) == 0 && known == class && (may_stagger || is_aligned())
+                    })
+                })
+            };
+            let places = (0..=limit.checked_sub(count)?).flat_map(|first| (0..=4 - width).map(move |at| (first, at)));
+            places.into_iter().find(is_free)
         };
-        let places = (0..=self.limit.checked_sub(count)?).flat_map(|first| (0..=4 - width).map(move |at| (first, at)));
-        let (first, component) = places.into_iter().find(is_free)?;
-        (first..first + count).for_each(|location| _ = self.take(location, mask(component), class));
+        let (first, component) = find(roomy.min(self.limit), false).or_else(|| find(self.limit, true))?;
+        for location in first..first + count {
+            _ = self.take(location, mask(component), class);
+            self.spans.entry(location).or_insert((first, count));
+        }
         Some((first, component))
     }
 }

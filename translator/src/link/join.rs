@@ -6,7 +6,7 @@ use super::unit::noun;
 use super::{Linker, Outcome};
 use crate::front::glsl::conversions::{Conversion, best_match};
 use crate::front::glsl::{Direction, Function, Parameter, Shader, Variable};
-use crate::ir::{Array, Builder, Contents, FunctionId, Immediate, Length, Module, Type, Values};
+use crate::ir::{Array, Block, Builder, Contents, FunctionId, Immediate, Length, Module, Op, Type, Values};
 use crate::passes::retype::follow_types;
 
 impl Linker<'_> {
@@ -166,12 +166,33 @@ impl Linker<'_> {
         if unresolved.is_empty() && !is_joined {
             return;
         }
-        let Ok(reached) = module.call_order([module.entry_points[0].function]) else {
+        let Ok(mut reached) = module.call_order([module.entry_points[0].function]) else {
             return self.error(format_args!("the functions of the {stage} shaders call each other recursively"));
         };
+        // Desktop drivers fold constants first, and shaders use a missing function to assert that they do.
+        if !shader.dialect.is_es() {
+            let callers = std::mem::take(&mut reached);
+            callers.into_iter().for_each(|caller| possible_callees(module, module[caller].body, &mut reached));
+        }
         for (prototype, is_missing) in unresolved.into_iter().filter(|(function, _)| reached.contains(&function.id)) {
             let problem = if is_missing { "no shader defines" } else { "several definitions fit equally well" };
             self.error(format_args!("the {stage} shader calls `{}`, which {problem}", name(module, prototype)));
+        }
+    }
+}
+
+/// Appends the functions that a block calls, except in the branches that a constant condition rules out.
+fn possible_callees(module: &Module, block: Block, callees: &mut Vec<FunctionId>) {
+    for value in module.instructions(block) {
+        if let Immediate::Function(callee) = module[value].immediate {
+            callees.push(callee);
+        }
+        let known =
+            module.operands(value).first().and_then(|&it| module.as_bits(it)).filter(|_| module[value].op == Op::If);
+        for (child, _) in
+            module.children(value).zip([1, 0].into_iter().cycle()).filter(|it| known.is_none_or(|bits| bits == it.1))
+        {
+            possible_callees(module, child, callees);
         }
     }
 }

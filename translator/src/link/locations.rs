@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::grid::{Class, Conflict, Grid};
 use super::{Api, BoundLocation, Linker, Located, Outcome, Resource, Shape};
-use crate::front::glsl::{Compatibility, Shader};
+use crate::front::glsl::{Compatibility, NEVER, Shader};
 use crate::ir::{Decorations, Module, Qualifiers, Space, Type, Value};
 use crate::{Error, Feature, Language};
 
@@ -63,7 +63,7 @@ impl Linker<'_> {
         let mut wishes = wishes(shader, Space::Input, &self.options.attribute_locations);
         let (dialect, limit) = (shader.dialect, self.limit(Resource::MaxVertexAttribs));
         let mut grid = if dialect.is_vulkan() { Grid::new(limit) } else { Grid::of_attributes(limit) };
-        let may_alias = !dialect.spec.is_webgl() && !dialect.is_vulkan() && !dialect.since(300, u16::MAX);
+        let may_alias = !dialect.spec.is_webgl() && !dialect.is_vulkan() && !dialect.since(300, NEVER);
         let mut aliases = Vec::new();
         for (index, wish) in
             wishes.iter().enumerate().filter(|(_, it)| it.at.location.is_some() && (it.is_live || !may_alias))
@@ -161,7 +161,8 @@ impl Linker<'_> {
         kind: &str,
     ) {
         for wish in wishes.filter(|wish| wish.at.location.is_none()) {
-            let place = grid.allocate(grid.count(module, wish.ty), 4, Class::new(Type::F32, Qualifiers::empty()));
+            let place =
+                grid.allocate(grid.count(module, wish.ty), 4, Class::new(Type::F32, Qualifiers::empty()), u32::MAX);
             wish.at.location = place.map(|(location, _)| location);
             if place.is_none() && wish.is_live {
                 self.error(format_args!("there are no locations left for the {kind} `{}`", wish.name));

@@ -38,6 +38,9 @@ impl Connection {
 
 impl Linker<'_> {
     pub(super) fn connect(&mut self, mut sides: Sides, boundary: Boundary) -> Outcome<()> {
+        if sides.each().next().is_none() {
+            return Ok(());
+        }
         for (shader, space) in sides.each() {
             self.check_declared_locations(shader, space);
         }
@@ -69,6 +72,8 @@ impl Linker<'_> {
             Some((Reverse(size), is_open.then(|| port.name.clone())))
         };
         connections.sort_by_cached_key(order);
+        let roomy =
+            sides.each().map(|(shader, space)| varying_vectors(self.resources, shader, space)).min().unwrap_or(0);
         let mut grid = Grid::new(u32::MAX);
         let declared = |connection: &Connection| {
             let pairs = [(&sides.consumer, &connection.input), (&sides.producer, &connection.output)];
@@ -84,8 +89,8 @@ impl Linker<'_> {
             let Some((module, port)) = sides.lead(connection) else { continue };
             let (locations, class) =
                 (module.location_count(port.ty), Class::new(module.types.innermost(port.ty), port.qualifiers));
-            let place =
-                declared.or_else(|| grid.allocate(locations, if is_open { 4 } else { width(module, port) }, class));
+            let place = declared
+                .or_else(|| grid.allocate(locations, if is_open { 4 } else { width(module, port) }, class, roomy));
             let Some((location, component)) = place else {
                 self.error(format_args!("there are no locations left for `{}`", port.name));
                 continue;
@@ -140,8 +145,8 @@ impl Linker<'_> {
                 // A block cannot be private, and the invocations of a patch read each other's outputs.
                 let must_stay = is_live && (port.is_block || (is_shared && space == Space::Output));
                 let is_wanted = (is_read && is_supplied)
-                    || (space == Space::Output
-                        && (port.is_captured || self.captured.contains(&(shader.stage, port.value))))
+                    || port.is_pinned
+                    || (space == Space::Output && self.captured.contains(&(shader.stage, port.value)))
                     || (is_open
                         && (self.is_separable || port.is_built_in || space == Space::Input)
                         && port.name != "gl_ClipVertex");

@@ -8,6 +8,19 @@ use crate::ir::{BuiltIn, Mode, Op, Space, Stage};
 const ORIGIN: &[Mode] = &[Mode::OriginUpperLeft, Mode::PixelCenterInteger];
 const DEPTH: &[Mode] = &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged];
 
+impl Shader {
+    /// The members that it redeclares `gl_PerVertex` with, if it does. It is nothing if the block is not even used.
+    pub(super) fn per_vertex_use(&self, space: Space) -> Option<Option<&Vec<String>>> {
+        let members = if space == Space::Input { &self.per_vertex_inputs } else { &self.per_vertex_outputs };
+        let uses_one = self.declarations().any(|it| {
+            let is_member = it.decorations.built_in.is_some_and(BuiltIn::is_per_vertex)
+                || matches!(it.variable.compatibility, Some(Compatibility::Varying | Compatibility::ClipVertex));
+            is_member && it.space == space && it.variable.is_used
+        });
+        (members.is_some() || uses_one).then_some(members.as_ref())
+    }
+}
+
 impl Linker<'_> {
     /// OpenGL ES 3.2 and OpenGL 4.6, section 7.3.
     pub(super) fn check_stages(&mut self, shaders: &[Shader], is_separable: bool) {
@@ -93,20 +106,7 @@ impl Linker<'_> {
             }
         }
         for space in [Space::Input, Space::Output] {
-            let view = |shader: &'_ Shader| {
-                let members =
-                    if space == Space::Input { &shader.per_vertex_inputs } else { &shader.per_vertex_outputs };
-                let uses_one = shader.declarations().any(|it| {
-                    let is_member = it.decorations.built_in.is_some_and(BuiltIn::is_per_vertex)
-                        || matches!(
-                            it.variable.compatibility,
-                            Some(Compatibility::Varying | Compatibility::ClipVertex)
-                        );
-                    is_member && it.space == space && it.variable.is_used
-                });
-                (members.is_some() || uses_one).then(|| members.clone())
-            };
-            if !all_equal(shaders.iter().filter_map(view)) {
+            if !all_equal(shaders.iter().filter_map(|shader| shader.per_vertex_use(space))) {
                 self.error(format_args!("the {stage} shaders that use `gl_PerVertex` do not all redeclare it alike"));
             }
         }
@@ -152,6 +152,13 @@ impl Linker<'_> {
             self.error(format_args!("the {} shader does not declare {what}", noun(stage)));
         }
 
+        if let Some([x, y, z]) = layout.local_size
+            && ((layout.modes.contains(&Mode::DerivativeGroupQuads) && (x | y) & 1 != 0)
+                || (layout.modes.contains(&Mode::DerivativeGroupLinear) && x.wrapping_mul(y).wrapping_mul(z) & 3 != 0))
+        {
+            self.error("the compute shader's local size does not divide into its derivative groups");
+        }
+
         let mut modes = layout.modes.clone();
         modes.extend(layout.input_primitive.into_iter().chain(layout.output_primitive));
         if stage == Stage::TessellationEvaluation {
@@ -195,9 +202,7 @@ impl Linker<'_> {
         let mut open = Vec::new();
         for array in shader.declarations().filter(|it| it.space == space && is_arrayed(it.value)) {
             let (name, length) = (array.name, module.types.part_count(array.variable.declared).unwrap_or(0));
-            if length == count {
-                continue;
-            } else if !array.variable.is_sized_by_stage && !array.variable.is_implicitly_sized {
+            if length != count && !array.variable.is_sized_by_stage && !array.variable.is_implicitly_sized {
                 self.error(format_args!(
                     "`{name}` has {length} vertices, and the {stage} shader's layout gives {count}"
                 ));
@@ -241,13 +246,19 @@ impl Linker<'_> {
         if u8::from(color) + u8::from(data) + u8::from(writes_own) > 1 {
             self.error("a fragment shader can write only one of `gl_FragColor`, `gl_FragData` and its own outputs");
         }
-        if shader.layout.output_primitive.is_some_and(|primitive| primitive != Mode::OutputPoints) {
-            let mut has_streams = false;
+        if module.uses(Op::EmitStreamVertex) || module.uses(Op::EndStreamPrimitive) {
+            let (mut last, streams) = (0, self.limit(super::Resource::MaxVertexStreams));
             module.walk_all(|value| {
-                has_streams |= matches!(module[value].op, Op::EmitStreamVertex | Op::EndStreamPrimitive)
-                    && !module.is_zero(module.operands(value)[0]);
+                if matches!(module[value].op, Op::EmitStreamVertex | Op::EndStreamPrimitive) {
+                    last = last.max(module.as_index(module.operands(value)[0]).unwrap_or(0));
+                }
             });
-            if has_streams && !dialect.is_vulkan() {
+            if last >= streams {
+                self.error(format_args!(
+                    "the geometry shader uses stream {}, and MaxVertexStreams is {streams}",
+                    last as i32
+                ));
+            } else if last > 0 && shader.layout.output_primitive != Some(Mode::OutputPoints) && !dialect.is_vulkan() {
                 self.error("a geometry shader that uses a stream other than 0 must output points");
             }
         }

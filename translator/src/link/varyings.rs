@@ -3,7 +3,7 @@
 use super::matching::{PRECISION, Rules, Typed, difference, qualifier_difference};
 use super::unit::{Declaration, noun};
 use super::{Api, Linker};
-use crate::front::glsl::{Compatibility, Shader};
+use crate::front::glsl::{Compatibility, NEVER, Shader};
 use crate::ir::{BuiltIn, Decorations, Qualifiers, Space, Stage, Type, Value};
 
 /// An input or an output that takes locations.
@@ -21,7 +21,8 @@ pub(super) struct Port {
     pub is_block: bool,
     pub is_built_in: bool,
     pub is_used: bool,
-    pub is_captured: bool,
+    /// Whether it stays even if nothing matches it: transform feedback records it, or another program may read it.
+    pub is_pinned: bool,
 }
 
 /// An output, an input, or both if they match.
@@ -64,7 +65,7 @@ impl Linker<'_> {
                 is_block: it.is_block,
                 is_built_in: it.variable.is_built_in,
                 is_used: it.variable.is_used,
-                is_captured: it.decorations.offset.is_some() || members.iter().any(|member| member.offset.is_some()),
+                is_pinned: it.decorations.offset.is_some() || members.iter().any(|member| member.offset.is_some()),
             }
         };
         shader.declarations().filter(|it| it.space == space && takes_locations(it)).map(port).collect()
@@ -89,7 +90,7 @@ impl Linker<'_> {
             let by_name = find(&|it| (&it.name, it.is_block) == (&input.name, input.is_block));
             let by_place = find(&|it| it.place.is_some() && (it.place, it.is_block) == (input.place, input.is_block));
             let found = match input.place {
-                _ if input.is_block => by_name.or(by_place.filter(|_| !is_es)),
+                _ if input.is_block => by_place.filter(|_| !is_es).or(by_name),
                 Some(_) => by_place,
                 None => by_name.filter(|&index| !is_es || outputs[index].as_ref().is_some_and(|it| it.place.is_none())),
             };
@@ -123,7 +124,14 @@ impl Linker<'_> {
             }
             connections.push(Connection { output: Some(output), input: None });
         }
-        if boundary == Boundary::InProgram {
+        if boundary == Boundary::BetweenPrograms {
+            // A block's members may meet another program's variables at their locations.
+            let lone = connections.iter_mut().filter(|it| it.input.is_none() || it.output.is_none());
+            let ports = lone.filter_map(|it| it.input.as_mut().or(it.output.as_mut()));
+            let placed: Vec<_> = ports.filter(|port| port.place.is_some()).collect();
+            let has_block = placed.iter().any(|port| port.is_block);
+            placed.into_iter().for_each(|port| port.is_pinned |= has_block);
+        } else {
             let outputs = producer.declarations().filter(|it| it.space == Space::Output);
             self.check_scopes(outputs.chain(consumer.declarations().filter(|it| it.space == Space::Input)));
         }
@@ -139,6 +147,16 @@ impl Linker<'_> {
         {
             let (from, to) = (noun(producer.stage), noun(consumer.stage));
             self.error(format_args!("the {from} and {to} shaders redeclare `gl_PerVertex` with different members"));
+        }
+        // GLSL 4.60, section 7.1.6.
+        for (shader, space) in [(producer, Space::Output), (consumer, Space::Input)] {
+            let must_redeclare = self.is_separable && shader.dialect.since(NEVER, 150) && !shader.dialect.is_vulkan();
+            if must_redeclare && shader.stage != Stage::Fragment && shader.per_vertex_use(space) == Some(None) {
+                let stage = noun(shader.stage);
+                self.error(format_args!(
+                    "the {stage} shader of a separable program must redeclare its {space} `gl_PerVertex`"
+                ));
+            }
         }
         // GLSL ES 1.00, section 4.6.4.
         if !consumer.dialect.since(300, 0) && !producer.is_all_invariant {

@@ -9,8 +9,8 @@ use super::hash_names::{NameHash, NameMap, hash_names};
 use super::name_structs::name_structs;
 use super::zero_variables::{store_zero, zero_locals, zero_outputs};
 use crate::Result;
-use crate::front::glsl::{Pragmas, Shader};
-use crate::ir::{Builder, Module, Value};
+use crate::front::glsl::{Direction, Pragmas, Shader};
+use crate::ir::{Builder, Module, Value, Values};
 
 /// The optional passes.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -56,13 +56,19 @@ pub struct Rewritten {
 }
 
 impl Rewrites {
-    /// Zeroes a shader's locals that are declared inside loops on each iteration. Only the shader knows where that is.
+    /// Zeroes what only a shader's facts show: its `out` parameters, and on each iteration the locals of its loops.
     pub(crate) fn prepare(&self, shader: &mut Shader) {
         let declarations = std::mem::take(&mut shader.loop_declarations);
         if !self.zero_locals {
             return;
         }
         let module = &mut shader.module;
+        for function in shader.functions.iter().filter(|function| function.is_defined) {
+            let parameters = module.instructions(module[function.id].parameters).zip(&function.parameters);
+            let outputs: Values = parameters.filter(|it| it.1.direction == Direction::Out).map(|it| it.0).collect();
+            let mut b = Builder::at_start(module, function.id);
+            outputs.into_iter().for_each(|output| store_zero(&mut b, output));
+        }
         for (local, block, previous) in declarations {
             let function = module.functions().find(|&function| Some(module[function].locals) == module.block_of(local));
             let before = previous.map_or(module.first(block), |previous| module.next(previous));

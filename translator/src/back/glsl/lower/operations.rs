@@ -3,9 +3,9 @@
 use super::bitcasts::regroup;
 use super::{Lowered, inexpressible};
 use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Space, Type, Value, Values};
-use crate::passes::aggregates::for_each_index;
 use crate::passes::composite_edits::{expand_composite_edit, join_components};
 use crate::passes::exponents::narrow_exponent;
+use crate::passes::zero_variables::store_zero;
 use crate::{Feature, Result};
 
 impl Lowered<'_> {
@@ -117,19 +117,6 @@ fn interpolate_component(b: &mut Builder, value: Value) -> Value {
     }
     let vector = b.emit(b[value].op, b.pointee(operands[0]), &operands);
     b.emit(Op::ExtractDynamic, b.type_of(value), &[vector, component])
-}
-
-fn store_zero(b: &mut Builder, pointer: Value) {
-    let ty = b.pointee(pointer);
-    if ty.is_numeric() {
-        let zero = b.zero(ty);
-        b.store(pointer, zero);
-    } else {
-        for_each_index(b, ty, |b, index| {
-            let part = b.access(pointer, &[index]);
-            store_zero(b, part);
-        });
-    }
 }
 
 /// A selector must have 32 bits. A narrower one is widened, and a wider one becomes the number of its case's value.
