@@ -29,7 +29,7 @@ pub enum Limit {
     SyntaxNesting,
     /// Scalars, vectors, matrices and resources in one GLSL array or struct, at any depth.
     ArrayElements,
-    /// Members of one GLSL struct or block, or parameters of one function.
+    /// Members of one GLSL struct or block, parameters of one function, or inputs and outputs with a location.
     Members,
     /// GLSL functions of one name.
     Overloads,
@@ -78,7 +78,7 @@ impl fmt::Display for Limit {
             Self::TokenLength => "characters in one token",
             Self::SyntaxNesting => "levels of nested statements and expressions",
             Self::ArrayElements => "elements in one array or struct",
-            Self::Members => "members or parameters in one list",
+            Self::Members => "members, parameters or varyings in one list",
             Self::Overloads => "overloads of one function",
         };
         write!(f, "{} {what}", self.maximum())

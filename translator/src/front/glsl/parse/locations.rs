@@ -9,6 +9,7 @@ use super::Parser;
 use super::layout::{Id, Ids, Layout};
 use crate::front::glsl::Resource;
 use crate::ir::{Contents, Decorations, Mode, Qualifiers, Scalar, Space, Span, Stage, Type, TypeKind};
+use crate::limits::Limit;
 
 /// Some components of some locations.
 struct Claim {
@@ -91,7 +92,8 @@ impl Parser<'_> {
         });
         match problem {
             Some(problem) => self.error(span, problem),
-            None => self.locations.claims.push(claim),
+            None if self.within(Limit::Members, self.locations.claims.len() + 1).is_ok() => self.locations.claims.push(claim),
+None => {}
         }
     }
 
@@ -162,6 +164,8 @@ impl Parser<'_> {
         let overlaps = buffer.taken.iter().any(|other| other.start < bytes.end && bytes.start < other.end);
         buffer.has_doubles |= alignment == 8;
         buffer.taken.push(bytes);
+let count = buffer.taken.len();
+_ = self.within(Limit::Members, count);
         self.check(!overlaps, span, "another output is captured at this offset");
     }
 
