@@ -92,8 +92,10 @@ impl Parser<'_> {
         });
         match problem {
             Some(problem) => self.error(span, problem),
-            None if self.within(Limit::Members, self.locations.claims.len() + 1).is_ok() => self.locations.claims.push(claim),
-None => {}
+            None if self.within(Limit::Members, self.locations.claims.len() + 1).is_ok() => {
+                self.locations.claims.push(claim)
+            }
+            None => {}
         }
     }
 
@@ -164,8 +166,8 @@ None => {}
         let overlaps = buffer.taken.iter().any(|other| other.start < bytes.end && bytes.start < other.end);
         buffer.has_doubles |= alignment == 8;
         buffer.taken.push(bytes);
-let count = buffer.taken.len();
-_ = self.within(Limit::Members, count);
+        let count = buffer.taken.len();
+        _ = self.within(Limit::Members, count);
         self.check(!overlaps, span, "another output is captured at this offset");
     }
 

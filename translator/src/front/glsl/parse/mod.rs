@@ -5,9 +5,12 @@
 
 mod arrangement;
 mod blocks;
+mod built_in_calls;
 mod built_in_table;
 mod built_ins;
+mod call_graph;
 mod calls;
+mod choices;
 mod constructors;
 mod control;
 mod declarations;
@@ -30,6 +33,8 @@ mod statements;
 mod subroutines;
 mod symbols;
 mod types;
+mod values;
+mod varyings;
 
 use std::fmt::Display;
 
