@@ -11,10 +11,13 @@ mod macros;
 mod scanner;
 mod version;
 
+use std::ops::Range;
+
 use self::conditions::Group;
 use self::lines::Numbering;
 use self::macros::{Definition, Macro};
 use super::keywords::{self, Meaning};
+use super::symbols::Key;
 use super::{Diagnostics, Dialect, Kind, Options, Source, Sources, Spec, Symbol, Symbols, Token, Tokens};
 use crate::ir::{Handle, Scalar, Span};
 use crate::limits::Limit;
@@ -183,7 +186,7 @@ impl<'a> Preprocessor<'a> {
                     continue;
                 }
                 Kind::Identifier => {
-                    let symbol = self.intern(&text[token.range()]);
+                    let symbol = self.intern(&whole, token.range());
                     let word = self.words[symbol.index()];
                     token.data = symbol.0.into();
                     token.kind = word.kind;
@@ -266,10 +269,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     #[inline]
-    fn intern(&mut self, word: &[u8]) -> Symbol {
-        self.symbols.find(word).unwrap_or_else(|| {
+    fn intern(&mut self, text: &[u8], range: Range<usize>) -> Symbol {
+        let (key, word) = (Key::new(text, range.clone()), &text[range]);
+        self.symbols.find_key(key, word).unwrap_or_else(|| {
             self.words.push(Word { definition: self.predefined(word), kind: Kind::End });
-            self.symbols.add(word)
+            self.symbols.add(key, word)
         })
     }
 
@@ -277,7 +281,7 @@ impl<'a> Preprocessor<'a> {
     fn interned(&mut self, mut token: Token) -> Token {
         if token.kind == Kind::Identifier {
             let text = std::mem::take(&mut self.text);
-            token.data = self.intern(&text[token.range()]).0.into();
+            token.data = self.intern(&text, token.range()).0.into();
             self.text = text;
         }
         token

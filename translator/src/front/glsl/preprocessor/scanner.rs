@@ -54,7 +54,14 @@ pub(super) fn join_continued_lines(text: &mut [u8]) {
 #[inline(always)]
 pub(super) fn scan(text: &[u8], position: &mut usize) -> Token {
     let at = |index: usize| text.get(index).copied().unwrap_or(0);
-    let word_end = |mut index| {
+    let word_end = |mut index: usize| {
+        while let Some(&bytes) = text[index..].first_chunk() {
+            let length = word_length(u64::from_le_bytes(bytes));
+            index += length;
+            if length < 8 {
+                return index;
+            }
+        }
         while IN_WORD[usize::from(at(index))] {
             index += 1;
         }
@@ -134,6 +141,19 @@ pub(super) fn scan(text: &[u8], position: &mut usize) -> Token {
     let is_spaced = start != *position;
     *position = start + length;
     Token::raw(kind, start..start + length, is_spaced)
+}
+
+/// How many of eight bytes, from the lowest on, can be in a word. It has no branch for a word's length to mislead.
+#[inline]
+fn word_length(bytes: u64) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let ascii = bytes & (0x7f * ONES);
+    // In each byte, the top bit says whether it is in the range.
+    let within = |bytes: u64, low: u8, high: u8| {
+        (bytes + u64::from(0x80 - low) * ONES) & !(bytes + u64::from(0x7f - high) * ONES)
+    };
+    let in_word = within(ascii | (0x20 * ONES), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+    ((!in_word | bytes) & (0x80 * ONES)).trailing_zeros() as usize / 8
 }
 
 fn comment_length(text: &[u8]) -> Option<usize> {
