@@ -119,7 +119,12 @@ fn the_rules_follow_from_the_words() {
 fn a_diagnostic_shows_its_place_and_its_line() {
     let found = preprocess(&[Source { name: "a.frag", text: b"\nint  class;" }], &options(None));
     let text = found.diagnostics.finish(&found.sources).to_string();
-    assert!(text.contains("a.frag:2:6") && text.contains("2 | int  class;\n  |      ^^^^^"), "{text}");
+    assert!(text.ends_with(" --> a.frag:2:6\n  |\n2 | int  class;\n  |      ^^^^^"), "{text}");
+
+    let long = format!("{}class", "int ".repeat(10_000));
+    let found = preprocess(&[Source { name: "a.frag", text: long.as_bytes() }], &options(None));
+    let text = found.diagnostics.finish(&found.sources).to_string();
+    assert!(text.contains("a.frag:1:40001") && text.len() < 1000, "{text}");
 }
 
 #[test]

@@ -91,6 +91,27 @@ impl Scalar {
         if self.is_signed() { Self::ALL[self as usize + 1] } else { self }
     }
 
+    /// Its name in GLSL, and how the names of its vectors, matrices and images start there.
+    pub(crate) const fn glsl_spelling(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Bool => ("bool", "b"),
+            Self::I8 => ("int8_t", "i8"),
+            Self::U8 => ("uint8_t", "u8"),
+            Self::I16 => ("int16_t", "i16"),
+            Self::U16 => ("uint16_t", "u16"),
+            Self::I32 => ("int", "i"),
+            Self::U32 => ("uint", "u"),
+            Self::I64 => ("int64_t", "i64"),
+            Self::U64 => ("uint64_t", "u64"),
+            Self::F16 => ("float16_t", "f16"),
+            Self::F32 => ("float", ""),
+            Self::F64 => ("double", "d"),
+            Self::BF16 => ("bfloat16_t", "bf16"),
+            Self::E4M3 => ("floate4m3_t", "fe4m3"),
+            Self::E5M2 => ("floate5m2_t", "fe5m2"),
+        }
+    }
+
     /// The unsigned integer of the same width.
     pub const fn raw(self) -> Self {
         match self.bits() {

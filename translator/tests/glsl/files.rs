@@ -14,15 +14,7 @@ pub fn shaders(folder: impl AsRef<Path>) -> Vec<(PathBuf, Vec<u8>, Options)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/glsl").join(folder);
     let read = |path: PathBuf| {
         let mut parts = path.to_str()?.rsplit('.');
-        let stage = match parts.next()? {
-            "vert" => Stage::Vertex,
-            "tesc" => Stage::TessellationControl,
-            "tese" => Stage::TessellationEvaluation,
-            "geom" => Stage::Geometry,
-            "frag" => Stage::Fragment,
-            "comp" => Stage::Compute,
-            _ => return None,
-        };
+        let stage = Stage::from_extension(parts.next()?)?;
         let options = Options { spec: parts.next().and_then(Spec::from_name), ..Options::new(stage) };
         Some((path.clone(), std::fs::read(path).unwrap(), options))
     };

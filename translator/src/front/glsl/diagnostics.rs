@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Sources;
 use crate::ir::Span;
@@ -137,9 +137,14 @@ impl fmt::Display for Diagnostic {
         if let Some(Position { file, line, column, before, after }) = &self.position {
             let word = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
             let marked = AnnotationKind::Primary.span(before.len()..before.len() + word);
-            let origin = annotate_snippets::Origin::path(file).line(*line as usize).char_column(*column as usize);
             let snippet = Snippet::source(format!("{before}{after}")).line_start(*line as usize).annotation(marked);
-            group = group.element(origin).element(snippet);
+            // A snippet works out its own column, which is wrong if the start of its line was cut off.
+            group = match before.chars().count() + 1 == *column as usize {
+                true => group.element(snippet.path(file)),
+                false => group
+                    .element(Origin::path(file).line(*line as usize).char_column(*column as usize))
+                    .element(snippet),
+            };
         }
         f.write_str(&Renderer::plain().render(&[group]))
     }

@@ -319,27 +319,6 @@ fn storage_gate(image: Image) -> (Gate, Reservation) {
     }
 }
 
-/// The name of a scalar, and how the names of vectors, matrices and images of it start.
-fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
-    match scalar {
-        Scalar::Bool => ("bool", "b"),
-        Scalar::I8 => ("int8_t", "i8"),
-        Scalar::U8 => ("uint8_t", "u8"),
-        Scalar::I16 => ("int16_t", "i16"),
-        Scalar::U16 => ("uint16_t", "u16"),
-        Scalar::I32 => ("int", "i"),
-        Scalar::U32 => ("uint", "u"),
-        Scalar::I64 => ("int64_t", "i64"),
-        Scalar::U64 => ("uint64_t", "u64"),
-        Scalar::F16 => ("float16_t", "f16"),
-        Scalar::F32 => ("float", ""),
-        Scalar::F64 => ("double", "d"),
-        Scalar::BF16 => ("bfloat16_t", "bf16"),
-        Scalar::E4M3 => ("floate4m3_t", "fe4m3"),
-        Scalar::E5M2 => ("floate5m2_t", "fe5m2"),
-    }
-}
-
 impl fmt::Display for TypeName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (image, noun) = match *self {
@@ -350,7 +329,7 @@ impl fmt::Display for TypeName {
             Self::Sampler(Flavor::ShadowSampler) => return f.write_str("samplerShadow"),
             Self::Sampler(_) => return f.write_str("sampler"),
             Self::Plain(ty, _) => {
-                let (scalar, prefix) = ty.scalar().map_or(("void", ""), spelling);
+                let (scalar, prefix) = ty.scalar().map_or(("void", ""), Scalar::glsl_spelling);
                 return match (ty.columns(), ty.rows()) {
                     (1, 1) => f.write_str(scalar),
                     (1, rows) => write!(f, "{prefix}vec{rows}"),
@@ -365,6 +344,6 @@ impl fmt::Display for TypeName {
         let known = SHAPES.iter().find(|it| (it.1, it.2, it.3) == (image.dimension, image.multisampled, image.arrayed));
         let shape = known.map_or(if image.multisampled { "MS" } else { "" }, |known| known.0);
         let shadow = if image.depth && noun == "sampler" { "Shadow" } else { "" };
-        write!(f, "{}{noun}{shape}{shadow}", spelling(image.texel).1)
+        write!(f, "{}{noun}{shape}{shadow}", image.texel.glsl_spelling().1)
     }
 }

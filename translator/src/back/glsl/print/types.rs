@@ -9,27 +9,6 @@ use crate::back::glsl::lower::{is_identifier, is_shadow};
 use crate::back::text::{Expressions, Identifier, Precedence, Reach};
 use crate::ir::{Dimension, Image, Length, Member, Scalar, ScalarSet, Type, TypeKind, Value};
 
-/// A scalar's name, and what its vectors, matrices and images start with.
-const fn spelling(scalar: Scalar) -> (&'static str, &'static str) {
-    match scalar {
-        Scalar::Bool => ("bool", "b"),
-        Scalar::I8 => ("int8_t", "i8"),
-        Scalar::U8 => ("uint8_t", "u8"),
-        Scalar::I16 => ("int16_t", "i16"),
-        Scalar::U16 => ("uint16_t", "u16"),
-        Scalar::I32 => ("int", "i"),
-        Scalar::U32 => ("uint", "u"),
-        Scalar::I64 => ("int64_t", "i64"),
-        Scalar::U64 => ("uint64_t", "u64"),
-        Scalar::F16 => ("float16_t", "f16"),
-        Scalar::F32 => ("float", ""),
-        Scalar::F64 => ("double", "d"),
-        Scalar::BF16 => ("bfloat16_t", "bf16"),
-        Scalar::E4M3 => ("floate4m3_t", "fe4m3"),
-        Scalar::E5M2 => ("floate5m2_t", "fe5m2"),
-    }
-}
-
 /// What an empty struct or block holds, because GLSL has none.
 pub(super) const PLACEHOLDER: &str = "float placeholder;";
 
@@ -89,7 +68,7 @@ impl Printer<'_> {
     pub(super) fn element_type(&mut self, ty: Type) {
         let Some(scalar) = ty.scalar() else { return self.other_type(self.module.types.innermost(ty)) };
         let scalar = self.printed_scalar(scalar);
-        let ((name, prefix), digit) = (spelling(scalar), |count: u32| char::from(b'0' + (count & 7) as u8));
+        let ((name, prefix), digit) = (scalar.glsl_spelling(), |count: u32| char::from(b'0' + (count & 7) as u8));
         self.scalars |= ScalarSet::in_numeric(ty);
         if ty.is_scalar() {
             return self.push(name);
@@ -159,7 +138,7 @@ impl Printer<'_> {
             Dimension::Tile => ("attachmentEXT", ""),
         };
         let (samples, layers) = (if image.multisampled { "MS" } else { "" }, if image.arrayed { "Array" } else { "" });
-        self.out.extend([spelling(image.texel).1, kind, shape, samples, layers]);
+        self.out.extend([image.texel.glsl_spelling().1, kind, shape, samples, layers]);
     }
 
     /// A new identifier for a struct or a block.

@@ -128,6 +128,7 @@ impl Access {
                 image.texel_type()
             }
             Self::SparseLoad => {
+                (image.axes() > 1).then_some(())?;
                 parameters.extend(address(image).chain([Parameter { ty: image.texel_type(), passing: Passing::Out }]));
                 Type::I32
             }

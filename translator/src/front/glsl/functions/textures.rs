@@ -187,6 +187,7 @@ impl Lookup {
         };
         let is_misplaced =
             (is_cube && self.has(W::OFFSET | W::OFFSETS | W::PROJ)) || (image.arrayed && self.has(W::PROJ));
+        let is_misplaced = is_misplaced || (self.has(W::SPARSE) && image.axes() == 1);
         fits_name && fits_flavor && fits_operation && !is_misplaced
     }
 

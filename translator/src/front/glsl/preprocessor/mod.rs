@@ -350,7 +350,15 @@ impl<'a> Preprocessor<'a> {
             [b'#'] => "`#` can only start a line".to_owned(),
             [b'#', b'#'] => "`##` can only be in the definition of a macro".to_owned(),
             &[byte @ (..b' ' | 0x7f)] => format!("the control character {byte:#04x} can only be in a comment"),
-            [0x80..=0xff, ..] => format!("{} is not ASCII, so it can only be in a comment", self.describe(token)),
+            // The number shows what may look like a space or a quote.
+            bytes @ [first @ 0x80..=0xff, ..] => {
+                match bytes.utf8_chunks().next().and_then(|it| it.valid().chars().next()) {
+                    Some(it) => {
+                        format!("`{it}` (U+{:04X}) is not ASCII, so it can only be in a comment", u32::from(it))
+                    }
+                    None => format!("the byte {first:#04x} is not ASCII, so it can only be in a comment"),
+                }
+            }
             _ => format!("the character {} can only be in a comment", self.describe(token)),
         };
         self.diagnostics.error(token.span, message);
