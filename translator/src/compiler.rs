@@ -30,7 +30,7 @@ use crate::ir::{Module, Space, Stage};
 use crate::link::{self, Api, LinkError, ProgramMap};
 use crate::passes::NameMap;
 use crate::reflect::{Reflection, reflect_shader};
-use crate::{Code, Error, Target};
+use crate::{Code, Error, Place, Target};
 
 /// All that stays the same from one shader to the next.
 #[derive(Clone, Debug, Default)]
@@ -167,7 +167,14 @@ impl Compiler {
             compiled.map = Some(map);
             stages.remove(0).1
         } else {
-            options.link.rewrites.apply_to_shader(&mut shader, &mut compiled.hashed_names)?;
+            let rewritten = options.link.rewrites.apply_to_shader(&mut shader, &mut compiled.hashed_names)?;
+            if let Some(uniform) =
+                rewritten.gathered.iter().flat_map(|it| &it.uniforms).find(|it| it.initializer.is_some())
+            {
+                let name = shader.module.name_of(uniform.value);
+                let message = format!("gathering `{name}` would lose its initializer: link, and take it from the map");
+                return Err(Error::invalid(Place::Module, message).into());
+            }
             shader.module
         };
         compiled.output = Some(target.emit(module)?);

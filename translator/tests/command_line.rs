@@ -230,6 +230,8 @@ fn includes_come_from_beside_the_file_and_then_from_the_folders() {
 fn pass_flags_rewrite_glsl_and_other_input() {
     let folder = with_glsl();
     assert!(folder.succeeds("a.frag --to ir --emulate-precision --gather-uniforms").contains("webgl_round_low"));
+    folder.write("b.vert", "#version 120\nuniform float gain = 2.0; void main() { gl_Position = vec4(gain); }");
+    folder.fails("b.vert --to glsl --gather-uniforms", "gathering `gain` would lose its initializer");
     folder.succeeds("a.spv --to spirv --hash-names --output b.spv --binding-map b.json");
     let map: serde_json::Value = serde_json::from_slice(&folder.read("b.json")).unwrap();
     assert_eq!(map["hashed_names"]["filter"], map["resources"][0]["name"]);

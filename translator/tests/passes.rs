@@ -73,6 +73,7 @@ const PASSES: &[(&str, Pass)] = &[
         Ok(())
     }),
     ("raw_buffers", |module| all_buffers_raw(module, Cells::Words)),
+    ("rectangles", passes::rectangles::lower_rectangles),
     ("select", passes::select::select_by_component),
     ("specialize", |module| passes::specialize::Specialization::evaluate(module, &[(0, 5)]).apply(module)),
     ("split_accesses", |module| {

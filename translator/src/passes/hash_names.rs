@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::emulate_draw_id::DRAW_ID;
 use crate::ir::{Module, Name, Names, Table, Value};
 use crate::{Error, Place, Result};
 
@@ -28,9 +29,9 @@ impl NameHash {
         Self(Arc::new(hash))
     }
 
-    /// What replaces a name. The language's own names stay.
+    /// What replaces a name. The language's own names stay, and so does the one that a host sets the draw by.
     pub fn rename(&self, name: &str) -> Option<String> {
-        (!name.is_empty() && !name.starts_with("gl_")).then(|| format!("webgl_{:x}", self.0(name)))
+        (!name.is_empty() && !name.starts_with("gl_") && name != DRAW_ID).then(|| format!("webgl_{:x}", self.0(name)))
     }
 }
 
@@ -72,7 +73,9 @@ pub fn hash_names(module: &mut Module, hash: &NameHash, map: &mut NameMap) -> Re
         }
     }
     for ty in module.types.iter() {
-        if let Some(definition) = module.types.as_struct_mut(ty) {
+        if let Some(definition) = module.types.as_struct_mut(ty)
+            && !module.names.text(definition.name).starts_with("gl_")
+        {
             definition.name = rename(&mut module.names, definition.name);
             definition.members.iter_mut().for_each(|member| member.name = rename(&mut module.names, member.name));
         }

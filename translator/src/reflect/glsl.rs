@@ -197,6 +197,9 @@ impl Describer<'_> {
         let member = ir::Member { decorations, ..ir::Member::new(block.map_or(own_name, |it| it.name), stored) };
         let mut described = self.member(&member, variable.declared, variable.flavor, variable.is_used);
         described.is_built_in = variable.is_built_in;
+        for field in described.fields.iter_mut().filter(|_| variable.is_built_in) {
+            (field.is_built_in, field.mapped_name) = (true, field.name.clone());
+        }
         if block.is_some() {
             described.instance_name = self.reflector.name(own_name);
             described.size = variable.packing.map(|_| module.declared_size(module.types.innermost(stored), None));
