@@ -6,8 +6,8 @@ use super::unit::Declaration;
 use super::{Api, DefaultBlock, Descriptor, DriverUniform, Element, Linker, Outcome};
 use crate::Result;
 use crate::back::Slot;
-use crate::front::glsl::Shader;
-use crate::ir::{Length, Module, Space, Stage, Type, Value};
+use crate::front::glsl::{BlockPacking, Shader};
+use crate::ir::{Decorations, Length, Module, Space, Stage, Type, Value};
 use crate::limits::Limit;
 use crate::passes::flatten_descriptors::flatten_descriptors;
 use crate::passes::gather_uniforms::Gathered;
@@ -36,6 +36,13 @@ impl Linker<'_> {
         let converts = self.converts(shader);
         let live = shader.live_variables();
         let is_dead = |it: &Declaration| !it.space.is_varying() && !live[it.value] && !shader.dialect.is_vulkan();
+        // A block whose layout is fixed is active whether or not it is used (OpenGL 4.6, section 7.6).
+        let is_fixed = |it: &Declaration| it.variable.packing.is_some_and(|packing| packing != BlockPacking::Packed);
+        for unused in shader.declarations().filter(is_dead).filter(is_fixed) {
+            let kind =
+                if unused.space == Space::Storage { ResourceKind::StorageBuffer } else { ResourceKind::UniformBuffer };
+            self.unused_blocks.push(Descriptor { program, ..block(&unused, kind)? });
+        }
         let dead: Vec<_> = shader.declarations().filter(is_dead).map(|it| it.value).collect();
         dead.into_iter().for_each(|variable| shader.module.remove_global(variable));
 
@@ -94,9 +101,14 @@ impl Linker<'_> {
         }
         found.sort_by_key(|(variable, _)| *variable);
         for (variable, descriptor) in found {
-            self.bind(shader, variable, descriptor, program);
+            self.bind(shader, variable, Descriptor { program, ..descriptor });
         }
         Ok(())
+    }
+
+    /// Lists the active blocks that no stage uses, after all that any does.
+    pub(super) fn list_unused_blocks(&mut self) {
+        std::mem::take(&mut self.unused_blocks).iter().for_each(|block| _ = self.entry(block, None));
     }
 
     fn default_block(&mut self, shader: &mut Shader, gathered: &Gathered, draw_id: Option<Value>) -> Result<()> {
@@ -152,21 +164,17 @@ impl Linker<'_> {
         }
     }
 
-    fn bind(&mut self, shader: &mut Shader, variable: Option<Value>, mut descriptor: Descriptor, program: usize) {
-        let declared = variable
-            .and_then(|it| shader.module.global(it))
-            .map(|it| it.decorations)
-            .filter(|_| shader.dialect.is_vulkan());
+    /// The map's entry for a descriptor, which gets a slot if it is new. `declared` is what Vulkan GLSL says of it.
+    fn entry(&mut self, descriptor: &Descriptor, declared: Option<Decorations>) -> &mut Descriptor {
         let declared_slot = declared.and_then(|it| Some(Slot { set: it.set.unwrap_or(0), binding: it.binding? }));
         let is_it = |known: &Descriptor| {
-            (known.kind, known.program) == (descriptor.kind, program)
+            (known.kind, known.program) == (descriptor.kind, descriptor.program)
                 && known.elements.first().map(|it| &it.name) == descriptor.elements.first().map(|it| &it.name)
                 && declared_slot.is_none_or(|slot| slot == known.slot)
         };
         let position = self.map.descriptors.iter().position(is_it).unwrap_or_else(|| {
             let count = descriptor.elements.len() as u32;
-            descriptor.program = program;
-            descriptor.slot = match (declared_slot, declared, descriptor.kind) {
+            let slot = match (declared_slot, declared, descriptor.kind) {
                 (Some(slot), ..) => slot,
                 (_, Some(decorations), _) => self.free_slot(decorations.set.unwrap_or(0), 1),
                 _ if self.options.api == Api::OpenGl => {
@@ -177,10 +185,16 @@ impl Linker<'_> {
                 }
                 _ => self.free_slot(OTHERS, count),
             };
-            self.map.descriptors.push(descriptor.clone());
+            self.map.descriptors.push(Descriptor { slot, ..descriptor.clone() });
             self.map.descriptors.len() - 1
         });
-        let known = &mut self.map.descriptors[position];
+        &mut self.map.descriptors[position]
+    }
+
+    fn bind(&mut self, shader: &mut Shader, variable: Option<Value>, mut descriptor: Descriptor) {
+        let global = variable.and_then(|it| shader.module.global(it)).filter(|_| shader.dialect.is_vulkan());
+        let variable = variable.filter(|_| self.options.api == Api::Vulkan);
+        let known = self.entry(&descriptor, global.map(|it| it.decorations));
         known.stages.push(shader.stage);
         // Each stage may declare other counters of one buffer.
         known.size = known.size.max(descriptor.size);
@@ -188,7 +202,7 @@ impl Linker<'_> {
             descriptor.fields.retain(|field| !known.fields.contains(field));
             known.fields.append(&mut descriptor.fields);
         }
-        if let Some(variable) = variable.filter(|_| self.options.api == Api::Vulkan) {
+        if let Some(variable) = variable {
             let decorations = shader.decorations_mut(variable);
             (decorations.set, decorations.binding, decorations.location) =
                 (Some(known.slot.set), Some(known.slot.binding), None);

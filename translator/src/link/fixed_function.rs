@@ -45,8 +45,10 @@ impl Linker<'_> {
     fn choose_colors(&self, shader: &mut Shader) -> Result<()> {
         for [name, front, back] in COLORS {
             let Some(color) = shader.named_built_in(name, Space::Input) else { continue };
+            // A colour is redeclared only to give its interpolation, which overrides the shade model.
+            let is_redeclared = shader.variables.iter().any(|it| it.value == color && it.is_redeclared);
             let decorations = shader.decorations_mut(color);
-            if self.options.state.is_flat_shaded && !decorations.qualifiers.intersects(Qualifiers::INTERPOLATION) {
+            if self.options.state.is_flat_shaded && !is_redeclared {
                 decorations.qualifiers |= Qualifiers::FLAT;
             }
             if !self.options.state.is_two_sided {

@@ -1,7 +1,7 @@
 //! The binding map: everything that a host must know to feed a linked program. Engines bind by this alone.
 //!
 //! Names are those that OpenGL's API uses (`light.position`, `lights[2].colour`, `Block.member`), before any hashing.
-//! An array of scalars, vectors or matrices is one entry, named without `[0]`. Only what the program uses is listed.
+//! An array of scalars, vectors or matrices is one entry, named without `[0]`. Only what is active is listed.
 
 use serde::Serialize;
 
@@ -251,7 +251,7 @@ pub struct Descriptor {
     pub kind: ResourceKind,
     /// Where it is bound in Vulkan. For OpenGL it is set 0 and the first element's unit.
     pub slot: Slot,
-    /// The stages that use it.
+    /// The stages that use it. A block that is not `packed` is active even if none does.
     pub stages: Vec<Stage>,
     /// The position of its program in the pipeline, which is 0 for a single program.
     pub program: usize,

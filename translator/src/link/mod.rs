@@ -110,6 +110,8 @@ struct Linker<'a> {
     map: ProgramMap,
     /// The outputs that transform feedback records.
     captured: Vec<(Stage, Value)>,
+    /// The blocks that a stage declares, that OpenGL counts as active, and that the stage does not use.
+    unused_blocks: Vec<Descriptor>,
     /// The first free binding of each set.
     next_bindings: BTreeMap<u32, u32>,
 }
@@ -117,8 +119,8 @@ struct Linker<'a> {
 impl<'a> Linker<'a> {
     fn new(options: &'a Options, resources: &'a Resources, is_separable: bool) -> Self {
         let map = ProgramMap { format_version: FORMAT_VERSION, ..ProgramMap::default() };
-        let (errors, captured, next_bindings) = Default::default();
-        Self { options, resources, is_separable, errors, map, captured, next_bindings }
+        let (errors, captured, unused_blocks, next_bindings) = Default::default();
+        Self { options, resources, is_separable, errors, map, captured, unused_blocks, next_bindings }
     }
 
     fn error(&mut self, message: impl fmt::Display) {
@@ -213,6 +215,7 @@ impl<'a> Linker<'a> {
             verify(&shader.module)?;
             stages.push((shader.stage, shader.module));
         }
+        self.list_unused_blocks();
         Ok(Program { stages, map: self.map })
     }
 
