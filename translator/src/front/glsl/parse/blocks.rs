@@ -8,7 +8,7 @@ use super::qualifiers::{Qualifier, Storage};
 use super::symbols::{Meaning, Record};
 use super::{Parsed, Parser, gates};
 use crate::front::glsl::{BlockPacking, Flavor, Kind, Resource, Token};
-use crate::ir::{Contents, Decorations, Member, Qualifiers, Space, Struct, Type};
+use crate::ir::{Contents, Decorations, Member, Qualifiers, Space, Span, Struct, Type};
 
 /// A block as it was written.
 pub(super) struct Written<'q> {
@@ -221,6 +221,7 @@ impl Parser<'_> {
             "this block",
             span,
         );
+        self.check_block_dimensions(block.shape, span);
         if space == Space::PushConstant {
             let is_second = std::mem::replace(&mut self.defaults.has_push_constants, true);
             self.check(
@@ -286,6 +287,11 @@ impl Parser<'_> {
         (own, placements.collect())
     }
 
+    fn check_block_dimensions(&mut self, shape: Type, span: Span) {
+        let is_nested = self.b.types.as_array(shape).is_some_and(|array| array.element != Type::BOOL);
+        self.check(!is_nested || !self.is_es(), span, "in GLSL ES, this block cannot be an array of arrays");
+    }
+
     fn varying_block(&mut self, block: &mut Written<'_>, is_by_vertex: bool, decorations: &mut Decorations) {
         let Written { qualifier, space, .. } = *block;
         let (layout, span) = (&qualifier.layout, qualifier.span);
@@ -295,8 +301,7 @@ impl Parser<'_> {
         decorations.qualifiers = qualifier.qualifiers & (Qualifiers::PATCH | Qualifiers::PER_VERTEX);
         let shape =
             self.b.types.as_array(block.shape).filter(|_| is_by_vertex).map_or(block.shape, |array| array.element);
-        let is_nested = self.b.types.as_array(shape).is_some_and(|array| array.element != Type::BOOL);
-        self.check(!is_nested || !self.is_es(), span, "in GLSL ES, this block cannot be an array of arrays");
+        self.check_block_dimensions(shape, span);
         self.stage.is_in_block = true;
         for (member, (name, own)) in block.members.iter().zip(&block.declarations) {
             self.check_varying_qualifiers(own, space);
