@@ -118,6 +118,15 @@ impl Format {
         texel
     }
 
+    /// The inverse of [`texel`](Self::texel), with 0 for a colour that the format lacks and 1 for alpha.
+    pub fn color(self, texel: &[u8]) -> [f64; 4] {
+        let mut color = [0.0, 0.0, 0.0, 1.0];
+        for field in &self.layout().fields {
+            color[field.channel.map_or(0, |channel| channel as usize % 4)] = field.scalar.value(field.load(texel));
+        }
+        color
+    }
+
     /// How the first component is encoded.
     pub fn numeric(self) -> Numeric {
         self.layout().fields[0].scalar.numeric

@@ -13,7 +13,9 @@ pub(super) struct Includes {
 }
 
 impl Includer for Includes {
-    fn include(&self, Include { path, from, .. }: Include<'_>) -> Result<Included, String> {
+    fn include(&self, Include { path, from, is_system }: Include<'_>) -> Result<Included, String> {
+        // Only a name in quotes is looked for beside the file that includes it.
+        let from = if is_system && !self.folders.is_empty() { "" } else { from };
         let mut paths =
             [path.to_owned()].into_iter().chain(self.folders.iter().map(|folder| format!("{folder}/{path}")));
         let (name, text) =

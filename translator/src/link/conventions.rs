@@ -53,7 +53,7 @@ impl Linker<'_> {
 
     fn point_size(&self, shader: &mut Shader) -> Result<()> {
         let is_written = shader.built_in(BuiltIn::PointSize, Space::Output).is_some_and(|it| it.variable.is_written);
-        if is_written || !self.options.state.draws_points {
+        if is_written && !self.options.state.ignores_point_size || !self.options.state.draws_points {
             return Ok(());
         }
         let output = built_in_variable(&mut shader.module, BuiltIn::PointSize, Type::F32, Space::Output);

@@ -1,11 +1,11 @@
 //! Does in a shader what OpenGL does around it and Vulkan does not: colours, clip planes and framebuffer reads.
 
-use super::{DriverUniform, Linker, Resource};
+use super::{DepthMode, DriverUniform, Linker, Resource};
 use crate::Result;
 use crate::front::glsl::{Compatibility, Extension, Shader};
 use crate::ir::{
-    Builder, BuiltIn, Decorations, Dimension, Image, ImageArguments, ImageFormat, Op, Qualifiers, Scalar, Space, Stage,
-    Type, Value,
+    Builder, BuiltIn, Decorations, Dimension, Edit, Image, ImageArguments, ImageFormat, Op, Qualifiers, Scalar, Space,
+    Stage, Type, Value,
 };
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
 use crate::passes::epilog::before_outputs;
@@ -39,7 +39,28 @@ impl Linker<'_> {
         if is_last {
             self.clamp_colors(shader)?;
         }
-        Ok(())
+        self.spread_comparisons(shader)
+    }
+
+    /// The front end gives the result of `shadow2D` as a luminance. The lookups of GLSL 1.30 give a scalar.
+    fn spread_comparisons(&self, shader: &mut Shader) -> Result<()> {
+        let (depth, zero, one) = (0, 1, 2);
+        let sources = match self.options.state.depth_mode {
+            DepthMode::Luminance => return Ok(()),
+            DepthMode::Intensity => [depth; 4],
+            DepthMode::Alpha => [zero, zero, zero, depth],
+            DepthMode::Red => [depth, zero, zero, one],
+        };
+        shader.module.rewrite(|b, value| {
+            if let (Op::Construct, &[red, green, blue, alpha]) = (b[value].op, b.operands(value))
+                && [green, blue] == [red; 2]
+                && b.image_arguments(red).is_some_and(|lookup| lookup.reference.is_some())
+            {
+                let parts = [red, b.zero(Type::F32), alpha];
+                b.set_operands(value, &sources.map(|source| parts[source]));
+            }
+            Ok(Edit::Keep)
+        })
     }
 
     fn choose_colors(&self, shader: &mut Shader) -> Result<()> {

@@ -31,6 +31,8 @@ pub struct ProgramMap {
     pub descriptors: Vec<Descriptor>,
     /// What transform feedback records.
     pub feedback_buffers: Vec<FeedbackBuffer>,
+    /// The functions that subroutine uniforms select.
+    pub subroutines: Vec<Subroutine>,
     /// The author's name and the hashed one, for each name that was hashed.
     pub hashed_names: std::collections::BTreeMap<String, String>,
 }
@@ -162,6 +164,20 @@ pub struct Field {
 }
 
 impl Field {
+    /// One that is no array and has no initializer.
+    pub fn new(name: String, shape: Shape, offset: u32, matrix: Option<MatrixLayout>) -> Self {
+        Self {
+            name,
+            shape,
+            offset,
+            array_stride: 0,
+            outer_stride: None,
+            matrix,
+            initial_bits: Vec::new(),
+            driver: None,
+        }
+    }
+
     /// The byte offset of each component from `element` on: element by element, and column by column in each.
     pub fn offsets(&self, element: u32) -> impl Iterator<Item = usize> + use<> {
         let Shape { rows, columns, length, .. } = self.shape;
@@ -275,6 +291,17 @@ pub struct Element {
     pub name: String,
     /// The texture unit, image unit, buffer binding point or colour attachment that it starts with.
     pub unit: u32,
+}
+
+/// A function that a subroutine uniform can select. That uniform is a `uint` named `STAGE:name`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Subroutine {
+    /// The stage that defines it.
+    pub stage: Stage,
+    /// Its name.
+    pub name: String,
+    /// The value that selects it.
+    pub index: u32,
 }
 
 /// A transform feedback buffer.

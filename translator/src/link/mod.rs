@@ -6,6 +6,7 @@ mod conventions;
 mod descriptors;
 mod feedback;
 mod fixed_function;
+mod from_spirv;
 mod grid;
 mod import;
 mod join;
@@ -25,9 +26,9 @@ use std::fmt;
 
 pub use self::map::{
     DefaultBlock, Descriptor, DriverUniform, Element, FORMAT_VERSION, FeedbackBuffer, Field, Located, ProgramMap,
-    Shape, Uniform, Varying,
+    Shape, Subroutine, Uniform, Varying,
 };
-pub use self::options::{Api, BoundLocation, FirstRow, Options, State};
+pub use self::options::{Api, BoundLocation, DepthMode, FirstRow, Options, State};
 use self::packing::Sides;
 use self::unit::noun;
 use self::varyings::Boundary;
@@ -162,6 +163,7 @@ impl<'a> Linker<'a> {
         }
         stages.windows(2).for_each(|pair| self.check_built_ins(&pair[0], &pair[1]));
         self.verdict()?;
+        self.map.subroutines.extend(stages.iter().flat_map(Shader::subroutines));
         stages.iter_mut().for_each(|shader| prune_functions(&mut shader.module));
         if !stages[0].dialect.is_vulkan() {
             self.share_uniforms(&mut stages);

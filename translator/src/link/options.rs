@@ -65,6 +65,12 @@ pub struct State {
     /// The program draws points, for which Vulkan needs a size even if the shader writes none
     #[arg(long = "points")]
     pub draws_points: bool,
+    /// Points have glPointSize's size whatever the shader writes, as with GL_PROGRAM_POINT_SIZE off
+    #[arg(long = "fixed-point-size")]
+    pub ignores_point_size: bool,
+    /// How shadow2D and its kin spread a comparison over their four results, as GL_DEPTH_TEXTURE_MODE says
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    pub depth_mode: DepthMode,
     /// How many colour attachments gl_FragColor is written to [default: 1]
     #[arg(long, value_name = "COUNT")]
     pub draw_buffers: Option<u32>,
@@ -86,6 +92,20 @@ pub struct State {
     /// Do not clamp gl_FrontColor and its kin, as with GL_CLAMP_VERTEX_COLOR off
     #[arg(long = "unclamped-colors")]
     pub has_unclamped_colors: bool,
+}
+
+/// What a depth `d` is sampled as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum DepthMode {
+    /// (d, d, d, 1)
+    #[default]
+    Luminance,
+    /// (d, d, d, d)
+    Intensity,
+    /// (0, 0, 0, d)
+    Alpha,
+    /// (d, 0, 0, 1)
+    Red,
 }
 
 /// The row of OpenGL's picture that is row 0 of a Vulkan attachment. Shaders see OpenGL's coordinates with either.

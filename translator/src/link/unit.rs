@@ -116,6 +116,14 @@ impl Shader {
         })
     }
 
+    pub(super) fn subroutines(&self) -> impl Iterator<Item = super::Subroutine> {
+        self.functions.iter().filter_map(|function| {
+            let index = function.subroutine_index?;
+            let name = self.module.names.text(self.module[function.id].name).to_owned();
+            Some(super::Subroutine { stage: self.stage, name, index })
+        })
+    }
+
     pub(super) fn built_in(&self, built_in: BuiltIn, space: Space) -> Option<Declaration<'_>> {
         self.declarations().find(|it| it.decorations.built_in == Some(built_in) && it.space == space)
     }

@@ -126,12 +126,15 @@ impl<'d> Descriptors<'d> {
             }
             Descriptor::Image { image: id, base_mip_level, sampler } => {
                 let image = resources.image(id);
-                let view = image.view(vk::ImageSubresourceRange {
-                    aspect_mask: vk::ImageAspectFlags::from_raw(image.format.aspects()[0] as u32),
-                    base_mip_level,
-                    level_count: vk::REMAINING_MIP_LEVELS,
-                    ..image.whole()
-                })?;
+                let view = image.view(
+                    image.shape.dimension,
+                    vk::ImageSubresourceRange {
+                        aspect_mask: vk::ImageAspectFlags::from_raw(image.format.aspects()[0] as u32),
+                        base_mip_level,
+                        level_count: vk::REMAINING_MIP_LEVELS,
+                        ..image.whole()
+                    },
+                )?;
                 let sampler = sampler.map(|id| self.sampler(device, &script[id])).transpose()?.unwrap_or_default();
                 let image_layout = vk::ImageLayout::GENERAL;
                 update(write.image_info(&[vk::DescriptorImageInfo { sampler, image_view: *view, image_layout }]));
@@ -149,7 +152,8 @@ impl<'d> Descriptors<'d> {
 
     fn sampler(&mut self, device: &'d Device, source: &Sampler) -> Result<vk::Sampler, EngineError> {
         let [u, v, w] = source.address_modes.map(|mode| vk::SamplerAddressMode::from_raw(mode as i32));
-        let info = vk::SamplerCreateInfo::default()
+        let mut info = vk::SamplerCreateInfo::default()
+            .mip_lod_bias(source.lod_bias)
             .mag_filter(vk::Filter::from_raw(source.mag_filter as i32))
             .min_filter(vk::Filter::from_raw(source.min_filter as i32))
             .mipmap_mode(vk::SamplerMipmapMode::from_raw(source.mipmap_filter as i32))
@@ -162,6 +166,11 @@ impl<'d> Descriptors<'d> {
             .max_lod(source.max_lod)
             .border_color(vk::BorderColor::from_raw(source.border_color as i32))
             .unnormalized_coordinates(!source.normalized_coordinates);
+        let mut border = vk::SamplerCustomBorderColorCreateInfoEXT::default();
+        if let Some(float32) = source.custom_border {
+            border.custom_border_color = vk::ClearColorValue { float32 };
+            info = info.border_color(vk::BorderColor::FLOAT_CUSTOM_EXT).push_next(&mut border);
+        }
         // SAFETY: `check` has accepted the sampler.
         let sampler = Owned::new(device, |device| unsafe { device.create_sampler(&info, None) })?;
         let handle = *sampler;

@@ -45,6 +45,8 @@ fn always_enabled<'a>() -> impl Iterator<Item = &'a str> {
 
 pub(super) struct Device {
     pub raw: ash::Device,
+    /// Its functions may be called only if the adapter has the extension.
+    pub feedback: ash::ext::transform_feedback::Device,
     pub requested: Requested,
     pub allocator: ManuallyDrop<RefCell<Allocator>>,
     pub queue: vk::Queue,
@@ -79,6 +81,7 @@ impl Device {
         let mut device = Self {
             // SAFETY: the device was created with this queue.
             queue: unsafe { raw.get_device_queue(adapter.queue_family, 0) },
+            feedback: ash::ext::transform_feedback::Device::new(&adapter.instance.raw, &raw),
             raw,
             requested,
             allocator: ManuallyDrop::new(RefCell::new(allocator)),

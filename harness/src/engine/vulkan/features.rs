@@ -186,6 +186,18 @@ pub(super) const GROUPS: &[Group] = &[
         &["VK_KHR_cooperative_matrix"],
         "cooperativeMatrix cooperativeMatrixRobustBufferAccess",
     ),
+    Group::of::<vk::PhysicalDeviceTransformFeedbackFeaturesEXT>(
+        &["VK_EXT_transform_feedback"],
+        "transformFeedback geometryStreams",
+    ),
+    Group::of::<vk::PhysicalDeviceProvokingVertexFeaturesEXT>(
+        &["VK_EXT_provoking_vertex"],
+        "provokingVertexLast transformFeedbackPreservesProvokingVertex",
+    ),
+    Group::of::<vk::PhysicalDeviceCustomBorderColorFeaturesEXT>(
+        &["VK_EXT_custom_border_color"],
+        "customBorderColors customBorderColorWithoutFormat",
+    ),
     Group::of::<vk::PhysicalDevice4444FormatsFeaturesEXT>(&["VK_EXT_4444_formats"], "formatA4R4G4B4 formatA4B4G4R4"),
 ];
 
@@ -315,6 +327,8 @@ pub(super) fn needed_for(capability: Capability) -> &'static [&'static str] {
         C::SampleRateShading | C::InterpolationFunction => &["sampleRateShading"],
         C::SparseResidency => &["shaderResourceResidency"],
         C::MinLod => &["shaderResourceMinLod"],
+        C::TransformFeedback => &["transformFeedback"],
+        C::GeometryStreams => &["geometryStreams"],
         C::MultiViewport => &["multiViewport"],
         C::DrawParameters => &["shaderDrawParameters"],
         C::MultiView => &["multiview"],

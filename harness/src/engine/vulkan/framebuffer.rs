@@ -7,7 +7,7 @@ use super::device::Device;
 use super::owned::Owned;
 use super::resources::Resources;
 use crate::engine::EngineError;
-use crate::script::{self, BufferId, Clear};
+use crate::script::{self, BufferId, Clear, Dimension};
 
 pub(super) struct Framebuffer<'d> {
     raw: Owned<'d, vk::Framebuffer>,
@@ -30,9 +30,21 @@ impl<'d> Framebuffer<'d> {
     ) -> Result<Self, EngineError> {
         let layout = vk::ImageLayout::GENERAL;
         let (mut images, mut views) = (Vec::new(), Vec::new());
-        let mut attach = |id, base_mip_level| {
+        let mut attach = |id, base_mip_level, base_array_layer| {
             let image = resources.image(id);
-            views.push(image.view(vk::ImageSubresourceRange { base_mip_level, level_count: 1, ..image.whole() })?);
+            let dimension = match image.shape.dimension {
+                Dimension::Cube | Dimension::CubeArray => Dimension::TwoArray,
+                other => other,
+            };
+            let (level_count, layer_count) = (1, source.layers);
+            let range = vk::ImageSubresourceRange {
+                base_mip_level,
+                level_count,
+                base_array_layer,
+                layer_count,
+                ..image.whole()
+            };
+            views.push(image.view(dimension, range)?);
             images.push(id);
             Ok::<_, EngineError>(vk::AttachmentReference { attachment: images.len() as u32 - 1, layout })
         };
@@ -44,13 +56,13 @@ impl<'d> Framebuffer<'d> {
         let clear =
             |aspect_mask, color_attachment| vk::ClearAttachment { aspect_mask, color_attachment, ..Default::default() };
         for color in &source.colors {
-            colors[color.location as usize] = attach(color.image, color.mip_level)?;
+            colors[color.location as usize] = attach(color.image, color.mip_level, color.layer)?;
             if let Some(target) = color.resolve {
-                resolves[color.location as usize] = attach(target, 0)?;
+                resolves[color.location as usize] = attach(target, 0, 0)?;
             }
             clears.push(clear(vk::ImageAspectFlags::COLOR, color.location));
         }
-        let depth_stencil = source.depth_stencil.map(|id| attach(id, 0)).transpose()?;
+        let depth_stencil = source.depth_stencil.map(|id| attach(id, 0, 0)).transpose()?;
         clears.extend(source.depth_stencil.map(|id| clear(resources.image(id).whole().aspect_mask, 0)));
 
         let mut subpass = vk::SubpassDescription::default().color_attachments(&colors);
@@ -69,7 +81,7 @@ impl<'d> Framebuffer<'d> {
             .attachments(&handles)
             .width(width)
             .height(height)
-            .layers(1);
+            .layers(source.layers);
         // SAFETY: the views match the render pass's attachments, and have the framebuffer's size.
         let raw = Owned::new(device, |device| unsafe { device.create_framebuffer(&info, None) })?;
         let area = vk::Extent2D { width, height }.into();

@@ -28,9 +28,14 @@ pub(super) fn create<'d>(
         .primitive_restart_enable(state.primitive_restart);
     let tessellation =
         vk::PipelineTessellationStateCreateInfo::default().patch_control_points(state.patch_control_points);
-    let (viewports, scissors) = ([viewport(state.viewport, framebuffer.area.extent)], [framebuffer.area]);
+    let areas = [state.viewport].into_iter().chain(source.further_viewports.iter().copied().map(Some));
+    let viewports: Vec<_> = areas.map(|area| viewport(area, framebuffer.area.extent)).collect();
+    let scissors = vec![framebuffer.area; viewports.len()];
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+    let mut last = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
+        .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
     let rasterization = rasterization(state);
+    let rasterization = if state.provoking_last { rasterization.push_next(&mut last) } else { rasterization };
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(script[source.framebuffer].samples));
     let depth_stencil = depth_stencil(state);

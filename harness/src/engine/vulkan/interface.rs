@@ -211,12 +211,13 @@ impl<'a> Index<'a> {
         let dimension = match Dim::from_u32(dim)? {
             Dim::DimBuffer if usage == STORAGE => return Some((&[DescriptorKind::StorageTexelBuffer], None)),
             Dim::DimBuffer => return Some((&[DescriptorKind::UniformTexelBuffer], None)),
-            Dim::Dim1D => Some(Dimension::One),
-            Dim::Dim2D => Some(Dimension::Two),
+            Dim::Dim1D => Some(if arrayed == 0 { Dimension::One } else { Dimension::OneArray }),
+            Dim::Dim2D => Some(if arrayed == 0 { Dimension::Two } else { Dimension::TwoArray }),
+            Dim::DimCube => Some(if arrayed == 0 { Dimension::Cube } else { Dimension::CubeArray }),
             Dim::Dim3D => Some(Dimension::Three),
             _ => None,
         };
-        let image = ImageType { dimension: dimension.filter(|_| arrayed == 0), multisampled: multisampled != 0 };
+        let image = ImageType { dimension, multisampled: multisampled != 0 };
         Some((if usage == STORAGE { &[DescriptorKind::StorageImage] } else { sampled }, Some(image)))
     }
 }

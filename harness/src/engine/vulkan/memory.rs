@@ -12,7 +12,7 @@ use super::failure;
 use super::owned::Owned;
 use crate::engine::EngineError;
 use crate::format::Format;
-use crate::script::{ImageShape, Plane};
+use crate::script::{Dimension, ImageShape, Plane};
 
 /// Part of one of the allocator's blocks, returned on drop.
 struct Memory<'d> {
@@ -94,11 +94,12 @@ impl<'d> Image<'d> {
         usage: vk::ImageUsageFlags,
     ) -> Result<Self, EngineError> {
         let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::from_raw(shape.dimension as i32))
+            .flags(image_flags(shape))
+            .image_type(vk::ImageType::from_raw(shape.dimension.of_layer() as i32))
             .format(vk_format(format))
             .extent(extent(shape, 0))
             .mip_levels(shape.mip_levels)
-            .array_layers(1)
+            .array_layers(shape.layers())
             .samples(vk::SampleCountFlags::from_raw(shape.samples))
             .usage(usage);
         // SAFETY: the memory meets the new image's requirements, and the image is dropped before it.
@@ -117,14 +118,17 @@ impl<'d> Image<'d> {
         vk::ImageSubresourceRange::default()
             .aspect_mask(vk::ImageAspectFlags::from_raw(aspects))
             .level_count(self.shape.mip_levels)
-            .layer_count(1)
+            .layer_count(self.shape.layers())
     }
 
-    pub fn view(&self, range: vk::ImageSubresourceRange) -> Result<Owned<'d, vk::ImageView>, EngineError> {
+    pub fn view(
+        &self,
+        dimension: Dimension,
+        range: vk::ImageSubresourceRange,
+    ) -> Result<Owned<'d, vk::ImageView>, EngineError> {
         let info = vk::ImageViewCreateInfo::default()
             .image(*self.raw)
-            // The one-, two- and three-dimensional view types are numbered as the image types are.
-            .view_type(vk::ImageViewType::from_raw(self.shape.dimension as i32))
+            .view_type(vk::ImageViewType::from_raw(dimension as i32))
             .format(vk_format(self.format))
             .subresource_range(range);
         // SAFETY: the image is live and bound to memory.
@@ -136,12 +140,19 @@ impl<'d> Image<'d> {
         let layers = vk::ImageSubresourceLayers::default()
             .aspect_mask(vk::ImageAspectFlags::from_raw(plane.aspect as u32))
             .mip_level(plane.level)
-            .layer_count(1);
+            .layer_count(self.shape.layers());
         vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent(self.shape, plane.level))
     }
 }
 
 fn extent(shape: ImageShape, level: u32) -> vk::Extent3D {
     let [width, height, depth] = shape.extent(level);
-    vk::Extent3D { width, height, depth }
+    vk::Extent3D { width, height, depth: depth / shape.layers() }
+}
+
+pub(super) fn image_flags(shape: ImageShape) -> vk::ImageCreateFlags {
+    match shape.dimension {
+        Dimension::Cube | Dimension::CubeArray => vk::ImageCreateFlags::CUBE_COMPATIBLE,
+        _ => vk::ImageCreateFlags::empty(),
+    }
 }

@@ -5,6 +5,7 @@ mod check;
 mod descriptors;
 mod device;
 mod features;
+mod feedback;
 mod framebuffer;
 mod graphics;
 mod instance;

@@ -43,6 +43,7 @@ objects! {
     ImageView "image view" destroy_image_view,
     Pipeline "pipeline" destroy_pipeline,
     PipelineLayout "pipeline layout" destroy_pipeline_layout,
+    QueryPool "query pool" destroy_query_pool,
     RenderPass "render pass" destroy_render_pass,
     Sampler "sampler" destroy_sampler,
     ShaderModule "shader module" destroy_shader_module,

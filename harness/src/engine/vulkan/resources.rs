@@ -7,7 +7,8 @@ use super::memory::{Buffer, Image};
 use crate::engine::EngineError;
 use crate::script::{BufferId, Script, Usage};
 
-const BUFFER_USAGES: [(Usage, vk::BufferUsageFlags); 6] = [
+const BUFFER_USAGES: [(Usage, vk::BufferUsageFlags); 7] = [
+    (Usage::FEEDBACK, vk::BufferUsageFlags::TRANSFORM_FEEDBACK_BUFFER_EXT),
     (Usage::UNIFORM, vk::BufferUsageFlags::UNIFORM_BUFFER),
     (Usage::STORAGE, vk::BufferUsageFlags::STORAGE_BUFFER),
     (Usage::UNIFORM_TEXEL, vk::BufferUsageFlags::UNIFORM_TEXEL_BUFFER),

@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::adapter::Adapter;
 use super::device::Device;
+use super::feedback::Capture;
 use super::framebuffer::Framebuffer;
 use super::pipeline::Pipeline;
 use super::recorder::{Contents, Recorder};
@@ -76,7 +77,11 @@ impl Session for Case<'_> {
             self.recorder.prepare(image, Contents::replaced_if(whole))?;
         }
         let (device, commands) = (&self.device.raw, self.recorder.step()?);
-        let whole = [vk::ClearRect { rect: framebuffer.area, base_array_layer: 0, layer_count: 1 }];
+        let whole = [vk::ClearRect {
+            rect: framebuffer.area,
+            base_array_layer: 0,
+            layer_count: self.script[clear.framebuffer].layers,
+        }];
         // SAFETY: the command buffer is recording, and the attachments are the framebuffer's.
         unsafe {
             framebuffer.render(device, commands, || device.cmd_clear_attachments(commands, &attachments, &whole))
@@ -90,6 +95,8 @@ impl Session for Case<'_> {
         for &id in framebuffer.images.iter().chain(&pipeline.descriptors.images) {
             self.recorder.prepare(self.resources.image(id), Contents::Needed)?;
         }
+        let capture = graphics.feedback.as_ref().map(|feedback| Capture::new(self.device, feedback, &self.resources));
+        let capture = capture.transpose()?;
         let (device, commands) = (&self.device.raw, self.recorder.step()?);
         self.buffers_in_use = true;
 
@@ -97,8 +104,10 @@ impl Session for Case<'_> {
         let (count, instance_count) = (vertices.len() as u32, instances.len() as u32);
         // SAFETY: the command buffer is recording, the images are prepared, and `check` has accepted the draw.
         unsafe {
+            capture.iter().for_each(|capture| capture.reset(commands));
             framebuffer.render(device, commands, || {
                 pipeline.bind(device, commands, push_constants);
+                capture.iter().for_each(|capture| capture.begin(commands));
                 for (binding, input) in (0..).zip(&graphics.vertex_inputs) {
                     let buffer = self.resources.buffer(input.buffer);
                     device.cmd_bind_vertex_buffers(commands, binding, &[buffer], &[input.offset.into()]);
@@ -111,7 +120,12 @@ impl Session for Case<'_> {
                 } else {
                     device.cmd_draw(commands, count, instance_count, vertices.start, instances.start);
                 }
+                capture.iter().for_each(|capture| capture.end(commands));
             });
+        }
+        if let Some((capture, feedback)) = capture.zip(graphics.feedback.as_ref()) {
+            self.run()?;
+            self.resources.bytes(feedback.counts).copy_from_slice(bytemuck::bytes_of(&capture.counts()?));
         }
         Ok(())
     }

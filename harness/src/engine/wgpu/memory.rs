@@ -184,9 +184,10 @@ pub fn create_texture(
     }
 
     let (dimension, limit) = match shape.dimension {
-        Dimension::One | Dimension::Two => (wgpu::TextureDimension::D2, gpu.limits.max_texture_dimension_2d),
         Dimension::Three => (wgpu::TextureDimension::D3, gpu.limits.max_texture_dimension_3d),
+        _ => (wgpu::TextureDimension::D2, gpu.limits.max_texture_dimension_2d),
     };
+    gpu.require_limit("layers in an image", shape.layers(), gpu.limits.max_texture_array_layers)?;
     gpu.require_limit("texels along an image", shape.width.max(shape.height).max(shape.depth), limit)?;
     Ok(gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,

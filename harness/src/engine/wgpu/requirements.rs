@@ -6,6 +6,7 @@ use wgpu::{DownlevelFlags, Features};
 use super::gpu::Gpu;
 use super::{inexpressible, lacking};
 use crate::engine::EngineError;
+use crate::outcome::SkipReason;
 use crate::script::{Feature, Script, SubgroupControl};
 
 /// Checks the requirements that change how a case runs.
@@ -15,6 +16,18 @@ pub fn check_script(gpu: &Gpu, script: &Script) -> Result<(), EngineError> {
     script.requirements.features.iter().try_for_each(|&feature| check_feature(gpu, feature))?;
     if let Some(extension) = script.requirements.device_extensions.iter().find(|name| changes_behaviour(name)) {
         return Err(inexpressible(extension));
+    }
+    for graphics in script.pipelines.iter().filter_map(|pipeline| pipeline.graphics.as_ref()) {
+        let needs = [
+            (graphics.feedback.is_some(), "transform feedback"),
+            (!graphics.further_viewports.is_empty(), "several viewports"),
+            (graphics.state.provoking_last, "flat values from the last vertex of a primitive"),
+        ];
+        needs.iter().find(|need| need.0).map_or(Ok(()), |need| Err(inexpressible(need.1)))?;
+    }
+    let mut attached = script.framebuffers.iter().flat_map(|framebuffer| framebuffer.attachments());
+    if attached.any(|(image, _)| script[image].image.is_some_and(|shape| shape.layers() > 1)) {
+        return Err(SkipReason::NotImplemented("drawing to the layers of an image on wgpu".to_owned()).into());
     }
     let info = gpu.adapter.get_info();
     let stages = script.programs.iter().flat_map(|program| &program.stages);

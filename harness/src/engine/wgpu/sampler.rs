@@ -16,6 +16,9 @@ pub fn create(gpu: &Gpu, sampler: &Sampler, is_comparison: bool) -> Result<wgpu:
     if !sampler.normalized_coordinates {
         return Err(inexpressible("unnormalized texture coordinates"));
     }
+    if sampler.custom_border.is_some() || sampler.lod_bias != 0.0 {
+        return Err(inexpressible("a sampler with its own border colour or level-of-detail bias"));
+    }
     if is_comparison && sampler.compare.is_none() {
         return Err(inexpressible("a depth comparison through a sampler without a compare operation"));
     }

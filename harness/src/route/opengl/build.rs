@@ -1,9 +1,9 @@
 //! Compiles and links a case's programs, and judges whether that ends as the case expects.
 
-use shaderproof_translator::Error;
 use shaderproof_translator::front::glsl::{self, Failure};
 use shaderproof_translator::ir::Module;
 use shaderproof_translator::link::{self, LinkError, ProgramMap};
+use shaderproof_translator::{Error, front};
 
 use super::device::Device;
 use super::failure;
@@ -11,8 +11,9 @@ use crate::outcome::{Step, Stop};
 use crate::route::EmittedShader;
 use crate::route::translate::{ir_stage, skip};
 use crate::script::Stage;
-use crate::script::opengl::{Author, Case, Expected, Shader};
+use crate::script::opengl::{Author, Case, Expected, Language, Shader};
 
+#[derive(Default)]
 pub(super) struct Built {
     pub modules: Vec<(Stage, Module)>,
     pub map: ProgramMap,
@@ -71,6 +72,16 @@ pub(super) fn judge(case: &Case, device: &Device, sources: &[EmittedShader]) -> 
 fn compile(case: &Case, device: &Device, sources: &[EmittedShader]) -> Result<Vec<glsl::Shader>, Refusal> {
     let (mut compiled, mut logs) = (Vec::new(), Vec::new());
     for (shader, EmittedShader { name, extension, bytes }) in shaders(case).zip(sources) {
+        if let Language::SpirvAssembly(constants) = &shader.language {
+            let constants = Vec::from_iter(constants.iter().map(|constant| (constant.id, constant.bits.into())));
+            let module =
+                front::spirv::read(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes)));
+            let stage = ir_stage(shader.stage);
+            compiled.push(
+                module.and_then(|it| glsl::Shader::from_opengl_spirv(it, stage, &constants)).map_err(Refusal::Ours)?,
+            );
+            continue;
+        }
         let source = glsl::Source { name: &format!("{name}.{extension}"), text: bytes };
         match glsl::compile(&[source], &device.options(shader.stage)) {
             Ok(shader) => compiled.push(shader),
@@ -83,6 +94,10 @@ fn compile(case: &Case, device: &Device, sources: &[EmittedShader]) -> Result<Ve
 
 /// `compiled` has the shaders of each program in turn.
 fn link(case: &Case, device: &Device, compiled: Vec<glsl::Shader>) -> Result<Built, Refusal> {
+    // Fixed function alone needs no program.
+    if case.programs.is_empty() {
+        return Ok(Built::default());
+    }
     let linked = if let [program] = case.programs.as_slice() {
         let options = link::Options { separable: program.separable || device.link.separable, ..device.link.clone() };
         link::link(compiled, &options, &device.resources)

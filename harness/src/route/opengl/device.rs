@@ -14,6 +14,19 @@ use crate::route::translate::ir_stage;
 use crate::script::Stage;
 use crate::script::opengl::{Case, GlEnum, Limit, Profile, Requirement};
 
+/// The extensions that add to OpenGL's API and not to GLSL, and which the harness provides.
+const API_EXTENSIONS: [&str; 9] = [
+    "GL_ARB_gl_spirv",
+    "GL_ARB_spirv_extensions",
+    "GL_ARB_program_interface_query",
+    "GL_ARB_texture_rg",
+    "GL_ARB_texture_storage",
+    "GL_ARB_texture_swizzle",
+    "GL_ARB_depth_clamp",
+    "GL_ARB_provoking_vertex",
+    "GL_EXT_provoking_vertex",
+];
+
 /// What a case's [options](Case::options) may say, as `shaderproof-translate` spells it.
 #[derive(Default, Parser)]
 #[command(name = "options", no_binary_name = true, disable_help_flag = true)]
@@ -31,6 +44,7 @@ fn limit(text: &str) -> Result<(String, i32), &'static str> {
     parts.ok_or("expected a name, `=` and a number")
 }
 
+#[derive(Clone)]
 pub(super) struct Device {
     spec: Spec,
     pub resources: Resources,
@@ -43,13 +57,21 @@ impl Device {
     pub fn new(case: &Case, route: Route) -> Result<Self, Stop> {
         check_route(route)?;
         let flags = if case.options.is_empty() { Ok(Flags::default()) } else { Flags::try_parse_from(&case.options) };
-        let Flags { spec, limit, link } = flags.map_err(|error| {
+        let Flags { spec, limit, mut link } = flags.map_err(|error| {
             failure(
                 case,
                 Step::Parse,
                 error.to_string().lines().next().unwrap_or_default().replacen("error", "options", 1),
             )
         })?;
+        // As in OpenGL, nothing is clipped by a plane or a distance until that is enabled.
+        link.state.clip_planes.get_or_insert(0);
+        let bound = |(name, location): &(String, u32)| link::BoundLocation {
+            name: name.clone(),
+            location: *location,
+            index: 0,
+        };
+        link.attribute_locations.extend(case.bound_attributes.iter().map(bound));
         let mut resources = Resources::default();
         resources.extensions.set(Extension::ArbCompatibility, case.profile == Profile::Compatibility);
         for (name, value) in limit {
@@ -67,7 +89,8 @@ impl Device {
 
     fn meet(&mut self, requirement: &Requirement) -> Result<(), Stop> {
         match requirement {
-            Requirement::Extension(choices) if choices.iter().any(|name| self.has(name)) => {}
+            Requirement::Extension(choices)
+                if choices.iter().any(|name| self.has(name) || API_EXTENSIONS.contains(&&**name)) => {}
             Requirement::Extension(choices) => {
                 return Err(not_implemented(Step::Translate, format!("the extension {}", choices.join(" or "))));
             }

@@ -1,16 +1,16 @@
 //! OpenGL-style cases on our targets: our front end and linker stand where the OpenGL driver's compiler would.
 
 mod build;
+mod commands;
 mod device;
-mod draws;
-mod resources;
 
-use self::build::Built;
+use self::commands::Sources;
 use self::device::Device;
+use super::tools::Rejection;
 use super::{EmittedShader, Route, Routed, Router, Target, Trip};
 use crate::outcome::{SkipReason, Step, Stop};
-use crate::script::opengl::Case;
-use crate::script::{Script, Stage};
+use crate::script::Script;
+use crate::script::opengl::{Case, Language};
 
 /// What became of an OpenGL-style case.
 #[derive(Debug)]
@@ -30,20 +30,35 @@ impl Router {
         let (mut script, mut sources) = (Script::default(), Vec::new());
         let built = Device::new(case, route).and_then(|device| {
             sources = build::sources(case, &device);
-            let Some(Built { modules, map }) = build::judge(case, &device, &sources)? else { return Ok(Vec::new()) };
-            let (stages, modules): (Vec<Stage>, _) = modules.into_iter().unzip();
-            script = draws::script(case, &stages, &map, &device)?;
+            let assembled = self.assembled(case, &sources)?;
+            let Some(built) = build::judge(case, &device, &assembled)? else { return Ok(Vec::new()) };
+            let modules;
+            (script, modules) = commands::script(Sources { case, device: &device, sources: &assembled }, built)?;
             Ok(modules)
         });
         let routed = match built {
             // Where no driver will see a translation, a validator must.
             Ok(linked) => {
-                let validate = self.validate || script.commands.is_empty();
+                let validate = self.validate || script.pipelines.is_empty();
                 Trip { linked, validate, ..Trip::new(self, &script, route, on_step) }.finish()
             }
             Err(stop) => Routed { programs: Err(stop), emitted: Vec::new() },
         };
         RoutedCase { script, routed, sources }
+    }
+
+    /// The sources of a case's shaders, with modules in place of SPIR-V assembly.
+    fn assembled(&self, case: &Case, sources: &[EmittedShader]) -> Result<Vec<EmittedShader>, Stop> {
+        let shaders = case.programs.iter().flat_map(|program| &program.shaders);
+        let mut sources = sources.to_vec();
+        for (_, source) in shaders.zip(&mut sources).filter(|(shader, _)| shader.language != Language::Glsl) {
+            let tools = self.tools.spirv_tools().map_err(Rejection::from);
+            let module = tools.and_then(|tools| tools.assemble(&String::from_utf8_lossy(&source.bytes), 0));
+            let refused =
+                |rejection: Rejection| failure(case, Step::OutsideCompile, rejection.located(&source.name, 1));
+            source.bytes = bytemuck::cast_slice(&module.map_err(refused)?).to_vec();
+        }
+        Ok(sources)
     }
 }
 

@@ -92,6 +92,7 @@ impl<'a> Parser<'a> {
             "each resolve target must have one sample, and follow from a multisampled colour attachment"
         );
         let attachment = |(index, color): (usize, &DeclaredColor)| ColorAttachment {
+            layer: 0,
             location: color.location,
             image: color.image.id,
             mip_level: color.mip_level,
@@ -100,7 +101,7 @@ impl<'a> Parser<'a> {
         let mut colors: Vec<_> = pipeline.colors.iter().enumerate().map(attachment).collect();
         colors.sort_by_key(|color| color.location);
         let depth_stencil = pipeline.depth_stencil.map(|image| image.id);
-        Ok(Some(self.builder.framebuffer(Framebuffer { width, height, samples, colors, depth_stencil })))
+        Ok(Some(self.builder.framebuffer(Framebuffer { width, height, layers: 1, samples, colors, depth_stencil })))
     }
 
     fn ready(&mut self, declared: DeclaredPipeline<'a>, framebuffer: Option<FramebufferId>) -> Parsed<ReadyPipeline> {
@@ -116,6 +117,8 @@ impl<'a> Parser<'a> {
             self.builder.readable(id)?;
         }
         let graphics = framebuffer.map(|framebuffer| Graphics {
+            further_viewports: Vec::new(),
+            feedback: None,
             framebuffer,
             vertex_inputs,
             topology: Topology::TriangleStrip,

@@ -22,7 +22,15 @@ impl Builder {
     pub fn blank_image(&mut self, name: &str, format: Format, shape: ImageShape) -> BufferId {
         let id = self.texel_buffer(name, format);
         let buffer = &mut self.script.buffers[id.0];
-        (buffer.image, buffer.size) = (Some(shape), shape.texels(0) * format.size());
+        buffer.image = Some(shape);
+        buffer.size = buffer.planes().last().map_or(0, |plane| plane.1.end);
+        id
+    }
+
+    /// Adds a buffer of zeros, whose size is known to be within the limits.
+    pub fn blank_buffer(&mut self, name: &str, size: usize) -> BufferId {
+        let id = self.texel_buffer(name, if size.is_multiple_of(4) { Format::R32_UINT } else { Format::R8_UINT });
+        self.script.buffers[id.0].size = size;
         id
     }
 

@@ -132,7 +132,7 @@ pub(crate) fn program_stage(stage: Stage, shader: ShaderId) -> ProgramStage {
 }
 
 /// The index of `item` in `items`, which gain it if they lack it.
-pub(super) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
+pub(crate) fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     items.iter().rposition(|known| *known == item).unwrap_or_else(|| {
         items.push(item);
         items.len() - 1

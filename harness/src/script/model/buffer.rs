@@ -29,13 +29,15 @@ bitflags::bitflags! {
         const COLOR_ATTACHMENT = 1 << 8;
         /// A depth and stencil attachment.
         const DEPTH_STENCIL_ATTACHMENT = 1 << 9;
+        /// What transform feedback records, or its counts.
+        const FEEDBACK = 1 << 10;
         /// The uses that need a device buffer.
-        const LINEAR = 0x3f;
+        const LINEAR = 0x43f;
         /// The uses that need a device image.
         const IMAGE = 0x3c0;
         /// The uses that can change the contents.
         const WRITABLE = Self::STORAGE.bits() | Self::STORAGE_TEXEL.bits() | Self::STORAGE_IMAGE.bits()
-            | Self::COLOR_ATTACHMENT.bits() | Self::DEPTH_STENCIL_ATTACHMENT.bits();
+            | Self::COLOR_ATTACHMENT.bits() | Self::DEPTH_STENCIL_ATTACHMENT.bits() | Self::FEEDBACK.bits();
     }
 }
 
@@ -80,13 +82,28 @@ impl Buffer {
     }
 }
 
-/// How many coordinates address a texel. Its value is the `VkImageType`.
+/// How a texel is addressed. Its value is the `VkImageViewType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Dimension {
     One = 0,
     Two = 1,
     Three = 2,
+    Cube = 3,
+    OneArray = 4,
+    TwoArray = 5,
+    CubeArray = 6,
+}
+
+impl Dimension {
+    /// That of one layer or face. Its value is the `VkImageType`.
+    pub fn of_layer(self) -> Self {
+        match self {
+            Self::One | Self::OneArray => Self::One,
+            Self::Three => Self::Three,
+            _ => Self::Two,
+        }
+    }
 }
 
 /// The size of an image. Every count is at least 1.
@@ -96,6 +113,7 @@ pub struct ImageShape {
     pub dimension: Dimension,
     pub width: u32,
     pub height: u32,
+    /// The slices, or else the layers or faces.
     pub depth: u32,
     pub mip_levels: u32,
     pub samples: u32,
@@ -109,7 +127,13 @@ impl ImageShape {
 
     /// The width, height and depth of a mip level.
     pub fn extent(&self, level: u32) -> [u32; 3] {
-        [self.width, self.height, self.depth].map(|size| (size >> level).max(1))
+        let [width, height, slices] = [self.width, self.height, self.depth].map(|size| (size >> level).max(1));
+        [width, height, if self.dimension == Dimension::Three { slices } else { self.depth }]
+    }
+
+    /// The number of layers, counting each face of a cube.
+    pub fn layers(&self) -> u32 {
+        if self.dimension == Dimension::Three { 1 } else { self.depth }
     }
 
     /// The number of texels in a mip level.
@@ -168,6 +192,9 @@ pub struct Sampler {
     /// For u, v and w.
     pub address_modes: [AddressMode; 3],
     pub border_color: BorderColor,
+    /// Takes the place of `border_color`.
+    pub custom_border: Option<[f32; 4]>,
+    pub lod_bias: f32,
     pub min_lod: f32,
     pub max_lod: f32,
     pub normalized_coordinates: bool,
@@ -183,6 +210,8 @@ impl Default for Sampler {
             mipmap_filter: Filter::Nearest,
             address_modes: [AddressMode::Repeat; 3],
             border_color: BorderColor::FloatTransparentBlack,
+            custom_border: None,
+            lod_bias: 0.0,
             min_lod: 0.0,
             max_lod: 1.0,
             normalized_coordinates: true,

@@ -60,6 +60,9 @@ impl Script {
         if let Some(graphics) = &pipeline.graphics {
             uses.extend(graphics.vertex_inputs.iter().map(|input| (input.buffer, Usage::VERTEX)));
             uses.extend(self[graphics.framebuffer].attachments());
+            for Feedback { buffers, counts } in graphics.feedback.iter() {
+                uses.extend(buffers.iter().map(|bound| bound.1).chain([*counts]).map(|id| (id, Usage::FEEDBACK)));
+            }
         }
         uses
     }

@@ -1,6 +1,6 @@
 //! Pipelines: a program with the resources and state that it runs with.
 
-use super::{BufferId, FramebufferId, GraphicsState, ProgramId, SamplerId, Topology, Usage};
+use super::{BufferId, FramebufferId, GraphicsState, ProgramId, SamplerId, Topology, Usage, Viewport};
 use crate::format::Format;
 
 /// All that a draw or dispatch needs, so that an engine makes one device pipeline for each.
@@ -29,6 +29,31 @@ pub struct Graphics {
     pub topology: Topology,
     /// The fixed-function state.
     pub state: GraphicsState,
+    /// The viewports after the first, which a shader selects with `ViewportIndex`.
+    pub further_viewports: Vec<Viewport>,
+    /// Present if draws are recorded with transform feedback.
+    pub feedback: Option<Feedback>,
+}
+
+impl Graphics {
+    /// One with a single viewport, whose draws are not recorded.
+    pub fn new(
+        framebuffer: FramebufferId,
+        vertex_inputs: Vec<VertexInput>,
+        topology: Topology,
+        state: GraphicsState,
+    ) -> Self {
+        Self { framebuffer, vertex_inputs, topology, state, further_viewports: Vec::new(), feedback: None }
+    }
+}
+
+/// Where transform feedback goes. Each draw starts at the beginning of the buffers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Feedback {
+    /// Each binding with its buffer.
+    pub buffers: Vec<(u32, BufferId)>,
+    /// Takes two `u32`: the primitives of stream 0 that were written, and those that were generated.
+    pub counts: BufferId,
 }
 
 /// One vertex attribute.
@@ -63,6 +88,8 @@ pub struct Framebuffer {
     pub width: u32,
     /// The height in pixels.
     pub height: u32,
+    /// The layers that a shader selects with `Layer`.
+    pub layers: u32,
     /// Samples per pixel.
     pub samples: u32,
     /// Sorted by location. Locations may have gaps.
@@ -89,6 +116,8 @@ pub struct ColorAttachment {
     pub image: BufferId,
     /// The level that is drawn to.
     pub mip_level: u32,
+    /// The first layer that is drawn to.
+    pub layer: u32,
     /// The single-sampled image that each draw and clear resolves to.
     pub resolve: Option<BufferId>,
 }

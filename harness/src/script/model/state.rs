@@ -155,6 +155,8 @@ pub struct GraphicsState {
     /// Absent for the whole framebuffer. The scissor is always the whole framebuffer.
     pub viewport: Option<Viewport>,
     pub primitive_restart: bool,
+    /// Whether the last vertex of a primitive gives its flat values, as in OpenGL, and not the first.
+    pub provoking_last: bool,
     pub patch_control_points: u32,
     pub rasterizer_discard: bool,
     pub polygon_mode: PolygonMode,
@@ -198,6 +200,7 @@ impl Default for GraphicsState {
         Self {
             viewport: None,
             primitive_restart: false,
+            provoking_last: false,
             patch_control_points: 3,
             rasterizer_discard: false,
             polygon_mode: PolygonMode::Fill,

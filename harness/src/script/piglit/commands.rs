@@ -13,7 +13,7 @@ impl Parser {
         let action = match word {
             "atomic" | "ssbo" => return self.buffer_command(word, tokens),
             "xfb" if tokens.phrase("buffer object") => return self.buffer_command(word, tokens),
-            "draw" | "multidraw" | "xfb" => Action::Draw(self.draw(word, tokens)?),
+            "draw" | "multidraw" | "xfb" => return self.draw_command(word, tokens),
             "probe" | "relative" => return self.probe(word, tokens),
             "texture" => return self.texture(tokens),
             "texparameter" => self.texture_parameter(tokens)?,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parser;
 use crate::script::build::Rectangle;
-use crate::script::opengl::{Attribute, Draw, Input, Primitive, Shape, Vertices};
+use crate::script::opengl::{Action, Attribute, Draw, Input, Primitive, Shape, State, Vertices};
 use crate::script::tokens::{Tokens, expected};
 use crate::script::{Parsed, require};
 
@@ -27,7 +27,20 @@ const PRIMITIVES: &[(&str, Primitive)] = &[
 ];
 
 impl Parser {
-    pub(super) fn draw(&mut self, word: &str, tokens: &mut Tokens<'_>) -> Parsed<Draw> {
+    pub(super) fn draw_command(&mut self, word: &str, tokens: &mut Tokens<'_>) -> Parsed {
+        let draw = self.draw(word, tokens)?;
+        // A rectangle is one patch of four, whatever size other draws have.
+        let is_rectangle = draw.attributes.first().is_some_and(|first| first.input == Input::Position);
+        if is_rectangle && draw.primitive == Primitive::Patches {
+            let [four, former] = [4, self.patch_vertices].map(|count| Action::Set(State::PatchVertices(count)));
+            [four, Action::Draw(draw), former].into_iter().for_each(|action| self.push(action));
+        } else {
+            self.push(Action::Draw(draw));
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, word: &str, tokens: &mut Tokens<'_>) -> Parsed<Draw> {
         let is_captured = word == "xfb";
         if is_captured {
             tokens.expect("draw")?;

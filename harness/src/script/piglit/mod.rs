@@ -43,6 +43,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Case, ParseError> {
         block: Block::default(),
         clear_color: None,
         clear_depth: None,
+        patch_vertices: 3,
         tolerance: [0.01; 4],
         buffers: HashMap::new(),
         units: Units::default(),
@@ -67,6 +68,7 @@ struct Parser {
     /// A clear touches only the buffers that have been given a value.
     clear_color: Option<[f32; 4]>,
     clear_depth: Option<f32>,
+    patch_vertices: u32,
     tolerance: [f32; 4],
     /// The size of each bound buffer.
     buffers: HashMap<BufferSlot, usize>,

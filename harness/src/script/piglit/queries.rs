@@ -1,6 +1,6 @@
 //! `verify` and `active uniform`.
 
-use super::{Parser, words};
+use super::Parser;
 use crate::script::Parsed;
 use crate::script::opengl::{Action, GlEnum, Query, ResourceKey};
 use crate::script::tokens::{self, Tokens, expected};
@@ -19,7 +19,7 @@ impl Parser {
         if matches!(query, Query::HasName { .. }) {
             return Ok(Action::Verify(query, 1));
         }
-        let enumerant = |word| words::find(word, GlEnum::TYPES).or_else(|| words::find(word, GlEnum::ANSWERS));
+        let enumerant = |word| GlEnum::find(word, GlEnum::TYPES).or_else(|| GlEnum::find(word, GlEnum::ANSWERS));
         let answer = |word| match enumerant(word) {
             Some(enumerant) => Some(enumerant.value.cast_signed().into()),
             None => tokens::integer(word)?.try_into().ok(),

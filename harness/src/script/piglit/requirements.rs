@@ -1,6 +1,6 @@
 //! `[require]`: what the implementation must have, and how the context and the programs are made.
 
-use super::{Parser, words};
+use super::Parser;
 use crate::script::keywords::RELATIONS;
 use crate::script::opengl::{GlEnum, Profile, Requirement};
 use crate::script::sections::Section;
@@ -43,7 +43,7 @@ impl Parser {
             }
             "INT" => limit(tokens.enumerant(GlEnum::LIMITS)?, tokens)?,
             name if name.starts_with("GL_") && tokens.peek().is_some() => {
-                let found = words::find(name, GlEnum::LIMITS);
+                let found = GlEnum::find(name, GlEnum::LIMITS);
                 limit(found.ok_or_else(|| expected("a limit such as GL_MAX_SAMPLES", Some(name)))?, tokens)?
             }
             name if name.starts_with("GL_") => Requirement::Extension(vec![name.to_owned()]),

@@ -86,7 +86,8 @@ impl Parser {
     pub(super) fn include(&mut self, body: &str) -> Parsed {
         let (name, text) = body.split_once('\n').unwrap_or((body, ""));
         require!(!name.trim().is_empty(), "an included file needs its name on the first line");
-        self.case.includes.push((name.trim_end().to_owned(), text.to_owned()));
+        // A later file replaces an earlier one of its name.
+        self.case.includes.insert(0, (name.trim_end().to_owned(), text.to_owned()));
         self.require_extension("GL_ARB_shading_language_include");
         Ok(())
     }

@@ -62,7 +62,10 @@ impl Parser {
                 State::Viewport(tokens.within("an index", 0, 15)?, tokens.floats()?)
             }
             "viewport" if tokens.accept("swizzle") => return Err(left_out("the extension GL_NV_viewport_swizzle")),
-            "patch" if tokens.phrase("parameter vertices") => State::PatchVertices(tokens.within("a count", 1, 64)?),
+            "patch" if tokens.phrase("parameter vertices") => {
+                self.patch_vertices = tokens.within("a count", 1, 64)?;
+                State::PatchVertices(self.patch_vertices)
+            }
             "patch" if tokens.phrase("parameter default level outer") => State::DefaultOuterLevels(tokens.floats()?),
             "patch" if tokens.phrase("parameter default level inner") => State::DefaultInnerLevels(tokens.floats()?),
             _ => return Err(expected("a command", Some(word))),

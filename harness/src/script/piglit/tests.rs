@@ -101,6 +101,13 @@ fn a_clear_touches_only_what_has_a_value() {
 }
 
 #[test]
+fn a_rectangle_is_one_patch_whatever_the_patch_size() {
+    let found = actions("patch parameter vertices 2\ndraw rect patch 0 0 1 1");
+    let size = |count| Action::Set(State::PatchVertices(count));
+    assert_eq!([&found[1], &found[3]], [&size(4), &size(2)]);
+}
+
+#[test]
 fn probes_become_pixels_of_what_is_read_from() {
     let area = |commands| (last_probe(commands).origin, last_probe(commands).size);
     assert_eq!(area("relative probe rgb (1.0, 0.5) (0, 0, 0)"), ([249, 125], [1, 1]));
@@ -133,7 +140,7 @@ fn textures_have_their_first_row_at_the_bottom() {
         texture checkerboard 0 1 (2, 2) (0, 0, 0, 0) (1, 1, 1, 1)\ntexture storage 0 2DArray GL_RG16F (2 4 4 3)";
     let [rgbw, depth, integers, board, storage] = &case(&with_test(commands)).textures[..] else { panic!() };
     assert_eq!(values::<u32>(&rgbw.levels[0]), [0xff0000ff, 0xff00ff00, 0xffff0000, 0xffffffff]);
-    assert_eq!(values::<f32>(&depth.levels[0]), [0.0, 0.5, 1.0]);
+    assert_eq!(values::<u16>(&depth.levels[0]), [0, 0x8000, 0xffff]);
     assert_eq!(values::<i32>(&integers.levels[0]), [1, 2, 11, 12]);
     assert_eq!((board.first_level, values::<i32>(&board.levels[0])), (1, vec![0, -1, -1, 0]));
     assert_eq!((storage.format, storage.extent(1), storage.levels[1].len()), (Format::R16G16_SFLOAT, [2, 2, 3], 48));

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::Parser;
 use super::state::COMPARISONS;
-use super::{Parser, words};
 use crate::format::{Channel, Format, Numeric};
 use crate::script::opengl::{Action, DepthMode, GlEnum, Profile, Sampling, State, Target, Texture, TextureId};
 use crate::script::tokens::{Tokens, expected};
@@ -109,7 +109,7 @@ impl Parser {
             _ if kind.starts_with("shadow") => {
                 sampling.compare = Some(CompareOp::Greater);
                 let size = size(target, tokens)?;
-                self.generate(target, Format::D32_SFLOAT, size, |[x, ..]| {
+                self.generate(target, Format::D16_UNORM, size, |[x, ..]| {
                     [f64::from(x) / f64::from(size[0].max(2) - 1); 4]
                 })?
             }
@@ -124,7 +124,7 @@ impl Parser {
         // Only fixed function looks at this switch.
         let is_fixed = self.case.profile == Profile::Compatibility && !self.case.has_stage(Stage::Fragment);
         if is_fixed && target == Target::D2 && !matches!(kind, "integer" | "storage") {
-            let switch = words::find("GL_TEXTURE_2D", GlEnum::CAPABILITIES);
+            let switch = GlEnum::find("GL_TEXTURE_2D", GlEnum::CAPABILITIES);
             switch.into_iter().for_each(|switch| self.push(Action::Set(State::Enabled(switch, true))));
         }
         Ok(())

@@ -68,7 +68,7 @@ impl Tokens<'_> {
     }
 
     pub(super) fn enumerant(&mut self, group: &[GlEnum]) -> Parsed<GlEnum> {
-        self.read(&format!("an enumerant such as {}", group[0]), |word| find(word, group))
+        self.read(&format!("an enumerant such as {}", group[0]), |word| GlEnum::find(word, group))
     }
 
     pub(super) fn internal_format(&mut self) -> Parsed<Format> {
@@ -88,10 +88,6 @@ impl Tokens<'_> {
         let components = (0..shape.components()).map(|index| Ok(component(number(index)?, type_.scalar)));
         Ok(Value { shape, components: components.collect::<Parsed<_>>()? })
     }
-}
-
-pub(super) fn find(name: &str, group: &[GlEnum]) -> Option<GlEnum> {
-    group.iter().find(|known| known.name == name).copied()
 }
 
 /// `number` as a component of a type with 32 or 64 bits.

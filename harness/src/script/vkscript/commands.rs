@@ -92,7 +92,7 @@ impl Parser<'_> {
         }
         let vertex_inputs = vec![self.builder.generated_vertices(line, &corners)?];
         let topology = if patch { Topology::PatchList } else { Topology::TriangleStrip };
-        let pipeline = self.pipeline(Some(Graphics { framebuffer, vertex_inputs, topology, state }))?;
+        let pipeline = self.pipeline(Some(Graphics::new(framebuffer, vertex_inputs, topology, state)))?;
         Ok(Draw { pipeline, indices: None, vertices: 0..4, instances: 0..1 })
     }
 
@@ -119,7 +119,7 @@ impl Parser<'_> {
                 vertices.end
             );
         }
-        let graphics = Graphics { framebuffer, vertex_inputs: self.vertex_inputs.clone(), topology, state: self.state };
+        let graphics = Graphics::new(framebuffer, self.vertex_inputs.clone(), topology, self.state);
         Ok(Draw { pipeline: self.pipeline(Some(graphics))?, indices, vertices, instances: 0..instances })
     }
 

@@ -196,11 +196,12 @@ impl<'a> Parser<'a> {
         let depth_stencil = self
             .depth_stencil_format
             .map(|format| self.attachment("depth_buffer", format, Usage::DEPTH_STENCIL_ATTACHMENT));
-        let colors = vec![ColorAttachment { location: 0, image, mip_level: 0, resolve: None }];
+        let colors = vec![ColorAttachment { location: 0, image, mip_level: 0, layer: 0, resolve: None }];
         let [width, height] = self.framebuffer_size;
         Ok(self.builder.framebuffer(Framebuffer {
             width,
             height,
+            layers: 1,
             samples: 1,
             colors,
             depth_stencil: depth_stencil.transpose()?,

@@ -102,6 +102,10 @@ fn sampler(adapter: &Adapter, sampler: &Sampler) -> Verdict {
     if sampler.address_modes.contains(&AddressMode::MirrorClampToEdge) {
         adapter.require("samplerMirrorClampToEdge")?;
     }
+    if sampler.custom_border.is_some() {
+        adapter.require("customBorderColorWithoutFormat")?;
+    }
+    supported(sampler.lod_bias.abs() <= adapter.limits.max_sampler_lod_bias, "so large a level-of-detail bias")?;
     valid(sampler.min_lod <= sampler.max_lod, "a sampler's MIN_LOD is above its MAX_LOD")?;
     let clamps = |mode: &AddressMode| matches!(mode, AddressMode::ClampToEdge | AddressMode::ClampToBorder);
     let plain = sampler.min_filter == sampler.mag_filter

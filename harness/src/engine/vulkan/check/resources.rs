@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::{Adapter, Verdict, lacks, supported, within};
 use crate::engine::vulkan::adapter::vk_format;
+use crate::engine::vulkan::memory::image_flags;
 use crate::engine::vulkan::resources::image_usage;
 use crate::format::Format;
 use crate::script::{Buffer, Framebuffer, ImageShape, Usage};
@@ -51,16 +52,21 @@ fn image(adapter: &Adapter, shape: ImageShape, format: Format, usage: Usage) -> 
         adapter.instance.raw.get_physical_device_image_format_properties(
             adapter.raw,
             vk_format(format),
-            vk::ImageType::from_raw(dimension as i32),
+            vk::ImageType::from_raw(dimension.of_layer() as i32),
             vk::ImageTiling::OPTIMAL,
             image_usage(usage),
-            vk::ImageCreateFlags::empty(),
+            image_flags(shape),
         )
     };
-    let most = most.map_err(|_| lacks(format!("{}D images of format {format} for this use", dimension as u8 + 1)))?;
+    let most =
+        most.map_err(|_| lacks(format!("{}D images of format {format} for this use", dimension.of_layer() as u8 + 1)))?;
     let vk::Extent3D { width: widest, height: highest, depth: deepest } = most.max_extent;
     supported(
-        width <= widest && height <= highest && depth <= deepest && mip_levels <= most.max_mip_levels,
+        width <= widest
+            && height <= highest
+            && depth / shape.layers() <= deepest
+            && shape.layers() <= most.max_array_layers
+            && mip_levels <= most.max_mip_levels,
         format_args!("{width}x{height}x{depth} images of format {format} with {mip_levels} mip levels"),
     )?;
     if samples > 1 && usage.contains(Usage::STORAGE_IMAGE) {
@@ -76,6 +82,7 @@ pub(super) fn framebuffer(adapter: &Adapter, framebuffer: &Framebuffer) -> Verdi
     let limits = &adapter.limits;
     within(framebuffer.width, limits.max_framebuffer_width, "maxFramebufferWidth")?;
     within(framebuffer.height, limits.max_framebuffer_height, "maxFramebufferHeight")?;
+    within(framebuffer.layers, limits.max_framebuffer_layers, "maxFramebufferLayers")?;
     let slots = framebuffer.colors.last().map_or(0, |color| u64::from(color.location) + 1);
     within(slots, limits.max_color_attachments, "maxColorAttachments")
 }

@@ -22,7 +22,12 @@ pub(super) fn graphics(adapter: &Adapter, script: &Script, pipeline: &Pipeline, 
 
     graphics.vertex_inputs.iter().try_for_each(|input| vertex_input(adapter, script, input))?;
     within(graphics.vertex_inputs.len(), adapter.limits.max_vertex_input_bindings, "maxVertexInputBindings")?;
-    state.viewport.map_or(Ok(()), |area| viewport(&adapter.limits, script, area))?;
+    within(graphics.further_viewports.len() + 1, adapter.limits.max_viewports, "maxViewports")?;
+    state
+        .viewport
+        .iter()
+        .chain(&graphics.further_viewports)
+        .try_for_each(|&area| viewport(&adapter.limits, script, area))?;
     if state.depth_bounds_test {
         depth_in_range(script, &state.depth_bounds)?;
     }
@@ -59,6 +64,9 @@ fn needed_features(graphics: &Graphics) -> impl Iterator<Item = &'static str> {
         (state.depth_bias_enable && state.depth_bias.clamp != 0.0, "depthBiasClamp"),
         (state.depth_bounds_test, "depthBounds"),
         (state.logic_op_enable, "logicOp"),
+        (state.provoking_last, "provokingVertexLast"),
+        (graphics.feedback.is_some(), "transformFeedback"),
+        (!graphics.further_viewports.is_empty(), "multiViewport"),
         (second_source, "dualSrcBlend"),
     ];
     needs.into_iter().filter(|&(needed, _)| needed).map(|(_, name)| name)

@@ -11,6 +11,13 @@ pub struct GlEnum {
     pub value: u32,
 }
 
+impl GlEnum {
+    /// The one of this name in a group.
+    pub fn find(name: &str, group: &[Self]) -> Option<Self> {
+        group.iter().find(|known| known.name == name).copied()
+    }
+}
+
 impl fmt::Display for GlEnum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)
