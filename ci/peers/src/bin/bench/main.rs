@@ -1,21 +1,27 @@
 //! Times the translator beside its peers: in one process, on one thread, on the modules that both sides accept.
 
+mod compilers;
+mod inputs;
 mod translators;
 
+use std::borrow::Borrow;
+use std::hint::black_box;
+use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::time::Instant;
-use std::{fs, io, panic};
+use std::{io, panic};
 
 use clap::Parser;
 
-use self::translators::{CONTESTS, Contest, Translator};
-
-/// Times the translator beside naga and SPIRV-Cross.
+/// Times the translator beside naga, SPIRV-Cross and glslang.
 #[derive(Parser)]
 struct Arguments {
     /// Folders of SPIR-V binaries
     #[arg(required = true)]
     folders: Vec<PathBuf>,
+    /// A folder of Vulkan GLSL shaders
+    #[arg(long)]
+    glsl: PathBuf,
     /// Run only the contests whose name, such as glsl/naga, contains this
     #[arg(long, default_value = "")]
     only: String,
@@ -27,14 +33,29 @@ struct Arguments {
     worst: usize,
 }
 
-struct Input {
+/// A shader as each side of a contest reads it.
+struct Input<T> {
     name: String,
-    words: Vec<u32>,
+    content: T,
+}
+
+/// Makes an output, and drops it. `None` is a refusal.
+type Translator<T> = fn(&T) -> Option<()>;
+
+/// One job, done by us and by a peer.
+struct Contest<T: ?Sized> {
+    name: &'static str,
+    ours: Translator<T>,
+    peer: Translator<T>,
+}
+
+fn used<T>(output: Option<T>) -> Option<()> {
+    black_box(output).map(drop)
 }
 
 /// One module's times, in microseconds.
 struct Timing<'i> {
-    input: &'i Input,
+    name: &'i str,
     ours: f64,
     peer: f64,
 }
@@ -45,28 +66,14 @@ impl Timing<'_> {
     }
 }
 
-fn read_inputs(folders: &[PathBuf]) -> io::Result<Vec<Input>> {
-    let mut inputs = Vec::new();
-    for folder in folders {
-        for entry in fs::read_dir(folder)? {
-            let path = entry?.path();
-            let words = fs::read(&path)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-            let name = path.strip_prefix(folder.parent().unwrap_or(folder)).unwrap_or(&path).display().to_string();
-            inputs.push(Input { name, words });
-        }
-    }
-    inputs.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(inputs)
+fn accepts<T: ?Sized>(translator: Translator<T>, input: &T) -> bool {
+    panic::catch_unwind(AssertUnwindSafe(|| translator(input))).is_ok_and(|outcome| outcome.is_some())
 }
 
-fn accepts(translator: Translator, input: &Input) -> bool {
-    panic::catch_unwind(|| translator(&input.words)).is_ok_and(|outcome| outcome.is_some())
-}
-
-fn best_time(translator: Translator, input: &Input, repeats: u32) -> f64 {
+fn best_time<T: ?Sized>(translator: Translator<T>, input: &T, repeats: u32) -> f64 {
     let time = |_| {
         let start = Instant::now();
-        translator(&input.words);
+        translator(input);
         start.elapsed().as_secs_f64() * 1e6
     };
     (0..repeats).map(time).fold(f64::INFINITY, f64::min)
@@ -78,15 +85,15 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
-fn run(contest: &Contest, inputs: &[Input], arguments: &Arguments) {
+fn run<T: ?Sized>(contest: &Contest<T>, inputs: &[Input<impl Borrow<T>>], arguments: &Arguments) {
     let (mut timings, mut accepted) = (Vec::new(), [0, 0]);
-    for input in inputs {
+    for Input { name, content } in inputs {
         let sides = [contest.ours, contest.peer];
-        let verdicts = sides.map(|side| accepts(side, input));
+        let verdicts = sides.map(|side| accepts(side, content.borrow()));
         accepted = [0, 1].map(|side| accepted[side] + usize::from(verdicts[side]));
         if verdicts == [true, true] {
-            let [ours, peer] = sides.map(|side| best_time(side, input, arguments.repeats));
-            timings.push(Timing { input, ours, peer });
+            let [ours, peer] = sides.map(|side| best_time(side, content.borrow(), arguments.repeats));
+            timings.push(Timing { name, ours, peer });
         }
     }
     let (name, count, [ours, peer]) = (contest.name, timings.len(), accepted);
@@ -101,20 +108,29 @@ fn run(contest: &Contest, inputs: &[Input], arguments: &Arguments) {
     println!("  total           {:6.2}x  {:.1} ms against {:.1} ms", totals[1] / totals[0], totals[0], totals[1]);
     println!("  median module            {:.1} µs against {:.1} µs", median(ours), median(peer));
     timings.sort_by(|a, b| a.ratio().total_cmp(&b.ratio()));
-    for timing @ Timing { input, ours, peer } in timings.iter().take(arguments.worst) {
-        println!("  worst           {:6.2}x  {ours:.1} µs against {peer:.1} µs: {}", timing.ratio(), input.name);
+    for timing @ Timing { name, ours, peer } in timings.iter().take(arguments.worst) {
+        println!("  worst           {:6.2}x  {ours:.1} µs against {peer:.1} µs: {name}", timing.ratio());
     }
+}
+
+/// Runs the contests that `--only` picks, and gives their number.
+fn run_all<T: ?Sized>(contests: &[Contest<T>], inputs: &[Input<impl Borrow<T>>], arguments: &Arguments) -> usize {
+    let picked: Vec<_> = contests.iter().filter(|contest| contest.name.contains(&arguments.only)).collect();
+    picked.iter().for_each(|contest| run(contest, inputs, arguments));
+    picked.len()
 }
 
 fn main() -> io::Result<()> {
     let arguments = Arguments::parse();
-    let inputs = read_inputs(&arguments.folders)?;
-    let contests: Vec<_> = CONTESTS.iter().filter(|contest| contest.name.contains(&arguments.only)).collect();
-    if contests.is_empty() {
-        return Err(io::Error::other("--only matches no contest"));
-    }
+    let (modules, shaders) = (inputs::modules(&arguments.folders)?, inputs::shaders(&arguments.glsl)?);
+    // A process of glslang's takes a tenth of a second, so these are an even sample.
+    let few: Vec<_> =
+        inputs::shaders(&arguments.glsl)?.into_iter().step_by(shaders.len().div_ceil(24).max(1)).collect();
+    compilers::load_glslang().map_err(io::Error::other)?;
     // A panic counts as a refusal.
     panic::set_hook(Box::new(|_| {}));
-    contests.into_iter().for_each(|contest| run(contest, &inputs, &arguments));
-    Ok(())
+    let count = run_all(translators::CONTESTS, &modules, &arguments)
+        + run_all(compilers::WARM, &shaders, &arguments)
+        + run_all(compilers::COLD, &few, &arguments);
+    if count == 0 { Err(io::Error::other("--only matches no contest")) } else { Ok(()) }
 }

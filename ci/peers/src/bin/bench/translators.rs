@@ -1,7 +1,5 @@
 //! Each translator, from the words of a module to an output that is then dropped. `None` is a refusal.
 
-use std::hint::black_box;
-
 use naga::back::{glsl, pipeline_constants, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use shaderproof_translator::Target;
@@ -10,26 +8,15 @@ use spirv_cross2::compile::CompilableTarget;
 use spirv_cross2::compile::glsl::GlslVersion;
 use spirv_cross2::targets::Glsl;
 
-pub type Translator = fn(&[u32]) -> Option<()>;
+use crate::{Contest, used};
 
-/// One job, done by us and by a peer.
-pub struct Contest {
-    pub name: &'static str,
-    pub ours: Translator,
-    pub peer: Translator,
-}
-
-pub const CONTESTS: &[Contest] = &[
+pub const CONTESTS: &[Contest<[u32]>] = &[
     Contest { name: "read/naga", ours: |words| used(spirv::read(words).ok()), peer: |words| used(naga_read(words)) },
     Contest { name: "glsl/naga", ours: our_glsl, peer: naga_glsl },
     Contest { name: "wgsl/naga", ours: |words| ours(words, &Target::Wgsl(Default::default())), peer: naga_wgsl },
     Contest { name: "spirv/naga", ours: |words| ours(words, &Target::Spirv(Default::default())), peer: naga_spirv },
     Contest { name: "glsl/spirv-cross", ours: our_glsl, peer: spirv_cross_glsl },
 ];
-
-fn used<T>(output: Option<T>) -> Option<()> {
-    black_box(output).map(drop)
-}
 
 fn ours(words: &[u32], target: &Target) -> Option<()> {
     used(target.emit(spirv::read(words).ok()?).ok())
@@ -43,7 +30,10 @@ fn our_glsl(words: &[u32]) -> Option<()> {
 fn naga_read(words: &[u32]) -> Option<(naga::Module, ModuleInfo)> {
     use naga::front::spv::{Frontend, Options};
     let options = Options { adjust_coordinate_space: false, strict_capabilities: false, ..Options::default() };
-    let module = Frontend::new(words.iter().copied(), &options).parse().ok()?;
+    naga_validate(Frontend::new(words.iter().copied(), &options).parse().ok()?)
+}
+
+pub fn naga_validate(module: naga::Module) -> Option<(naga::Module, ModuleInfo)> {
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).ok()?;
     Some((module, info))
 }
@@ -71,7 +61,10 @@ fn naga_wgsl(words: &[u32]) -> Option<()> {
 }
 
 fn naga_spirv(words: &[u32]) -> Option<()> {
-    let (module, info) = naga_read(words)?;
+    naga_write_spirv(naga_read(words)?)
+}
+
+pub fn naga_write_spirv((module, info): (naga::Module, ModuleInfo)) -> Option<()> {
     let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).ok()?;
     let options = spv::Options {
         lang_version: (1, 3),

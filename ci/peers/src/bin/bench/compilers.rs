@@ -1,0 +1,108 @@
+//! Each compiler, from Vulkan GLSL to SPIR-V that is then dropped.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use libloading::Library;
+use shaderproof_translator::Target;
+use shaderproof_translator::compiler::{Compiler, Options};
+use shaderproof_translator::front::glsl::{Source, Spec};
+use shaderproof_translator::ir::Stage;
+
+use crate::inputs::Shader;
+use crate::translators::{naga_validate, naga_write_spirv};
+use crate::{Contest, used};
+
+pub const WARM: &[Contest<Shader>] =
+    &[Contest { name: "compile/naga", ours, peer: naga }, Contest { name: "compile/glslang", ours, peer: glslang }];
+
+pub const COLD: &[Contest<Shader>] = &[Contest {
+    name: "cold/glslang",
+    ours: |shader| process("shaderproof-translate", &["--spec", "vulkan", "--to", "spirv"], shader),
+    peer: |shader| {
+        process("glslangValidator", &["--amb", "-V", "--target-env", "vulkan1.1", "-o", "/dev/stdout"], shader)
+    },
+}];
+
+fn process(program: &str, options: &[&str], shader: &Shader) -> Option<()> {
+    let output = Command::new(program).args(options).arg(&shader.path).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then_some(())
+}
+
+fn ours(shader: &Shader) -> Option<()> {
+    let target = Some(Target::Spirv(Default::default()));
+    let compiler = Compiler::new(Options { target, spec: Some(Spec::Vulkan), ..Options::default() });
+    used(compiler.compile(shader.stage, &[Source { name: "shader", text: shader.text.as_bytes() }]).ok())
+}
+
+fn naga(shader: &Shader) -> Option<()> {
+    let stage = match shader.stage {
+        Stage::Vertex => naga::ShaderStage::Vertex,
+        Stage::Fragment => naga::ShaderStage::Fragment,
+        Stage::Compute => naga::ShaderStage::Compute,
+        _ => return None,
+    };
+    let module = naga::front::glsl::Frontend::default().parse(&stage.into(), &shader.text).ok()?;
+    naga_write_spirv(naga_validate(module)?)
+}
+
+type Handle = *mut c_void;
+type Compile = unsafe extern "C" fn(Handle, *const u8, usize, c_int, *const c_char, *const c_char, Handle) -> Handle;
+
+/// One compiler of libshaderc's and its options, which live as long as the process. It neither optimizes nor runs
+/// `spirv-val`, so its time is glslang's.
+struct Shaderc {
+    compile: Compile,
+    status: unsafe extern "C" fn(Handle) -> c_int,
+    release: unsafe extern "C" fn(Handle),
+    compiler: Handle,
+    options: Handle,
+}
+
+thread_local!(static SHADERC: OnceLock<Shaderc> = const { OnceLock::new() });
+
+/// Loads libshaderc from `$SHADERPROOF_TOOLS`, or else the system's.
+pub fn load_glslang() -> Result<(), libloading::Error> {
+    const VULKAN_1_1: u32 = 1 << 22 | 1 << 12;
+    let folder = std::env::var_os("SHADERPROOF_TOOLS").map(|prefix| Path::new(&prefix).join("lib")).unwrap_or_default();
+    // SAFETY: the signatures are those of shaderc.h, and the library is never unloaded.
+    let shaderc = unsafe {
+        let library = Box::leak(Box::new(Library::new(folder.join("libshaderc.so.1"))?));
+        let create = |name: &[u8]| library.get::<unsafe extern "C" fn() -> Handle>(name).map(|create| create());
+        let options = create(b"shaderc_compile_options_initialize")?;
+        let set_target =
+            library.get::<unsafe extern "C" fn(Handle, c_int, u32)>(b"shaderc_compile_options_set_target_env")?;
+        let set_binding =
+            library.get::<unsafe extern "C" fn(Handle, bool)>(b"shaderc_compile_options_set_auto_bind_uniforms")?;
+        set_target(options, 0, VULKAN_1_1);
+        set_binding(options, true);
+        Shaderc {
+            compile: *library.get(b"shaderc_compile_into_spv")?,
+            status: *library.get(b"shaderc_result_get_compilation_status")?,
+            release: *library.get(b"shaderc_result_release")?,
+            compiler: create(b"shaderc_compiler_initialize")?,
+            options,
+        }
+    };
+    SHADERC.with(|cell| _ = cell.set(shaderc));
+    Ok(())
+}
+
+fn glslang(Shader { stage, text, .. }: &Shader) -> Option<()> {
+    use Stage::*;
+    let kinds = [Vertex, Fragment, Compute, Geometry, TessellationControl, TessellationEvaluation];
+    let kind = kinds.iter().position(|kind| kind == stage)? as c_int;
+    SHADERC.with(|cell| {
+        let Shaderc { compile, status, release, compiler, options } = *cell.get()?;
+        // SAFETY: the handles are live, the text outlives the call, and the result is released once, after its use.
+        unsafe {
+            let result =
+                compile(compiler, text.as_ptr(), text.len(), kind, c"shader".as_ptr(), c"main".as_ptr(), options);
+            let is_compiled = status(result) == 0;
+            release(result);
+            is_compiled.then_some(())
+        }
+    })
+}
