@@ -48,8 +48,9 @@ impl<'s> Importer<'s> {
             TypeKind::SampledImage(image) => module.types.sampled_image(image),
             TypeKind::Sampler => module.types.sampler(),
             TypeKind::Struct(_) => {
+                let name = self.name(module, source.types.as_struct(ty).and_then(|definition| definition.name));
                 let is_same = |&known: &Type| {
-                    module.types.as_struct(known).is_some()
+                    module.types.as_struct(known).is_some_and(|definition| definition.name == name)
                         && difference(Typed(module, known), Typed(source, ty), Rules::SAME_STAGE).is_none()
                 };
                 module.types.iter().find(is_same).unwrap_or_else(|| self.new_struct(module, ty))

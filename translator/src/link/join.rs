@@ -1,12 +1,16 @@
 //! Joins the shaders of one stage into one, with one variable for each name and a body for each function.
 
+use rustc_hash::FxHashMap;
+
 use super::import::Importer;
 use super::matching::Rules;
-use super::unit::noun;
+use super::unit::{Declaration, noun};
 use super::{Linker, Outcome};
 use crate::front::glsl::conversions::{Conversion, best_match};
 use crate::front::glsl::{Direction, Function, Parameter, Shader, Variable};
-use crate::ir::{Array, Block, Builder, Contents, FunctionId, Immediate, Length, Module, Op, Type, Values};
+use crate::ir::{
+    Array, Block, Builder, Contents, FunctionId, Immediate, Length, Module, Op, Space, Table, Type, Values,
+};
 use crate::passes::retype::follow_types;
 
 impl Linker<'_> {
@@ -37,8 +41,11 @@ impl Linker<'_> {
     fn absorb(&mut self, joined: &mut Shader, shader: &Shader) {
         self.merge_layouts(joined, shader);
         let mut importer = Importer::new(&shader.module);
-        for variable in &shader.variables {
-            self.absorb_variable(joined, shader, variable, &mut importer);
+        let known = joined.variables.iter().enumerate();
+        let positions: FxHashMap<_, _> =
+            known.filter_map(|(at, it)| Some((key(&joined.declaration(it)?), at))).collect();
+        for theirs in shader.declarations() {
+            self.absorb_variable(joined, positions.get(&key(&theirs)).copied(), theirs, &mut importer);
         }
         importer.functions(&mut joined.module);
         for function in &shader.functions {
@@ -57,20 +64,19 @@ impl Linker<'_> {
         joined.per_vertex_outputs = joined.per_vertex_outputs.take().or_else(|| shader.per_vertex_outputs.clone());
     }
 
-    fn absorb_variable(&mut self, joined: &mut Shader, shader: &Shader, variable: &Variable, importer: &mut Importer) {
-        let Some(theirs) = shader.declaration(variable) else { return };
-        // Each kind of block has names of its own, and a built-in may be both an input and an output.
-        let has_own_names = theirs.is_block || variable.is_built_in;
-        let position = joined.variables.iter().position(|known| {
-            joined.declaration(known).is_some_and(|ours| {
-                (ours.name, ours.is_block) == (theirs.name, theirs.is_block)
-                    && (ours.space == theirs.space || !has_own_names)
-            })
-        });
+    /// `position` is that of the same variable in `joined`, if it has it.
+    fn absorb_variable(
+        &mut self,
+        joined: &mut Shader,
+        position: Option<usize>,
+        theirs: Declaration,
+        importer: &mut Importer,
+    ) {
+        let variable = theirs.variable;
         let module = &mut joined.module;
         let (declared, stored) =
-            (importer.ty(module, variable.declared), importer.ty(module, shader.module.pointee(theirs.value)));
-        let initializer = shader.module.global(theirs.value).and_then(|global| global.initializer);
+            (importer.ty(module, variable.declared), importer.ty(module, theirs.module.pointee(theirs.value)));
+        let initializer = theirs.module.global(theirs.value).and_then(|global| global.initializer);
         let initializer = initializer.map(|constant| importer.value(module, constant));
         let Some(position) = position else {
             let value = importer.global(module, variable.value);
@@ -87,8 +93,7 @@ impl Linker<'_> {
             sizing,
         ));
         let Some(ours) = joined.declaration(&known) else { return };
-        let is_initialized =
-            |it: &super::unit::Declaration| it.variable.has_computed_initializer || it.initial_bits().is_some();
+        let is_initialized = |it: &Declaration| it.variable.has_computed_initializer || it.initial_bits().is_some();
         let problem = if ours.space != theirs.space {
             Some("their storage qualifiers differ".to_owned())
         } else if merged.is_none() {
@@ -103,7 +108,7 @@ impl Linker<'_> {
             ours.conflict(&theirs, Rules::SAME_STAGE.qualifiers)
         };
         if let Some(problem) = problem {
-            let (stage, name) = (noun(shader.stage), theirs.name);
+            let (stage, name) = (noun(joined.stage), theirs.name);
             return self.error(format_args!("two {stage} shaders declare `{name}` differently: {problem}"));
         }
 
@@ -131,22 +136,22 @@ impl Linker<'_> {
         let (defined, declared): (Vec<_>, Vec<_>) = shader.functions.iter().partition(|function| function.is_defined);
         let module = &mut shader.module;
         let name = |module: &Module, function: &Function| module.names.text(module[function.id].name).to_owned();
-        for (index, function) in defined.iter().enumerate().filter(|_| is_joined) {
-            let is_twin = |other: &&Function| {
-                module[other.id].name == module[function.id].name && signature(other).eq(signature(function))
-            };
-            if defined[..index].iter().any(is_twin) {
+        let mut overloads = FxHashMap::<_, Vec<&Function>>::default();
+        for function in defined.into_iter().filter(|_| is_joined) {
+            let earlier = overloads.entry(module[function.id].name).or_default();
+            let has_twin = earlier.iter().any(|other| signature(other).eq(signature(function)));
+            earlier.push(function);
+            if has_twin {
                 self.error(format_args!(
                     "two {stage} shaders define `{}` with the same parameters",
                     name(module, function)
                 ));
             }
         }
-        let mut unresolved = Vec::new();
+        let (mut definitions, mut unresolved) = (Table::default(), Vec::new());
         for prototype in declared.into_iter().filter(|function| function.first_call.is_some()) {
             let conversions = |definition: &&Function| {
-                let is_candidate = module[definition.id].name == module[prototype.id].name
-                    && module[definition.id].result == module[prototype.id].result
+                let is_candidate = module[definition.id].result == module[prototype.id].result
                     && definition.parameters.len() == prototype.parameters.len();
                 let conversion = |(from, to): (&Parameter, &Parameter)| {
                     let is_alike = (from.direction, from.flavor) == (to.direction, to.flavor);
@@ -157,15 +162,17 @@ impl Linker<'_> {
                 let pairs = is_candidate.then(|| prototype.parameters.iter().zip(&definition.parameters))?;
                 Some((definition.id, pairs.map(conversion).collect::<Option<Vec<_>>>()?))
             };
-            let candidates: Vec<_> = defined.iter().filter_map(conversions).collect();
+            let candidates: Vec<_> =
+                overloads.get(&module[prototype.id].name).into_iter().flatten().filter_map(conversions).collect();
             match best_match(&shader.dialect, &candidates, |candidate| &candidate.1) {
-                Some(best) => redirect_calls(module, prototype.id, candidates[best].0),
+                Some(best) => definitions[prototype.id] = Some(candidates[best].0),
                 None => unresolved.push((prototype, candidates.is_empty())),
             }
         }
         if unresolved.is_empty() && !is_joined {
             return;
         }
+        redirect_calls(module, &definitions);
         let Ok(mut reached) = module.call_order([module.entry_points[0].function]) else {
             return self.error(format_args!("the functions of the {stage} shaders call each other recursively"));
         };
@@ -197,16 +204,27 @@ fn possible_callees(module: &Module, block: Block, callees: &mut Vec<FunctionId>
     }
 }
 
+/// What a variable is known by. Each kind of block has names of its own, and a built-in may be both input and output.
+fn key(declaration: &Declaration) -> (String, bool, Option<Space>) {
+    let has_own_names = declaration.is_block || declaration.variable.is_built_in;
+    (declaration.name.to_owned(), declaration.is_block, has_own_names.then_some(declaration.space))
+}
+
 fn signature(function: &Function) -> impl Iterator<Item = (Type, crate::front::glsl::Flavor)> {
     function.parameters.iter().map(|parameter| (parameter.ty, parameter.flavor))
 }
 
-fn redirect_calls(module: &mut Module, prototype: FunctionId, definition: FunctionId) {
-    let mut calls = Values::new();
-    module.walk_all(|value| calls.extend((module[value].immediate == Immediate::Function(prototype)).then_some(value)));
-    let parameters: Values = module.instructions(module[definition].parameters).collect();
+/// Points the calls of each prototype at its definition, and converts their arguments.
+fn redirect_calls(module: &mut Module, definitions: &Table<FunctionId, Option<FunctionId>>) {
+    let mut calls = Vec::new();
+    module.walk_all(|value| {
+        if let Immediate::Function(callee) = module[value].immediate {
+            calls.extend(definitions[callee].map(|definition| (value, definition)));
+        }
+    });
     let mut b = Builder::at_module_scope(module);
-    for call in calls {
+    for (call, definition) in calls {
+        let parameters: Values = b.instructions(b[definition].parameters).collect();
         b[call].immediate = Immediate::Function(definition);
         let Some(block) = b.block_of(call) else { continue };
         for (index, &parameter) in parameters.iter().enumerate() {

@@ -1,5 +1,7 @@
 //! Matches the outputs of one stage with the inputs of the next (OpenGL ES 3.2 and OpenGL 4.6, section 7.4.1).
 
+use rustc_hash::FxHashMap;
+
 use super::matching::{PRECISION, Rules, Typed, difference, qualifier_difference};
 use super::unit::{Declaration, noun};
 use super::{Api, Linker};
@@ -85,10 +87,14 @@ impl Linker<'_> {
         let is_exact = is_es && boundary == Boundary::BetweenPrograms;
         let mut outputs: Vec<_> = self.ports(producer, Space::Output).into_iter().map(Some).collect();
         let mut connections = Vec::with_capacity(outputs.len());
+        let (mut names, mut places) = (FxHashMap::default(), FxHashMap::default());
+        for (index, output) in outputs.iter().flatten().enumerate() {
+            names.insert((output.name.clone(), output.is_block), index);
+            places.extend(output.place.map(|place| ((place, output.is_block), index)));
+        }
         for input in self.ports(consumer, Space::Input) {
-            let find = |is_it: &dyn Fn(&Port) -> bool| outputs.iter().position(|it| it.as_ref().is_some_and(is_it));
-            let by_name = find(&|it| (&it.name, it.is_block) == (&input.name, input.is_block));
-            let by_place = find(&|it| it.place.is_some() && (it.place, it.is_block) == (input.place, input.is_block));
+            let by_name = names.get(&(input.name.clone(), input.is_block)).copied();
+            let by_place = input.place.and_then(|place| places.get(&(place, input.is_block))).copied();
             let found = match input.place {
                 _ if input.is_block => by_place.filter(|_| !is_es).or(by_name),
                 Some(_) => by_place,
@@ -181,7 +187,7 @@ impl Linker<'_> {
         }
         let declarations: Vec<_> =
             declarations.filter(|it| !it.variable.is_built_in && it.decorations.location.is_none()).collect();
-        let mut owners = rustc_hash::FxHashMap::default();
+        let mut owners = FxHashMap::default();
         for declaration in &declarations {
             let owner = declaration.is_block.then_some(declaration.name);
             for name in declaration.global_names() {
