@@ -20,9 +20,10 @@ const COLORS: [[&str; 3]; 2] = [
 
 impl Shader {
     fn named_built_in(&self, name: &str, space: Space) -> Option<Value> {
-        self.declarations()
-            .find(|it| it.variable.is_built_in && it.space == space && it.name == name)
-            .map(|it| it.value)
+        let (module, built_ins) = (&self.module, self.variables.iter().filter(|it| it.is_built_in).map(|it| it.value));
+        built_ins
+            .filter(|&it| module.space(it) == Some(space) && module.global(it).is_some())
+            .find(|&it| module.name_of(it) == name)
     }
 }
 

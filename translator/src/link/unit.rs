@@ -102,6 +102,7 @@ impl Shader {
         self.variables.iter().filter_map(|variable| self.declaration(variable))
     }
 
+    #[inline]
     pub(super) fn declaration<'s>(&'s self, variable: &'s Variable) -> Option<Declaration<'s>> {
         let (module, value) = (&self.module, variable.value);
         let block = module.types.as_struct(module.types.innermost(variable.declared)).filter(|it| it.is_block);
@@ -125,11 +126,15 @@ impl Shader {
     }
 
     pub(super) fn built_in(&self, built_in: BuiltIn, space: Space) -> Option<Declaration<'_>> {
-        self.declarations().find(|it| it.decorations.built_in == Some(built_in) && it.space == space)
+        let is_it = |it: &&Variable| {
+            self.module.global(it.value).is_some_and(|global| global.decorations.built_in == Some(built_in))
+                && self.module.space(it.value) == Some(space)
+        };
+        self.declaration(self.variables.iter().find(is_it)?)
     }
 
     pub(super) fn compatibility(&self, which: Compatibility) -> Option<Declaration<'_>> {
-        self.declarations().find(|it| it.variable.compatibility == Some(which))
+        self.variables.iter().filter(|it| it.compatibility == Some(which)).find_map(|it| self.declaration(it))
     }
 
     pub(super) fn decorations_mut(&mut self, variable: Value) -> &mut Decorations {
