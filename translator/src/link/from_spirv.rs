@@ -7,6 +7,7 @@ use crate::front::glsl::{
 use crate::ir::{Block, Global, Mode, Module, Space, Stage, Type};
 use crate::passes::prune::mentioned_variables;
 use crate::passes::specialize::Specialization;
+use crate::passes::split_varyings::built_in_blocks;
 
 impl Shader {
     /// What `glSpecializeShader` makes of a module with one entry point. `constants` gives bits by ID.
@@ -21,12 +22,17 @@ impl Shader {
             .into_iter()
             .for_each(|value| specialization.fix(&module, value));
         specialization.apply(&mut module)?;
+        built_in_blocks(&mut module)?;
         name_members(&mut module);
 
         let live = mentioned_variables(&module, module.functions());
         let mut variables = Vec::new();
         for (global, index) in module.globals().copied().collect::<Vec<_>>().into_iter().zip(0..) {
             let (value, space) = (global.value, module.space(global.value).unwrap_or(Space::Private));
+            if space == Space::Output && !live[value] && is_overlaid(&module, &global) {
+                module.remove_global(value);
+                continue;
+            }
             if let Some(name) = name(&module, &global, space, (stage, index)) {
                 let block = module.types.innermost(module.pointee(value));
                 let block_name = Some(module.names.intern(&name.to_uppercase()));
@@ -40,7 +46,8 @@ impl Shader {
             }
             variables.push(Variable {
                 flavor: if space == Space::AtomicCounter { Flavor::AtomicCounter } else { Flavor::Plain },
-                is_used: live[value],
+                // A built-in input is active if the entry point lists it.
+                is_used: live[value] || space == Space::Input && global.decorations.built_in.is_some(),
                 is_written: live[value] && space == Space::Output,
                 is_built_in: global.decorations.built_in.is_some(),
                 packing: space.is_buffer().then_some(BlockPacking::Shared),
@@ -73,6 +80,14 @@ impl Shader {
             loop_declarations: Vec::new(),
         })
     }
+}
+
+/// Whether another output has the same place, which one that is never written may share.
+fn is_overlaid(module: &Module, output: &Global) -> bool {
+    let place = |it: &Global| (it.decorations.location, it.decorations.component, it.decorations.index);
+    let mut others =
+        module.globals().filter(|it| it.value != output.value && module.space(it.value) == Some(Space::Output));
+    output.decorations.location.is_some() && others.any(|other| place(other) == place(output))
 }
 
 fn name_members(module: &mut Module) {

@@ -74,6 +74,12 @@ impl Device {
         link.attribute_locations.extend(case.bound_attributes.iter().map(bound));
         let mut resources = Resources::default();
         resources.extensions.set(Extension::ArbCompatibility, case.profile == Profile::Compatibility);
+        // Desktop drivers keep counters in buffers, as the linker does, and so allow far more than OpenGL ES must.
+        for &resource in Resource::ALL.iter().filter(|_| case.profile != Profile::Es) {
+            if resource.to_string().ends_with("AtomicCounters") {
+                resources[resource] = 4096;
+            }
+        }
         for (name, value) in limit {
             resources.set(&name, value).map_err(|error| failure(case, Step::Parse, error))?;
         }

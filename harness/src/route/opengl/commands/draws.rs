@@ -16,6 +16,9 @@ use crate::script::{
     Viewport,
 };
 
+/// The locations between two stages that devices have. OpenGL counts components, and patch varyings apart.
+const LOCATIONS: u32 = 32;
+
 /// The buffer that takes the counts of a captured draw.
 pub(super) const COUNTS: &str = "primitives written and generated";
 
@@ -26,6 +29,10 @@ impl Context<'_> {
         }
         let framebuffer = self.framebuffer(&self.draw_to.clone())?;
         let variant = self.variant(self.key(draw, &framebuffer)?)?;
+        let varyings = &self.variants[variant].built.map.varyings;
+        if varyings.iter().any(|varying| varying.location + varying.locations > LOCATIONS) {
+            return Err(left_out(&format!("packing varyings that take more than {LOCATIONS} locations")));
+        }
         let lists = match &draw.vertices {
             Vertices::Ranges(ranges) => ranges.iter().cloned().map(Vertices::Range).collect(),
             single => vec![single.clone()],

@@ -105,6 +105,15 @@ fn members(map: &ProgramMap, kind: ResourceKind) -> impl Iterator<Item = Resourc
     map.descriptors.iter().filter(move |block| block.kind == kind).flat_map(fields)
 }
 
+/// Where a block's last component ends, if its fields are all that it holds.
+fn data_size(block: &Descriptor) -> u32 {
+    let is_partly_listed =
+        block.fields.iter().any(|field| field.outer_stride.is_some() || field.shape.length == Some(0));
+    let end = |field: &Field| Some(field.offsets(0).max()? as u32 + field.shape.component_size());
+    let ends = block.fields.iter().filter(|_| !is_partly_listed).filter_map(end);
+    ends.max().or(block.size).unwrap_or(0)
+}
+
 fn blocks(map: &ProgramMap, kind: ResourceKind) -> Vec<Resource> {
     // A block's size is a whole number of `vec4` (OpenGL 4.6, sections 7.6.2 and 7.8).
     let unit = if kind == ResourceKind::AtomicCounter { 4 } else { 16 };
@@ -113,7 +122,7 @@ fn blocks(map: &ProgramMap, kind: ResourceKind) -> Vec<Resource> {
     Vec::from_iter(elements.map(|(block, element)| {
         Resource { name: element.name.clone(), ..Resource::default() }
             .with(glow::BUFFER_BINDING, element.unit)
-            .with(glow::BUFFER_DATA_SIZE, block.size.unwrap_or(0).next_multiple_of(unit))
+            .with(glow::BUFFER_DATA_SIZE, data_size(block).next_multiple_of(unit))
             .with(glow::NUM_ACTIVE_VARIABLES, block.fields.len() as u32)
             .used_by(&block.stages)
     }))
@@ -146,6 +155,19 @@ fn located(variable: &Located) -> Resource {
         .with(glow::LOCATION_COMPONENT, variable.component)
         .with(glow::LOCATION_INDEX, variable.index)
         .with(glow::IS_PER_PATCH, 0)
+}
+
+fn built_in_inputs(vertex: &ir::Module) -> impl Iterator<Item = Resource> {
+    let inputs = vertex.globals().filter(|global| vertex.space(global.value) == Some(ir::Space::Input));
+    inputs.filter_map(|input| input.decorations.built_in).map(|built_in| {
+        let name = match built_in {
+            ir::BuiltIn::VertexIndex => "gl_VertexID".to_owned(),
+            ir::BuiltIn::InstanceIndex => "gl_InstanceID".to_owned(),
+            ir::BuiltIn::DrawIndex => "gl_DrawID".to_owned(),
+            other => format!("gl_{other}"),
+        };
+        Resource::variable(&name, Shape::new(ir::Type::I32, None)).with(glow::LOCATION, -1)
+    })
 }
 
 impl Context<'_> {
@@ -227,7 +249,12 @@ impl Context<'_> {
             glow::UNIFORM_BLOCK => blocks(map, ResourceKind::UniformBuffer),
             glow::SHADER_STORAGE_BLOCK => blocks(map, ResourceKind::StorageBuffer),
             glow::ATOMIC_COUNTER_BUFFER => blocks(map, ResourceKind::AtomicCounter),
-            glow::PROGRAM_INPUT if self.case.has_stage(Stage::Vertex) => map.attributes.iter().map(located).collect(),
+            glow::PROGRAM_INPUT if self.case.has_stage(Stage::Vertex) => map
+                .attributes
+                .iter()
+                .map(located)
+                .chain(built_in_inputs(self.variants[0].module(Stage::Vertex)?))
+                .collect(),
             glow::PROGRAM_OUTPUT if self.case.has_stage(Stage::Fragment) => map.outputs.iter().map(located).collect(),
             glow::PROGRAM_INPUT | glow::PROGRAM_OUTPUT => varyings(interface == glow::PROGRAM_INPUT),
             glow::TRANSFORM_FEEDBACK_VARYING => map
