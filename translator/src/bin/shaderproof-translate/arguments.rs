@@ -11,16 +11,6 @@ use shaderproof_translator::ir::{SpirvVersion, Stage};
 use crate::glsl_input::GlslArguments;
 use crate::glsl_output::GlslOutputArguments;
 
-/// The names of the stages, which are also the extensions of GLSL files.
-pub const STAGES: [(&str, Stage); 6] = [
-    ("vert", Stage::Vertex),
-    ("tesc", Stage::TessellationControl),
-    ("tese", Stage::TessellationEvaluation),
-    ("geom", Stage::Geometry),
-    ("frag", Stage::Fragment),
-    ("comp", Stage::Compute),
-];
-
 /// Translates SPIR-V or GLSL to SPIR-V, GLSL, GLSL ES or WGSL, or describes it.
 #[derive(Parser)]
 #[command(name = "shaderproof-translate", version, disable_version_flag = true)]
@@ -108,8 +98,8 @@ pub enum To {
 }
 
 fn stage_parser() -> impl TypedValueParser<Value = Stage> {
-    PossibleValuesParser::new(STAGES.map(|(name, _)| name))
-        .try_map(|name| STAGES.iter().find(|(known, _)| *known == name).map(|&(_, stage)| stage).ok_or("no such stage"))
+    PossibleValuesParser::new(Stage::ALL.iter().map(|stage| stage.extension()))
+        .try_map(|name| Stage::from_extension(&name).ok_or("no such stage"))
 }
 
 /// The targets that have a name and no emitter.

@@ -9,7 +9,6 @@ use shaderproof_translator::front::spirv;
 use shaderproof_translator::ir::{Module, Stage, text};
 use shaderproof_translator::limits::Limit;
 
-use crate::arguments::STAGES;
 use crate::failure::Failure;
 
 pub enum Input {
@@ -101,7 +100,7 @@ impl Input {
 pub fn stage_in_name(path: &Path) -> Option<Stage> {
     let is_wrapped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("glsl"));
     let extension = if is_wrapped { Path::new(path.file_stem()?) } else { path }.extension()?;
-    STAGES.iter().find(|(name, _)| extension.eq_ignore_ascii_case(name)).map(|&(_, stage)| stage)
+    Stage::from_extension(extension.to_str()?)
 }
 
 fn has_line(bytes: &[u8], start: &str) -> bool {

@@ -8,7 +8,6 @@ use shaderproof_translator::front::glsl::Source;
 use shaderproof_translator::ir::Stage;
 use shaderproof_translator::link::ProgramMap;
 
-use crate::arguments::STAGES;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::output::{self, Destination};
@@ -67,7 +66,7 @@ impl Program {
         let name = |stage: Stage| match shaders.iter().zip(&self.inputs).find(|(shader, _)| shader.0 == stage) {
             Some((_, Input::File(path))) => output_name(path, target.extension(), true),
             _ => {
-                let own = STAGES.iter().find(|known| known.1 == stage).map_or("", |known| known.0);
+                let own = stage.extension();
                 format!("program.{own}.{}", target.extension()).into()
             }
         };

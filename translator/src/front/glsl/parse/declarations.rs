@@ -89,6 +89,13 @@ impl Parser<'_> {
         if qualifier.precision != Precision::None {
             self.precision(qualifier.precision, base, span);
         }
+        let fits = match qualifier.storage {
+            None => qualifier.qualifiers.is_empty() && !qualifier.interpolates(),
+            Some(_) if !self.scopes.is_global() => false,
+            Some(Storage::In | Storage::Out) => self.dialect().since(300, 130),
+            Some(storage) => storage != Storage::InOut,
+        };
+        self.check(fits, qualifier.span, "a declaration here cannot have these qualifiers");
         self.allow_layout(&qualifier.layout, Ids::NONE, "a declaration without a variable", qualifier.span);
         self.check(!(self.is_es() && self.is_unsized(base.ty)), span, "the array needs a size");
     }
