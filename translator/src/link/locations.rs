@@ -69,7 +69,7 @@ impl Linker<'_> {
             wishes.iter().enumerate().filter(|(_, it)| it.at.location.is_some() && (it.is_live || !may_alias))
         {
             match grid.claim(&shader.module, wish.ty, &wish.at) {
-                Err(Conflict::Overlap(_)) if may_alias => aliases.push(index),
+                Err(Conflict::Overlap(_) | Conflict::Mixed(_)) if may_alias => aliases.push(index),
                 Err(conflict) => self.error(format_args!("the attribute `{}` {conflict}", wish.name)),
                 Ok(_) => {}
             }
