@@ -230,6 +230,7 @@ fn includes_come_from_beside_the_file_and_then_from_the_folders() {
 fn pass_flags_rewrite_glsl_and_other_input() {
     let folder = with_glsl();
     assert!(folder.succeeds("a.frag --to ir --emulate-precision --gather-uniforms").contains("webgl_round_low"));
+    assert!(folder.succeeds("a.frag --to glsl --version 330 --gather-uniforms").contains("uniforms.tint"));
     folder.write("b.vert", "#version 120\nuniform float gain = 2.0; void main() { gl_Position = vec4(gain); }");
     folder.fails("b.vert --to glsl --gather-uniforms", "gathering `gain` would lose its initializer");
     folder.succeeds("a.spv --to spirv --hash-names --output b.spv --binding-map b.json");

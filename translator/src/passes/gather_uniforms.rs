@@ -52,6 +52,10 @@ pub fn gather_uniforms(module: &mut Module) -> Result<Option<Gathered>> {
         return Err(Error::invalid(Place::Module, format_args!("the uniforms take more than {LARGEST_BLOCK} bytes")));
     }
     let block = module.add_global(stored.ty, Space::Uniform, Decorations::default());
+    if module.source.is_opengl {
+        // OpenGL lets no two blocks without instance names share a member's name, as those of two stages may.
+        module.set_name(block, "uniforms");
+    }
 
     let mut positions = Table::<Value, Option<u32>>::default();
     uniforms.iter().zip(0..).for_each(|(global, position)| positions[global.value] = Some(position));
