@@ -1,5 +1,6 @@
 //! Lets SPIR-V that was written for OpenGL (ARB_gl_spirv) be linked as its GLSL is.
 
+use super::unit::Declaration;
 use crate::Result;
 use crate::front::glsl::{
     BlockPacking, Dialect, Flavor, Function, Profile, Shader, Spec, StageLayout, Variable, Version,
@@ -29,10 +30,6 @@ impl Shader {
         let mut variables = Vec::new();
         for (global, index) in module.globals().copied().collect::<Vec<_>>().into_iter().zip(0..) {
             let (value, space) = (global.value, module.space(global.value).unwrap_or(Space::Private));
-            if space == Space::Output && !live[value] && is_overlaid(&module, &global) {
-                module.remove_global(value);
-                continue;
-            }
             if let Some(name) = name(&module, &global, space, (stage, index)) {
                 let block = module.types.innermost(module.pointee(value));
                 let block_name = Some(module.names.intern(&name.to_uppercase()));
@@ -65,7 +62,7 @@ impl Shader {
         let (extensions, warned, pragmas) = Default::default();
         module.source.is_opengl = true;
         module.source.glsl_version.get_or_insert(version.number.into());
-        Ok(Self {
+        let mut shader = Self {
             layout: layout(&module, stage),
             module,
             stage,
@@ -78,16 +75,21 @@ impl Shader {
             per_vertex_outputs: None,
             is_all_invariant: false,
             loop_declarations: Vec::new(),
-        })
+        };
+        // OpenGL does not check SPIR-V's locations, so an output may lie over one that is used or recorded.
+        let outputs: Vec<_> = shader.declarations().filter(|it| it.space == Space::Output).collect();
+        let weight = |it: &Declaration| {
+            let members = it.module.types.members(it.module.types.innermost(it.variable.declared));
+            (it.decorations.offset.is_some() || members.iter().any(|member| member.offset.is_some()), it.variable.is_used)
+        };
+        let place = |it: &Declaration| Some((it.decorations.location?, it.decorations.component, it.decorations.index));
+        let is_hidden = |it: &&Declaration| {
+            place(it).is_some() && outputs.iter().any(|other| place(other) == place(it) && weight(other) > weight(it))
+        };
+        let hidden: Vec<_> = outputs.iter().filter(is_hidden).map(|it| it.value).collect();
+        hidden.into_iter().try_for_each(|output| shader.make_private(output))?;
+        Ok(shader)
     }
-}
-
-/// Whether another output has the same place, which one that is never written may share.
-fn is_overlaid(module: &Module, output: &Global) -> bool {
-    let place = |it: &Global| (it.decorations.location, it.decorations.component, it.decorations.index);
-    let mut others =
-        module.globals().filter(|it| it.value != output.value && module.space(it.value) == Some(Space::Output));
-    output.decorations.location.is_some() && others.any(|other| place(other) == place(output))
 }
 
 fn name_members(module: &mut Module) {

@@ -8,9 +8,12 @@ use crate::script::sections::{STAGES, Section};
 use crate::script::tokens::look_up;
 use crate::script::{Parsed, Specialization, Stage, require};
 
+/// Like piglit's, it lists the two indices, which queries count as inputs.
 const SPIRV_PASSTHROUGH: &str = "OpCapability Shader
 OpMemoryModel Logical GLSL450
-OpEntryPoint Vertex %main \"main\" %vertex %position
+OpEntryPoint Vertex %main \"main\" %vertex %position %vertex_id %instance_id
+OpDecorate %vertex_id BuiltIn VertexId
+OpDecorate %instance_id BuiltIn InstanceId
 OpDecorate %vertex Location 0
 OpDecorate %position BuiltIn Position
 %void = OpTypeVoid
@@ -19,6 +22,10 @@ OpDecorate %position BuiltIn Position
 %vec4 = OpTypeVector %float 4
 %input = OpTypePointer Input %vec4
 %output = OpTypePointer Output %vec4
+%int = OpTypeInt 32 1
+%index = OpTypePointer Input %int
+%vertex_id = OpVariable %index Input
+%instance_id = OpVariable %index Input
 %vertex = OpVariable %input Input
 %position = OpVariable %output Output
 %main = OpFunction %void None %signature

@@ -23,6 +23,7 @@ const ADAPTED: OpSet = OpSet::of(&[
     Op::FindSMsb,
     Op::FindUMsb,
     Op::Ldexp,
+    Op::FrexpExponent,
     Op::Refract,
     Op::ExtractDynamic,
     Op::Access,
@@ -52,6 +53,11 @@ pub fn adapt_operations(module: &mut Module) -> Result<()> {
                 convert_operand(b, value, 1, Scalar::U32)
             }
             Op::Ldexp => narrow_exponent(b, value),
+            // naga gives the exponent of a double 64 bits, and WGSL has no doubles to say otherwise.
+            Op::FrexpExponent if b.type_of(first).bits() == 64 => {
+                return Err(inexpressible(Feature::OperationOn(op, Scalar::F64)));
+            }
+            Op::FrexpExponent => value,
             Op::Refract => convert_operand(b, value, 2, ty.scalar().unwrap_or(Scalar::F32)),
             Op::Bitcast if is_native_bitcast(b.type_of(first), ty) => value,
             Op::Bitcast | Op::PackDouble2x32 | Op::UnpackDouble2x32 => regroup(b, first, ty),
