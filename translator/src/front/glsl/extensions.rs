@@ -67,11 +67,11 @@ extensions! {
     ArbExplicitAttribLocation = "GL_ARB_explicit_attrib_location", NONE, 110, Native;
     ArbExplicitUniformLocation = "GL_ARB_explicit_uniform_location", NONE, 110, Native;
     ArbFragmentCoordConventions = "GL_ARB_fragment_coord_conventions", NONE, 110, Native;
-    ArbFragmentLayerViewport = "GL_ARB_fragment_layer_viewport", NONE, 150, Native;
+    ArbFragmentLayerViewport = "GL_ARB_fragment_layer_viewport", NONE, 140, Native;
     ArbFragmentShaderInterlock = "GL_ARB_fragment_shader_interlock", NONE, 420, Native;
     ArbGpuShader5 = "GL_ARB_gpu_shader5", NONE, 150, Native;
     ArbGpuShaderFp64 = "GL_ARB_gpu_shader_fp64", NONE, 150, Native;
-    ArbGpuShaderInt64 = "GL_ARB_gpu_shader_int64", NONE, 330, Native;
+    ArbGpuShaderInt64 = "GL_ARB_gpu_shader_int64", NONE, 150, Native;
     ArbPostDepthCoverage = "GL_ARB_post_depth_coverage", NONE, 130, Native;
     ArbSampleShading = "GL_ARB_sample_shading", NONE, 130, Native;
     ArbSeparateShaderObjects = "GL_ARB_separate_shader_objects", NONE, 110, Native;

@@ -4,6 +4,7 @@ float unqualified;                   // error: `float` has no default precision
 precision mediump float;
 in int index;                        // error: must be `flat`
 out mat2 color;                      // error: a fragment output must be a scalar, a vector
+inout highp int;                     // error: `inout` on a global variable
 int never() { }                      // error: never returns a value
 int ping(int x);
 int pong(int x) { return ping(x); }

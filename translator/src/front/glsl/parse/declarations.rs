@@ -7,7 +7,9 @@ use super::symbols::{Meaning, Record};
 use super::types::Specifier;
 use super::{Parsed, Parser, gates};
 use crate::front::glsl::{Flavor, Kind, Symbol, Token};
-use crate::ir::{Block, Contents, Decorations, Effect, Immediate, Op, Space, Span, Type, Value};
+use crate::ir::{Block, Contents, Decorations, Effect, Immediate, Op, Qualifiers, Space, Span, Type, Value};
+
+const NOT_IN_FUNCTIONS: &str = "a variable in a function can only be `const` or unqualified";
 
 /// One variable of a declaration.
 #[derive(Clone, Copy)]
@@ -89,13 +91,19 @@ impl Parser<'_> {
         if qualifier.precision != Precision::None {
             self.precision(qualifier.precision, base, span);
         }
-        let fits = match qualifier.storage {
-            None => qualifier.qualifiers.is_empty() && !qualifier.interpolates(),
-            Some(_) if !self.scopes.is_global() => false,
-            Some(Storage::In | Storage::Out) => self.dialect().since(300, 130),
-            Some(storage) => storage != Storage::InOut,
-        };
-        self.check(fits, qualifier.span, "a declaration here cannot have these qualifiers");
+        match qualifier.storage {
+            Some(_) if !self.scopes.is_global() => self.error(qualifier.span, NOT_IN_FUNCTIONS),
+            None | Some(Storage::Uniform | Storage::Shared) => self.check(
+                !qualifier.interpolates() && !qualifier.qualifiers.contains(Qualifiers::INVARIANT),
+                qualifier.span,
+                "these qualifiers are only for inputs and outputs",
+            ),
+            Some(storage) => {
+                if let Ok(space) = self.qualified_space(qualifier, storage) {
+                    self.check_varying_qualifiers(qualifier, space);
+                }
+            }
+        }
         self.allow_layout(&qualifier.layout, Ids::NONE, "a declaration without a variable", qualifier.span);
         self.check(!(self.is_es() && self.is_unsized(base.ty)), span, "the array needs a size");
     }
@@ -134,7 +142,7 @@ impl Parser<'_> {
         }
         if qualifier.storage.is_some() {
             if !self.scopes.is_global() {
-                return self.fail(qualifier.span, "a variable in a function can only be `const` or unqualified");
+                return self.fail(qualifier.span, NOT_IN_FUNCTIONS);
             }
             self.check(!qualifier.is_const(), qualifier.span, "`const` cannot go with another storage qualifier");
             return self.interface_variable(&declarator, initializer).map(|()| false);

@@ -4,7 +4,8 @@ use super::operand::{Constness, Lock, Operand, Place, Shape};
 use super::{Parsed, Parser};
 use crate::front::glsl::Flavor;
 use crate::ir::{
-    Builder, Contents, Decorations, Flags, Immediate, Op, Qualifiers, Scalar, Space, Swizzle, Type, Value,
+    Builder, Contents, Decorations, Flags, Immediate, Op, Qualifiers, Scalar, Space, Stage, Swizzle, Type, Value,
+    Values,
 };
 use crate::passes::aggregates::{Parts, assemble};
 
@@ -22,6 +23,30 @@ fn relayout(b: &mut Builder, value: Value, ty: Type) -> Value {
         let (part, part_type) = (parts.get(b, index), b.indexed(ty, index).unwrap_or(Type::VOID));
         relayout(b, part, part_type)
     })
+}
+
+/// A store that names a vector's component by a constant wherever it runs.
+///
+/// For a variable index, drivers load and store the whole vector, which loses what other invocations write to a
+/// tessellation control output.
+fn store_component(b: &mut Builder, pointer: Value, value: Value) {
+    let (root, path) = b.path(pointer);
+    let mut path = Values::from_slice(path);
+    let index = path.pop().filter(|&index| b.as_bits(index).is_none());
+    let whole = path.iter().try_fold(b.pointee(root), |ty, &index| b.indexed(ty, index));
+    let Some((index, vector)) = index.zip(whole.filter(|ty| ty.is_vector())) else {
+        b.store(pointer, value);
+        return;
+    };
+    b.remove(pointer);
+    for component in 0..vector.rows() {
+        let is_picked = b.apply_number(Op::IEqual, index, component.into());
+        b.if_then(is_picked, |b| {
+            let whole = b.access(root, &path);
+            let part = b.access_part(whole, component);
+            b.store(part, value);
+        });
+    }
 }
 
 /// Whether a swizzle names a component twice.
@@ -172,7 +197,11 @@ impl Parser<'_> {
                 value = relayout(&mut self.b, value, stored);
             }
             self.effects += 1;
-            self.b.store(pointer, value);
+            if self.stage() == Stage::TessellationControl && self.b.space(pointer) == Some(Space::Output) {
+                store_component(&mut self.b, pointer, value);
+            } else {
+                self.b.store(pointer, value);
+            }
             return;
         }
         let swizzle = place.swizzle.unwrap_or(Swizzle::new(&[]));

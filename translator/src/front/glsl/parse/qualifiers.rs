@@ -109,7 +109,7 @@ fn word(kind: Kind) -> Option<(Word, Option<Rank>)> {
         | Kind::WorkgroupCoherent
         | Kind::SubgroupCoherent
         | Kind::NonPrivate => memory(Qualifiers::COHERENT),
-        Kind::Volatile => memory(Qualifiers::VOLATILE),
+        Kind::Volatile => memory(Qualifiers::VOLATILE | Qualifiers::COHERENT),
         Kind::Restrict => memory(Qualifiers::RESTRICT),
         Kind::ReadOnly => memory(Qualifiers::NON_WRITABLE),
         Kind::WriteOnly => memory(Qualifiers::NON_READABLE),

@@ -40,13 +40,8 @@ impl Parser<'_> {
         matches!((self.stage(), space), (Stage::Vertex, Space::Input) | (Stage::Fragment, Space::Output))
     }
 
-    pub(super) fn varying(
-        &mut self,
-        declarator: &Declarator<'_>,
-        storage: Storage,
-        decorations: &mut Decorations,
-    ) -> Parsed<Space> {
-        let Declarator { qualifier, name, specifier, .. } = *declarator;
+    /// The space of an input or an output, checked against the stage and the version.
+    pub(super) fn qualified_space(&mut self, qualifier: &Qualifier, storage: Storage) -> Parsed<Space> {
         let (layout, span) = (&qualifier.layout, qualifier.span);
         let Some(space) = self.varying_space(storage) else {
             return self.fail(span, "this stage has no variables with this storage qualifier");
@@ -63,6 +58,18 @@ impl Parser<'_> {
                 self.allow_layout(layout, Ids::NONE, "`attribute` or `varying`", span);
             }
         }
+        Ok(space)
+    }
+
+    pub(super) fn varying(
+        &mut self,
+        declarator: &Declarator<'_>,
+        storage: Storage,
+        decorations: &mut Decorations,
+    ) -> Parsed<Space> {
+        let Declarator { qualifier, name, specifier, .. } = *declarator;
+        let (layout, span) = (&qualifier.layout, qualifier.span);
+        let space = self.qualified_space(qualifier, storage)?;
         let mut ty = specifier.ty;
         if self.is_by_vertex(space, qualifier.qualifiers) {
             let Some(array) = self.b.types.as_array(ty) else {
