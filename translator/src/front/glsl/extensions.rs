@@ -159,6 +159,7 @@ extensions! {
     ExtShaderSubgroupExtendedTypesInt8 = "GL_EXT_shader_subgroup_extended_types_int8", from(310), 140, Native;
     ExtShaderTextureLod = "GL_EXT_shader_texture_lod", ONLY_100, NEVER, Web;
     ExtShadowSamplers = "GL_EXT_shadow_samplers", ONLY_100, NEVER, OpenGl;
+    ExtSharedMemoryBlock = "GL_EXT_shared_memory_block", from(310), 140, Vulkan;
     ExtSubgroupUniformControlFlow = "GL_EXT_subgroup_uniform_control_flow", from(310), 140, Vulkan;
     ExtTerminateInvocation = "GL_EXT_terminate_invocation", from(310), 140, Native;
     ExtTessellationPointSize = "GL_EXT_tessellation_point_size", from(310), NEVER, Native;
@@ -279,7 +280,10 @@ pub fn deferred(name: &str) -> Option<Deferred> {
         _ if is_any(&["tensors"]) => Deferred::Tensors,
         _ if is_any(&["descriptor_heap"]) => Deferred::DescriptorHeaps,
         "AMD" | "ARM" | "INTEL" | "NV" | "QCOM" => Deferred::VendorExtension(name.to_owned()),
-        "EXT" if is_any(&["spirv_intrinsics", "bfloat16", "float_e", "shader_tile_image", "integer_dot_product"]) => {
+        "EXT"
+            if is_any(&["spirv_intrinsics", "bfloat16", "float_e", "shader_tile_image", "integer_dot_product"])
+                || is_any(&["debug_printf", "expect_assume", "long_vector", "texture_offset_non_const"]) =>
+        {
             Deferred::GlslExtension(name.to_owned())
         }
         _ => return None,

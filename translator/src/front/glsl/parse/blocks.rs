@@ -8,7 +8,7 @@ use super::qualifiers::{Qualifier, Storage};
 use super::symbols::{Meaning, Record};
 use super::{Parsed, Parser, gates};
 use crate::front::glsl::{BlockPacking, Flavor, Kind, Resource, Token};
-use crate::ir::{Contents, Decorations, Member, Qualifiers, Space, Span, Struct, Type};
+use crate::ir::{Contents, Decorations, Member, Qualifiers, Space, Span, Stage, Struct, Type};
 
 /// A block as it was written.
 pub(super) struct Written<'q> {
@@ -34,6 +34,7 @@ impl Parser<'_> {
             }
             Some(Storage::Uniform) => (Some(Space::Uniform), &gates::UNIFORM_BLOCKS),
             Some(Storage::Buffer) => (Some(Space::Storage), &gates::STORAGE_BLOCKS),
+            Some(Storage::Shared) if self.stage() == Stage::Compute => (Some(Space::Workgroup), &gates::SHARED_BLOCKS),
             Some(storage @ (Storage::In | Storage::Out)) => (self.varying_space(storage), &gates::VARYING_BLOCKS),
             _ => return self.fail(span, "a block must be `uniform`, `buffer`, `in` or `out`"),
         };
@@ -146,6 +147,8 @@ impl Parser<'_> {
             decorations.qualifiers -= Qualifiers::MEMORY;
             block.members.iter_mut().for_each(|member| member.decorations.qualifiers -= Qualifiers::MEMORY);
         }
+        // All blocks in shared memory start at one address.
+        decorations.qualifiers.set(Qualifiers::ALIASED, space == Space::Workgroup);
         let definition =
             Struct { name: Some(self.name(name.symbol())), members: block.members, is_block: true, source_id: None };
         let has_open_members = definition.members.iter().any(|member| self.is_unsized(member.ty));
@@ -217,7 +220,7 @@ impl Parser<'_> {
         let allowed = Ids::of(&[Id::Packing, Id::MatrixOrder, Id::Align, Id::PushConstant]);
         self.allow_layout(
             layout,
-            allowed.with_if(space != Space::PushConstant, Ids::of(&[Id::Binding, Id::Set])),
+            allowed.with_if(matches!(space, Space::Uniform | Space::Storage), Ids::of(&[Id::Binding, Id::Set])),
             "this block",
             span,
         );

@@ -25,6 +25,7 @@ impl Parser<'_> {
         self.close_subroutines();
         self.check_calls();
         self.check_distances();
+        self.check_shared_memory();
         match self.stage() {
             Stage::Fragment => self.check_fragment_outputs(),
             Stage::Compute => self.check_derivative_group(),
@@ -75,6 +76,18 @@ impl Parser<'_> {
                 && self.b.global(value).is_some_and(|it| it.decorations.built_in == Some(built_in))
         };
         self.stage.built_ins.iter().map(|known| &self.records[known.2]).find(|record| is_it(record.variable.value))
+    }
+
+    fn check_shared_memory(&mut self) {
+        if !self.has(&super::gates::SHARED_BLOCKS) {
+            return;
+        }
+        let shared =
+            self.records.0.iter().filter(|record| self.b.space(record.variable.value) == Some(Space::Workgroup));
+        let loose = shared.clone().find(|record| record.variable.packing.is_none()).map(|record| record.span);
+        if let Some(span) = loose.filter(|_| shared.clone().any(|record| record.variable.packing.is_some())) {
+            self.error(span, "a shader with shared blocks cannot have shared variables outside them");
+        }
     }
 
     fn check_distances(&mut self) {

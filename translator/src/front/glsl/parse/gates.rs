@@ -61,6 +61,7 @@ rules! {
     UNIFORM_BLOCKS: 300, 140, [ArbUniformBufferObject], "a uniform block";
     INSTANCE_NAMES: 300, 150, [], vulkan, "a block's instance name";
     STORAGE_BLOCKS: 310, 430, [ArbShaderStorageBufferObject], "a storage block";
+    SHARED_BLOCKS: NEVER, NEVER, [ExtSharedMemoryBlock], "a shared block";
     VARYING_BLOCKS: 320, 150, [ExtShaderIoBlocks, OesShaderIoBlocks], "an input or output block";
     SEPARATE_SHADERS: NEVER, 410, [ArbSeparateShaderObjects, ExtSeparateShaderObjects], vulkan, "redeclaring this built-in";
     FORMATLESS_IMAGES: NEVER, NEVER, [ExtShaderImageLoadFormatted], "an image that has no format and is not `writeonly`";
