@@ -4,8 +4,8 @@ uniform vec4 colors[4];
 float webgl_value;                   // error: reserved
 struct A { float x; }; struct B { A a; }; struct C { B b; }; struct D { C c; };
 struct E { D d; };                   // error: at most four deep
-out float;                           // error: cannot have these qualifiers
-invariant struct F { float x; };     // error: cannot have these qualifiers
+out float;                           // error: needs GLSL ES 3.00
+invariant struct F { float x; };     // error: only for inputs and outputs
 void touch(inout int i) { }
 void main() {
   for (int i = 0; i < 2; i++) for (float f = 1.0; f > 0.0; f -= 0.5) gl_FragColor += colors[2 * i + 1];
@@ -15,6 +15,6 @@ void main() {
   for (int i = n; i < 2; i++) { }    // error: with a constant value
   for (int i = 0; i < 2; i++) touch(i); // error: cannot be changed in its body
   while (false) { }                  // error: only `for` loops
-  uniform float;                     // error: cannot have these qualifiers
+  uniform float;                     // error: can only be `const` or unqualified
   int rest = n % 2;                  // error: needs GLSL ES 3.00
 }
