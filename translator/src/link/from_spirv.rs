@@ -80,7 +80,10 @@ impl Shader {
         let outputs: Vec<_> = shader.declarations().filter(|it| it.space == Space::Output).collect();
         let weight = |it: &Declaration| {
             let members = it.module.types.members(it.module.types.innermost(it.variable.declared));
-            (it.decorations.offset.is_some() || members.iter().any(|member| member.offset.is_some()), it.variable.is_used)
+            (
+                it.decorations.offset.is_some() || members.iter().any(|member| member.offset.is_some()),
+                it.variable.is_used,
+            )
         };
         let place = |it: &Declaration| Some((it.decorations.location?, it.decorations.component, it.decorations.index));
         let is_hidden = |it: &&Declaration| {
