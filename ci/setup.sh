@@ -1,5 +1,5 @@
 # Sourced by the scripts in this folder, with the repository's root as the current folder.
-# Installs what a Debian or Ubuntu machine lacks to build Shaderproof and run it on lavapipe.
+# Installs what a Debian or Ubuntu machine lacks to build Shaderproof and run it on lavapipe and llvmpipe.
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then
@@ -96,6 +96,6 @@ complete_shaderc() {
 
 # g++ builds the FLIP image metric. The rest are loaded at run time.
 install_packages ca-certificates g++ libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
-    libshaderc1 glslang-tools spirv-tools
+    libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools
 complete_shaderc
 find_rust || install_rust

@@ -1,4 +1,6 @@
-//! Each case of `cases/` on each target, as a test. `SHADERPROOF_DRIVER` takes what `--driver` does.
+//! Each case of `cases/` on each target, as a test.
+//!
+//! `SHADERPROOF_DRIVER` and `SHADERPROOF_GL_DRIVER` take what `--driver` does, for Vulkan and for OpenGL.
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
@@ -11,7 +13,7 @@ use std::{env, thread};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use shaderproof::Error;
 use shaderproof::outcome::SkipReason;
-use shaderproof::route::{Route, Target, Via};
+use shaderproof::route::{Api, Route, Target, Via};
 use shaderproof::run::{DriverChoice, Host, Job, Outcome, Pool, Purpose, Settings, Verdict};
 use shaderproof::suite::{Case, discover};
 
@@ -36,13 +38,16 @@ fn run_trials(host: Host) -> ExitCode {
     let is_chosen = |job: &&Job<'_>| {
         !arguments.is_filtered_out(&Trial::test(name(job), || Ok(())).with_ignored_flag(arguments.ignored))
     };
-    let targets = jobs.iter().filter(is_chosen).map(|job| job.route.target).collect();
-    // The tests of a process share their workers. The pool grows by itself to one for each test thread.
-    let settings = settings(&cases, targets, NonZeroUsize::MIN);
-    let pool = Arc::new(LazyLock::new(move || Pool::start(host, settings?)));
+    // The tests of a process share their workers. A pool grows by itself to one for each test thread.
+    let pools = Api::ALL.map(|api| {
+        let targets =
+            jobs.iter().filter(is_chosen).filter(|job| api_of(job) == api).map(|job| job.route.target).collect();
+        let settings = settings(&cases, api, targets, NonZeroUsize::MIN);
+        Arc::new(LazyLock::new(move || Pool::start(host, settings?)))
+    });
 
     let trial = |listed: &Job<'_>| {
-        let (case, route, pool) = (listed.case.clone(), listed.route, Arc::clone(&pool));
+        let (case, route, pool) = (listed.case.clone(), listed.route, Arc::clone(&pools[api_of(listed) as usize]));
         let test = move || {
             let job = job(&case, route);
             judge(&job, (**pool).as_ref()?.run(&job)?, is_nextest)
@@ -53,12 +58,14 @@ fn run_trials(host: Host) -> ExitCode {
     libtest_mimic::run(&arguments, jobs.iter().map(trial).collect()).exit_code()
 }
 
-/// The control and glslang take only Amber's formats.
+/// glslang takes only Vulkan's GLSL. wgpu's OpenGL backend would test wgpu, and nothing more of ours.
 fn routes(case: &Case) -> impl Iterator<Item = Route> {
-    let is_amber = case.path.extension().is_some_and(|extension| extension == "amber" || extension == "vkscript");
-    let cross_check = Route { target: Target::Spirv, via: Some(Via::Glslang) };
-    let all = Target::ALL.iter().map(|&target| Route::from(target)).chain([cross_check]);
-    all.filter(move |route| is_amber || (route.target != Target::Native && route.via.is_none()))
+    let cross_check = (case.api() == Api::Vulkan).then(|| Route { via: Some(Via::Glslang), ..Target::Spirv.into() });
+    Target::ALL.iter().filter(|&&target| target != Target::WgslOnGl).map(|&target| target.into()).chain(cross_check)
+}
+
+fn api_of(job: &Job<'_>) -> Api {
+    job.route.target.api().unwrap_or_else(|| job.case.api())
 }
 
 fn job(case: &Case, route: Route) -> Job<'_> {
@@ -69,45 +76,55 @@ fn name(job: &Job<'_>) -> String {
     format!("{}@{}", job.case.name, job.route)
 }
 
-fn driver() -> String {
-    env::var("SHADERPROOF_DRIVER").unwrap_or_else(|_| "lavapipe".into())
+fn driver(api: Api) -> String {
+    let (variable, default) = [("SHADERPROOF_DRIVER", "lavapipe"), ("SHADERPROOF_GL_DRIVER", "llvmpipe")][api as usize];
+    env::var(variable).unwrap_or_else(|_| default.into())
 }
 
-fn settings(cases: &[Case], targets: Vec<Target>, jobs: NonZeroUsize) -> Result<Settings, Error> {
-    let drivers = vec![DriverChoice::parse(&driver(), cases)?];
-    Ok(Settings { drivers, variables: Vec::new(), targets, validate: false, timeout: Duration::from_secs(60), jobs })
+fn settings(cases: &[Case], api: Api, targets: Vec<Target>, jobs: NonZeroUsize) -> Result<Settings, Error> {
+    let (drivers, timeout) = (vec![DriverChoice::parse(&driver(api), cases)?], Duration::from_secs(60));
+    Ok(Settings { drivers, variables: Vec::new(), targets, control_apis: vec![api], validate: false, timeout, jobs })
 }
 
 fn find_skips(host: Host, cases: &[Case], jobs: &[Job<'_>]) -> Result<HashSet<String>, Error> {
     let threads = thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut skips = HashSet::new();
-    Pool::start(host, settings(cases, Target::ALL.to_vec(), threads)?)?.run_all(jobs, |job, outcome| {
-        skips.extend(may_skip(job, &outcome).then(|| name(job)));
-        Ok(())
-    })?;
+    for api in Api::ALL {
+        let jobs: Vec<_> = jobs.iter().filter(|job| api_of(job) == api).cloned().collect();
+        let targets = jobs.iter().map(|job| job.route.target).collect();
+        Pool::start(host, settings(cases, api, targets, threads)?)?.run_all(&jobs, |job, outcome| {
+            skips.extend(may_skip(job, &outcome).then(|| name(job)));
+            Ok(())
+        })?;
+    }
     Ok(skips)
 }
 
-/// The control must run every case of our own, unless the device lacks something.
+/// The results that Mesa's OpenGL compiler gets wrong.
+const DRIVER_FAULTS: &str = include_str!("../../ci/expectations/cases.txt");
+
+/// The control must run every case of our own, unless the device lacks something or the case needs our compiler.
 fn may_skip(job: &Job<'_>, outcome: &Outcome) -> bool {
-    outcome
-        .skip
-        .as_ref()
-        .is_some_and(|skip| job.route.target != Target::Native || matches!(skip, SkipReason::DeviceLacks(_)))
+    let is_listed = || DRIVER_FAULTS.lines().any(|line| line.starts_with(&format!("{}/llvmpipe", name(job))));
+    match &outcome.skip {
+        Some(SkipReason::NotImplemented(_)) => job.route.target != Target::Native,
+        Some(_) => true,
+        None => outcome.verdict != Verdict::Pass && is_listed(),
+    }
 }
 
 fn judge(job: &Job<'_>, outcome: Outcome, is_nextest: bool) -> Result<Completion, Failed> {
     match outcome.verdict {
         Verdict::Pass if outcome.checks == 0 => Err("the case checks nothing".into()),
         Verdict::Pass => Ok(Completion::Completed),
-        Verdict::Skip if may_skip(job, &outcome) && !is_nextest => Ok(Completion::ignored_with(outcome.reason)),
+        _ if may_skip(job, &outcome) && !is_nextest => Ok(Completion::ignored_with(outcome.reason)),
         verdict => Err(format!(
             "{verdict} in {}\nFor its images and shaders: shaderproof run {:?} --target {}{} --driver {:?}",
             outcome.explanation(),
             job.case.member.iter().fold(job.case.path.display().to_string(), |file, member| format!("{file}:{member}")),
             job.route.target,
             job.route.via.map_or_else(String::new, |via| format!(" --via {via}")),
-            driver()
+            driver(api_of(job))
         )
         .into()),
     }

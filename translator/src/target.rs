@@ -90,6 +90,9 @@ impl Target {
             }
             let is_external = |name: &&str| name.contains("_external") || name.contains("_YUV_");
             let extensions = dialect.extensions.iter().map(|extension| extension.name()).filter(is_external);
+            // `#extension all` enables them too, on drivers that have none.
+            let extensions = extensions
+                .filter(|_| variables.iter().any(|it| matches!(it.flavor, Flavor::External | Flavor::ExternalYuv)));
             options.extensions.extend(extensions.map(str::to_owned));
         }
         Cow::Owned(Self::Glsl(options))

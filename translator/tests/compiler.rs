@@ -284,7 +284,7 @@ fn linking_for_opengl_changes_no_uniform_or_convention() {
     let linked = program("--link-for gl", vertex, "varying float a; void main() { gl_FragColor = vec4(a); }");
     let vertex = text(&linked, 0);
     assert!(
-        vertex.contains("%z: uniform_constant f32\n") && vertex.contains("location(0)") && !vertex.contains("FAdd"),
+        vertex.contains("%z: uniform_constant f32\n") && !vertex.contains("location(") && !vertex.contains("FAdd"),
         "{vertex}"
     );
     assert!(linked.map.default_blocks.is_empty());

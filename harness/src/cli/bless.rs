@@ -7,7 +7,7 @@ use clap::Args;
 use super::CaseOptions;
 use crate::error::Error;
 use crate::report::terminal::{self, say};
-use crate::route::Target;
+use crate::route::{Api, Target};
 use crate::run::{self, Approval, DriverChoice, Host, Pool, survey};
 
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub(super) fn bless(host: Host, options: &Options) -> Result<ExitCode, Error> {
     let approval = if options.force { Approval::Forced } else { Approval::Agreement };
     let mut settings = options.cases.settings(&cases, vec![Target::Native])?;
     if settings.drivers.is_empty() && approval == Approval::Agreement {
-        settings.drivers = one_driver_of_each_family(host)?;
+        settings.drivers = one_driver_of_each_family(host, &settings.control_apis)?;
     }
     let pool = Pool::start(host, settings)?;
     terminal::drivers(pool.drivers());
@@ -58,12 +58,14 @@ pub(super) fn bless(host: Host, options: &Options) -> Result<ExitCode, Error> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn one_driver_of_each_family(host: Host) -> Result<Vec<DriverChoice>, Error> {
+fn one_driver_of_each_family(host: Host, apis: &[Api]) -> Result<Vec<DriverChoice>, Error> {
     let mut families = Vec::new();
     let mut found = survey(host, Vec::new())?.devices;
+    found.retain(|found| apis.contains(&found.choice.api()));
     found.retain(|found| {
-        let is_first = !families.contains(&found.device.family);
-        families.push(found.device.family.clone());
+        let family = (found.choice.api(), found.device.family.clone());
+        let is_first = !families.contains(&family);
+        families.push(family);
         is_first
     });
     Ok(found.into_iter().map(|found| found.choice).collect())

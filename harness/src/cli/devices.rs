@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::error::Error;
 use crate::report::terminal::say;
-use crate::route::Target;
+use crate::route::Api;
 use crate::run::{DriverChoice, Found, Host, INSTALL_A_DRIVER, survey};
 
 #[derive(Args)]
@@ -36,11 +36,15 @@ pub(super) fn devices(host: Host, options: &Options) -> Result<ExitCode, Error> 
         if survey.devices.iter().all(|found| found.device.driver != "lavapipe") {
             say("\nlavapipe is in the package mesa-vulkan-drivers, or conda-forge's mesa-lavapipe.");
         }
+        if survey.devices.iter().all(|found| found.choice.api() != Api::OpenGl) {
+            say("\nllvmpipe, for glsl and essl, is in the packages libegl1, libegl-mesa0 and libgl1-mesa-dri.");
+        }
         if survey.devices.iter().all(|found| found.device.driver != "swiftshader") {
             say("\nSwiftShader, a second driver family for `bless`, is in Debian's package chromium-common.");
         }
     }
-    Ok(if options.driver.is_empty() || survey.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let is_found = |driver: &String| survey.devices.iter().any(|found| found.argument() == Some(driver));
+    Ok(if options.driver.iter().all(is_found) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn describe(found: &Found) {
@@ -52,8 +56,7 @@ fn describe(found: &Found) {
     if let Some(file) = found.file() {
         say(&format!("    file     {}", file.display()));
     }
-    let runs = |target: &&Target| missing_targets.iter().all(|(missing, _)| missing != *target);
-    let targets: Vec<_> = Target::ALL.iter().filter(runs).map(|target| target.name()).collect();
+    let targets: Vec<_> = found.targets.iter().map(|target| target.name()).collect();
     say(&format!("    targets  {}", if targets.is_empty() { "none".into() } else { targets.join(", ") }));
     for (target, reason) in missing_targets {
         say(&format!("    no {target}: {reason}"));

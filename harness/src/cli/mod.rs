@@ -14,7 +14,7 @@ use clap::{Args, Parser};
 
 use crate::error::Error;
 use crate::report::terminal;
-use crate::route::Target;
+use crate::route::{Api, Target};
 use crate::run::{DriverChoice, DriverVariable, Host, Settings};
 use crate::script::CASE_FILES;
 use crate::suite::{Case, discover};
@@ -74,6 +74,10 @@ impl CaseOptions {
         Ok(Settings {
             drivers: self.driver.iter().map(|driver| DriverChoice::parse(driver, cases)).collect::<Result<_, _>>()?,
             variables: self.driver_env.clone(),
+            control_apis: Api::ALL
+                .into_iter()
+                .filter(|&api| targets.contains(&Target::Native) && cases.iter().any(|case| case.api() == api))
+                .collect(),
             targets,
             validate: self.validate,
             timeout: self.timeout,

@@ -1,5 +1,6 @@
 //! `shaderproof run`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,16 +10,16 @@ use super::CaseOptions;
 use crate::error::Error;
 use crate::report::terminal::Progress;
 use crate::route::{Route, Target, Via};
-use crate::run::{Baseline, Host, Job, Pool, Purpose, Record, Results, Verdict};
+use crate::run::{Baseline, Driver, Host, Job, Pool, Purpose, Record, Results, Verdict};
 
 pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
     improvements, and 1 for a regression, an error, or a run that judged nothing.";
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// The targets: native, spirv, vulkan-glsl, wgsl [default: all that this machine can run]
+    /// The targets: native, spirv, vulkan-glsl, glsl, essl, wgsl; or with a version, as glsl+330 [default: all that this machine can run]
     #[arg(long, value_name = "T[,T...]", value_delimiter = ',')]
-    target: Vec<Target>,
+    target: Vec<Route>,
     #[command(flatten)]
     cases: CaseOptions,
     /// Take GLSL through an outside front end, and add its name to the target's
@@ -57,13 +58,20 @@ pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
         return Err(Error::Usage(format!("there are too few cases for shard {} to have one", index + 1)));
     }
     let baseline = Baseline::read(&options.baseline)?;
-    let pool = Pool::start(host, options.cases.settings(&cases, options.target.clone())?)?;
+    let pool =
+        Pool::start(host, options.cases.settings(&cases, options.target.iter().map(|route| route.target).collect())?)?;
     let mut results = Results::new(&pool, baseline, &options.output)?;
 
     let mut jobs = Vec::new();
     for (driver, found) in pool.drivers().iter().enumerate() {
+        let routes = routes(options, found);
+        let has_other_api = pool.drivers().iter().any(|other| other.api() != found.api());
         for case in &cases {
-            let routes = found.targets.iter().map(|&target| Route { target, via: options.via });
+            // The control runs a case only on the API that it was written for, unless the run has no such driver.
+            let routes = routes
+                .iter()
+                .copied()
+                .filter(|route| !(route.target == Target::Native && has_other_api && case.api() != found.api()));
             jobs.extend(routes.map(|route| Job { case, route, driver, purpose: Purpose::Judge }));
         }
     }
@@ -72,6 +80,18 @@ pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
     let records = results.finish(ran.as_ref().err())?;
     progress.finish(&records, ran.is_ok());
     ran.and_then(|()| exit_status(&records))
+}
+
+/// Each target of `driver`, in each version that was asked for.
+fn routes(options: &Options, driver: &Driver) -> Vec<Route> {
+    let mut routes = Vec::new();
+    for &target in &driver.targets {
+        let mut versions: BTreeSet<_> =
+            options.target.iter().filter(|asked| asked.target == target).map(|asked| asked.version).collect();
+        versions.extend(versions.is_empty().then_some(None));
+        routes.extend(versions.into_iter().map(|version| Route { target, version, via: options.via }));
+    }
+    routes
 }
 
 fn exit_status(records: &[Record]) -> Result<ExitCode, Error> {

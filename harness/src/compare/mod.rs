@@ -1,5 +1,6 @@
 //! All judging: a script's own probes, and whole images and buffers against references.
 
+mod build;
 mod likeness;
 mod output;
 mod picture;
@@ -11,6 +12,7 @@ mod tolerance;
 
 use std::fmt;
 
+pub use build::judge_build;
 pub use output::{Output, ReferenceError};
 pub use probe::{judge, judge_answer, judge_pixels, judge_values};
 pub use tolerance::{Tolerance, compare};

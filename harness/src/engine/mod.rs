@@ -1,10 +1,10 @@
 //! The interface to whatever runs shaders. Engines execute and read back; they never judge.
 
+pub mod gl;
 pub mod vulkan;
-
 pub mod wgpu;
 
-use shaderproof_translator::back::{BindingMap, wgsl};
+use shaderproof_translator::back::{BindingMap, glsl, wgsl};
 
 use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{BufferId, Clear, Dispatch, Draw, Plane, Script, Stage};
@@ -14,8 +14,19 @@ use crate::script::{BufferId, Clear, Dispatch, Draw, Plane, Script, Stage};
 pub enum ShaderCode {
     /// A SPIR-V module.
     Spirv(Vec<u32>),
+    /// GLSL or GLSL ES for OpenGL.
+    Glsl(Box<GlslModule>),
     /// A WGSL module.
     Wgsl(Box<WgslModule>),
+}
+
+/// GLSL with what the translator says of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GlslModule {
+    /// The text.
+    pub code: String,
+    /// What it declares, and where each of the script's descriptors goes.
+    pub interface: glsl::Interface,
 }
 
 /// WGSL with what the translator says of it.
@@ -68,6 +79,16 @@ pub enum EngineError {
     /// The device is gone, and the engine must not be used again.
     #[error("device lost: {0}")]
     DeviceLost(String),
+}
+
+/// The skip for something that no device of an engine's API can do.
+fn inexpressible(feature: impl Into<String>) -> EngineError {
+    SkipReason::TargetCannotExpress(feature.into()).into()
+}
+
+/// The skip for something that another device might do.
+fn lacks(feature: impl Into<String>) -> EngineError {
+    SkipReason::DeviceLacks(feature.into()).into()
 }
 
 impl From<EngineError> for Stop {

@@ -1,10 +1,12 @@
 //! Walking a script's commands over an engine.
 
 mod memory;
+mod opengl;
 #[cfg(test)]
 mod tests;
 
 use self::memory::Memory;
+pub use self::opengl::execute_on_opengl;
 use crate::compare::{self, Mismatch, Output};
 use crate::engine::{Engine, RoutedProgram, Session};
 use crate::outcome::{Step, Stop};

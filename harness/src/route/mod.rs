@@ -1,6 +1,7 @@
 //! From a case's shaders to what an engine loads: outside compilers, and our translator between them.
 
 mod front;
+mod glsl;
 mod includes;
 mod opengl;
 pub mod prefix;
@@ -10,13 +11,14 @@ mod tools;
 mod translate;
 mod wgsl;
 
-pub use opengl::RoutedCase;
+pub use opengl::{RoutedCase, Translated};
 use shaderproof_translator::ir::Module;
 pub use target::{Api, Route, Target, UnknownTarget, Via};
 pub use tools::ToolStatus;
 
 use self::source::Sources;
 use self::tools::Tools;
+use crate::engine::gl::Implementation;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
 use crate::outcome::{Step, Stop};
 use crate::script::{ProgramStage, Script};
@@ -60,8 +62,16 @@ impl Router {
     }
 
     /// Takes every program of `script` to the route's target. `on_step` hears each step start, so that a crash can be placed.
-    pub fn route(&mut self, script: &Script, route: Route, on_step: &mut dyn FnMut(Step)) -> Routed {
-        Trip::new(self, script, route, on_step).finish()
+    ///
+    /// `glsl` and `essl` write for what `opengl` can do.
+    pub fn route(
+        &mut self,
+        script: &Script,
+        route: Route,
+        opengl: Option<&Implementation>,
+        on_step: &mut dyn FnMut(Step),
+    ) -> Routed {
+        Trip { opengl, ..Trip::new(self, script, route, on_step) }.finish()
     }
 }
 
@@ -72,6 +82,7 @@ struct Trip<'a> {
     route: Route,
     /// The module of each [linked](crate::script::Source::Linked) shader.
     linked: Vec<Module>,
+    opengl: Option<&'a Implementation>,
     /// Whether each translation must pass a validator.
     validate: bool,
     on_step: &'a mut dyn FnMut(Step),
@@ -80,7 +91,16 @@ struct Trip<'a> {
 
 impl<'a> Trip<'a> {
     fn new(router: &'a mut Router, script: &'a Script, route: Route, on_step: &'a mut dyn FnMut(Step)) -> Self {
-        Self { validate: router.validate, router, script, route, linked: Vec::new(), on_step, emitted: Vec::new() }
+        Self {
+            validate: router.validate,
+            router,
+            script,
+            route,
+            linked: Vec::new(),
+            opengl: None,
+            on_step,
+            emitted: Vec::new(),
+        }
     }
 
     fn finish(mut self) -> Routed {
@@ -92,7 +112,11 @@ impl<'a> Trip<'a> {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Spirv => self.stage_by_stage(Self::spirv),
             Target::VulkanGlsl => self.stage_by_stage(Self::vulkan_glsl),
-            Target::Wgsl => self.script.programs.iter().map(|program| self.wgsl(program)).collect(),
+            Target::Glsl | Target::Essl => {
+                let driver = self.opengl.ok_or_else(|| Stop::fail(Step::Translate, "GLSL needs an OpenGL driver"))?;
+                self.script.programs.iter().map(|program| self.glsl(program, driver)).collect()
+            }
+            Target::Wgsl | Target::WgslOnGl => self.script.programs.iter().map(|program| self.wgsl(program)).collect(),
         }
     }
 

@@ -3,32 +3,54 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// The API that runs a target's shaders.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// The API of a driver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Api {
-    /// Vulkan, through ash.
+    /// Vulkan.
     Vulkan,
-    /// WebGPU, through wgpu.
-    Wgpu,
+    /// OpenGL and OpenGL ES, through EGL.
+    OpenGl,
+}
+
+impl Api {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Vulkan, Self::OpenGl];
+}
+
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Vulkan => "Vulkan",
+            Self::OpenGl => "OpenGL",
+        })
+    }
 }
 
 /// What a case's shaders are turned into before they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
-    /// The control: the shaders as Amber would give them to the driver, without our translator.
+    /// The control: the shaders as the case's own tool would give them to the driver, without our translator.
     Native,
     /// Our SPIR-V.
     Spirv,
     /// Our Vulkan GLSL, compiled by glslang.
     VulkanGlsl,
+    /// Our GLSL, on OpenGL.
+    Glsl,
+    /// Our GLSL ES, on OpenGL ES.
+    Essl,
     /// Our WGSL.
     Wgsl,
+    /// Our WGSL, on wgpu's OpenGL backend.
+    #[serde(rename = "wgsl+gl")]
+    WgslOnGl,
 }
 
 impl Target {
     /// Every target, the control first.
-    pub const ALL: &[Self] = &[Self::Native, Self::Spirv, Self::VulkanGlsl, Self::Wgsl];
+    pub const ALL: &[Self] =
+        &[Self::Native, Self::Spirv, Self::VulkanGlsl, Self::Glsl, Self::Essl, Self::Wgsl, Self::WgslOnGl];
 
     /// The spelling in `--target` and in results.
     pub fn name(self) -> &'static str {
@@ -36,15 +58,36 @@ impl Target {
             Self::Native => "native",
             Self::Spirv => "spirv",
             Self::VulkanGlsl => "vulkan-glsl",
+            Self::Glsl => "glsl",
+            Self::Essl => "essl",
             Self::Wgsl => "wgsl",
+            Self::WgslOnGl => "wgsl+gl",
         }
     }
 
-    /// The API that runs it.
-    pub fn api(self) -> Api {
+    /// The API of the drivers that it is meant for. The control runs a case on the API that it was written for.
+    pub fn api(self) -> Option<Api> {
         match self {
-            Self::Native | Self::Spirv | Self::VulkanGlsl => Api::Vulkan,
-            Self::Wgsl => Api::Wgpu,
+            Self::Native => None,
+            Self::Spirv | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
+            Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
+        }
+    }
+
+    /// What asking for it means on a driver of `api`, if anything.
+    pub fn on(self, api: Api) -> Option<Self> {
+        match (self, api) {
+            (Self::Wgsl, Api::OpenGl) => Some(Self::WgslOnGl),
+            _ => self.api().is_none_or(|own| own == api).then_some(self),
+        }
+    }
+
+    /// The versions of its language that can be chosen.
+    fn versions(self) -> &'static [u16] {
+        match self {
+            Self::Glsl => &[110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460],
+            Self::Essl => &[100, 300, 310, 320],
+            _ => &[],
         }
     }
 }
@@ -75,22 +118,41 @@ impl fmt::Display for Via {
 pub struct Route {
     /// The target.
     pub target: Target,
+    /// The `#version` that `glsl` or `essl` writes, if it is not left to the case and the driver.
+    pub version: Option<u16>,
     /// What takes the place of our GLSL front end. The control has no use for either.
     pub via: Option<Via>,
 }
 
 impl From<Target> for Route {
     fn from(target: Target) -> Self {
-        Self { target, via: None }
+        Self { target, version: None, via: None }
     }
 }
 
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.via.filter(|_| self.target != Target::Native) {
-            Some(via) => write!(f, "{}+{via}", self.target),
-            None => self.target.fmt(f),
-        }
+        write!(f, "{}", self.target)?;
+        self.version.iter().try_for_each(|version| write!(f, "+{version}"))?;
+        self.via.iter().filter(|_| self.target != Target::Native).try_for_each(|via| write!(f, "+{via}"))
+    }
+}
+
+/// Reads a target's name, with a version after a `+` if it takes one.
+impl FromStr for Route {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let versioned = |(name, rest): (&str, _)| {
+            Some((name.parse().ok().filter(|own: &Target| !own.versions().is_empty())?, rest))
+        };
+        let Some((target, version)) = text.split_once('+').and_then(versioned) else {
+            return text.parse::<Target>().map(Self::from).map_err(|unknown| unknown.to_string());
+        };
+        let known = target.versions().iter().copied().find(|known| known.to_string() == version);
+        let version =
+            known.ok_or_else(|| format!("`{version}` is not one of {target}'s versions, {:?}", target.versions()))?;
+        Ok(Self { version: Some(version), ..target.into() })
     }
 }
 

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::route::Api;
+
 /// One device of a driver. This is stored in `results.json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -49,7 +51,7 @@ pub enum Selector {
 
 impl Selector {
     /// The index of the chosen device, or why there is none.
-    pub(super) fn select(&self, devices: &[Device]) -> Result<usize, String> {
+    pub(super) fn select(&self, devices: &[Device], api: Api) -> Result<usize, String> {
         let holds = |text: &str, part: &str| text.to_lowercase().contains(&part.to_lowercase());
         let candidates = devices.iter().enumerate().filter(|&(index, device)| match self {
             Self::Best => true,
@@ -60,7 +62,7 @@ impl Selector {
         best.map(|(index, _)| index).ok_or_else(|| {
             let names: Vec<_> = devices.iter().map(|device| format!("{} [{}]", device.name, device.driver)).collect();
             if names.is_empty() {
-                "no Vulkan device was found".into()
+                format!("no {api} device was found")
             } else {
                 format!("no such device among {}", names.join(", "))
             }
@@ -86,10 +88,10 @@ mod tests {
             device("AMD Radeon", "radv", DeviceKind::Discrete),
         ];
         for count in 1..=devices.len() {
-            assert_eq!(Selector::Best.select(&devices[..count]), Ok(count - 1));
+            assert_eq!(Selector::Best.select(&devices[..count], Api::Vulkan), Ok(count - 1));
         }
-        assert_eq!(Selector::Named("INTEL".into()).select(&devices), Ok(2));
-        assert_eq!(Selector::Named("lavapipe".into()).select(&devices), Ok(1));
-        assert!(Selector::Named("nvidia".into()).select(&devices).is_err());
+        assert_eq!(Selector::Named("INTEL".into()).select(&devices, Api::Vulkan), Ok(2));
+        assert_eq!(Selector::Named("lavapipe".into()).select(&devices, Api::Vulkan), Ok(1));
+        assert!(Selector::Named("nvidia".into()).select(&devices, Api::Vulkan).is_err());
     }
 }

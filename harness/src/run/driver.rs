@@ -9,15 +9,26 @@ use std::{env, fmt, fs};
 use serde::{Deserialize, Serialize};
 
 use super::device::Selector;
+use super::worker::describe::{SOFTWARE_RENDERERS, is_vulkan_name};
 use crate::error::{AtPath, Error};
+use crate::route::Api;
 use crate::suite::{Case, DriverEntry, Suite};
 
 /// What to tell someone who has no driver.
-pub const INSTALL_A_DRIVER: &str = "Install a Vulkan driver. On Debian or Ubuntu, `apt-get install libvulkan1 \
-    mesa-vulkan-drivers` adds lavapipe, which needs no GPU.";
+pub const INSTALL_A_DRIVER: &str = "On Debian or Ubuntu, `apt-get install libvulkan1 mesa-vulkan-drivers` adds \
+    lavapipe for Vulkan, and `apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri` adds llvmpipe for OpenGL. Neither \
+    needs a GPU.";
 
-/// The variables, old and new, that tell the Vulkan loader which drivers to load.
-const MANIFEST_VARIABLES: [&str; 2] = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"];
+/// The variables, old and new, that tell an API's loader which drivers to load.
+fn manifest_variables(api: Api) -> &'static [&'static str] {
+    match api {
+        Api::Vulkan => &["VK_ICD_FILENAMES", "VK_DRIVER_FILES"],
+        Api::OpenGl => &["__EGL_VENDOR_LIBRARY_FILENAMES"],
+    }
+}
+
+/// The variable that selects among Mesa's OpenGL drivers for the CPU, of which EGL lists only one.
+const GALLIUM_DRIVER: &str = "GALLIUM_DRIVER";
 
 /// Drivers that packages install where the loader does not look, by short name.
 const UNLISTED_DRIVERS: [(&str, &str); 2] = [
@@ -93,13 +104,22 @@ pub struct DriverChoice {
     pub(super) label: Option<Label>,
     /// The one manifest to load. Without one, the loader looks where it usually does.
     pub(super) file: Option<PathBuf>,
+    /// Absent until a file or a run has decided it.
+    pub(super) api: Option<Api>,
     pub(super) selector: Selector,
     pub(super) variables: BTreeMap<String, String>,
 }
 
 impl Default for DriverChoice {
     fn default() -> Self {
-        Self { argument: None, label: None, file: None, selector: Selector::Best, variables: BTreeMap::new() }
+        Self {
+            argument: None,
+            label: None,
+            file: None,
+            api: None,
+            selector: Selector::Best,
+            variables: BTreeMap::new(),
+        }
     }
 }
 
@@ -118,40 +138,75 @@ impl DriverChoice {
         if rest.is_empty() {
             Err(Error::Usage(format!("--driver {argument:?} names no file or device")))
         } else if rest.to_lowercase().ends_with(".json") || (rest.contains('/') && Path::new(rest).exists()) {
-            Ok(Self { label, file: Some(manifest(Path::new(rest))?), ..asked })
+            Self { label, ..asked }.with_manifest(Path::new(rest))
         } else {
             Ok(Self { label, selector: Selector::Named(rest.into()), ..asked })
         }
     }
 
     fn defined_by(self, suite: &Suite, entry: &DriverEntry) -> Result<Self, Error> {
-        Ok(Self {
-            file: entry.file.as_ref().map(|file| manifest(&suite.root().join(file))).transpose()?,
-            selector: entry.device.clone().map_or(Selector::Best, Selector::Named),
-            variables: entry.env.clone(),
-            ..self
-        })
+        let selector = entry.device.clone().map_or(Selector::Best, Selector::Named);
+        let choice = Self { selector, variables: entry.env.clone(), ..self };
+        entry.file.iter().try_fold(choice, |choice, file| choice.with_manifest(&suite.root().join(file)))
     }
 
-    /// The installed drivers that the loader does not know of, unless the user has told it which to use.
+    fn with_manifest(self, file: &Path) -> Result<Self, Error> {
+        manifest(file).map(|(file, api)| Self { file: Some(file), api: Some(api), ..self })
+    }
+
+    /// The API of its driver, once that is decided.
+    pub fn api(&self) -> Api {
+        self.api.unwrap_or(Api::Vulkan)
+    }
+
+    /// A choice for each API of `wanted` that it may mean. A driver's short name means another API's device only if
+    /// that API is `needed`, as `llvmpipe` does lavapipe's.
+    pub(super) fn for_each_api(&self, wanted: &[Api], needed: &[Api]) -> Vec<Self> {
+        let named = match &self.selector {
+            Selector::Named(name) if is_vulkan_name(name) => Some(Api::Vulkan),
+            Selector::Named(name) if SOFTWARE_RENDERERS.contains(&name.to_lowercase().as_str()) => Some(Api::OpenGl),
+            _ => None,
+        };
+        let apis = match (self.api, named) {
+            (Some(api), _) | (None, Some(api @ Api::Vulkan)) => vec![api],
+            (None, Some(own)) if needed.contains(&Api::Vulkan) => {
+                wanted.iter().copied().filter(|api| *api == own || needed.contains(api)).collect()
+            }
+            (None, Some(own)) => vec![own],
+            (None, None) => wanted.to_vec(),
+        };
+        apis.into_iter().map(|api| Self { api: Some(api), ..self.clone() }).collect()
+    }
+
+    /// The installed drivers that a loader does not list, unless the user has told it which to use.
     pub(super) fn unlisted() -> impl Iterator<Item = Self> {
-        let overridden = MANIFEST_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+        let overridden = manifest_variables(Api::Vulkan).iter().any(|name| env::var_os(name).is_some());
+        let named = |name: &str, api| Self { argument: Some(name.into()), api: Some(api), ..Self::default() };
         let installed = UNLISTED_DRIVERS.into_iter().filter(move |(_, file)| !overridden && Path::new(file).exists());
-        installed.map(|(name, file)| Self { argument: Some(name.into()), file: Some(file.into()), ..Self::default() })
+        let softpipe = env::var_os(GALLIUM_DRIVER).is_none().then(|| Self {
+            selector: Selector::Named("softpipe".into()),
+            variables: [(GALLIUM_DRIVER.into(), "softpipe".into())].into(),
+            ..named("softpipe", Api::OpenGl)
+        });
+        installed.map(move |(name, file)| Self { file: Some(file.into()), ..named(name, Api::Vulkan) }).chain(softpipe)
     }
 
     /// Where else to look for a device that was asked for by name, if the loader's drivers lack it.
     pub(super) fn fallback(&self) -> Option<Self> {
-        let (Selector::Named(part), None) = (&self.selector, &self.file) else { return None };
-        let mut unlisted = Self::unlisted();
-        let found =
-            unlisted.find(|other| other.argument.as_ref().is_some_and(|name| name.contains(&part.to_lowercase())))?;
-        Some(Self { file: found.file, ..self.clone() })
+        let Selector::Named(part) = &self.selector else { return None };
+        if self.file.is_some() || self.variables.contains_key(GALLIUM_DRIVER) {
+            return None;
+        }
+        let is_meant = |other: &Self| other.argument.as_ref().is_some_and(|name| name.contains(&part.to_lowercase()));
+        let Self { file, mut variables, .. } = Self::unlisted().filter(|other| other.api == self.api).find(is_meant)?;
+        variables.extend(self.variables.clone());
+        Some(Self { file, variables, ..self.clone() })
     }
 
     /// What a worker for this driver adds to the runner's environment.
     pub(super) fn environment(&self) -> Vec<(OsString, OsString)> {
-        let manifests = self.file.iter().flat_map(|file| MANIFEST_VARIABLES.map(|name| (name.into(), file.into())));
+        let names = manifest_variables(self.api());
+        let manifests = self.file.iter().flat_map(|file| names.iter().map(move |name| (name.into(), file.into())));
         manifests.chain(self.variables.iter().map(|(name, value)| (name.into(), value.into()))).collect()
     }
 
@@ -164,15 +219,17 @@ impl DriverChoice {
     }
 }
 
-/// The absolute path of a driver's manifest, which the loader would pass over in silence if it were unusable.
-fn manifest(file: &Path) -> Result<PathBuf, Error> {
+/// The absolute path and the API of a driver's manifest, which a loader would pass over in silence if it were unusable.
+fn manifest(file: &Path) -> Result<(PathBuf, Api), Error> {
     let json: Option<serde_json::Value> = serde_json::from_slice(&fs::read(file).at(file)?).ok();
     let absolute = path::absolute(file).at(file)?;
-    if json.is_none_or(|json| json.pointer("/ICD/library_path").is_none()) {
+    let has = |key| json.as_ref().is_some_and(|json| json.pointer(key).is_some());
+    if !has("/ICD/library_path") {
         Err(Error::Usage(format!("{}: not a driver's JSON manifest (it has no ICD.library_path)", file.display())))
     } else if env::join_paths([&absolute]).is_err() {
-        Err(Error::Usage(format!("{}: the Vulkan loader cannot take a path with a colon", absolute.display())))
+        Err(Error::Usage(format!("{}: a driver's loader cannot take a path with a colon", absolute.display())))
     } else {
-        Ok(absolute)
+        // EGL's manifests are Vulkan's without a version.
+        Ok((absolute, if has("/ICD/api_version") { Api::Vulkan } else { Api::OpenGl }))
     }
 }

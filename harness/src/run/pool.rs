@@ -15,7 +15,7 @@ use super::results::{Outcome, Tool};
 use super::supervise::{OPEN_LIMIT, Starting, Worker};
 use crate::error::Error;
 use crate::route::prefix::ValidationLayers;
-use crate::route::{Route, Target};
+use crate::route::{Api, Route, Target};
 use crate::suite::Case;
 
 /// How many workers in a row may fail to begin a case before the driver counts as gone.
@@ -24,18 +24,40 @@ const ATTEMPTS: usize = 3;
 /// What to run on, and how.
 #[derive(Clone, Debug)]
 pub struct Settings {
-    /// The drivers. Empty means the best device.
+    /// The drivers. Empty means the best device of each API.
     pub drivers: Vec<DriverChoice>,
     /// Environment variables for some of them.
     pub variables: Vec<DriverVariable>,
-    /// The targets that each driver must have. Empty means whichever it has.
+    /// The targets. Each driver must have those of its API. Empty means whichever it has.
     pub targets: Vec<Target>,
+    /// The APIs that the cases were written for, on which the control runs them.
+    pub control_apis: Vec<Api>,
     /// Whether validation errors fail a case.
     pub validate: bool,
     /// The limit for one case on one target.
     pub timeout: Duration,
     /// How many cases run at once.
     pub jobs: NonZeroUsize,
+}
+
+impl Settings {
+    /// The APIs that the run has a use for, and those of them that a target which was asked for cannot do without.
+    fn apis(&self) -> (Vec<Api>, Vec<Api>) {
+        let needed: Vec<_> =
+            Api::ALL.into_iter().filter(|&api| self.targets.iter().any(|target| target.api() == Some(api))).collect();
+        let has_control = |api| self.targets.contains(&Target::Native) && self.control_apis.contains(api);
+        let is_wanted = |api| self.targets.is_empty() || needed.contains(api) || has_control(api);
+        (Api::ALL.iter().filter(|&api| is_wanted(api)).copied().collect(), needed.clone())
+    }
+
+    /// The targets to run on a driver. One that nobody named does not run `wgsl` a second time, on OpenGL.
+    fn targets_of(&self, choice: &DriverChoice) -> Vec<Target> {
+        let is_asked = |target: &Target| match target {
+            Target::WgslOnGl if choice.argument.is_none() => self.targets.contains(target),
+            _ => self.targets.is_empty() || self.targets.iter().any(|asked| asked.on(choice.api()) == Some(*target)),
+        };
+        Target::ALL.iter().copied().filter(|target| target.on(choice.api()) == Some(*target)).filter(is_asked).collect()
+    }
 }
 
 /// A driver that has been found and works.
@@ -67,6 +89,13 @@ pub struct Job<'a> {
     pub purpose: Purpose,
 }
 
+impl Driver {
+    /// Its API.
+    pub fn api(&self) -> Api {
+        self.choice.api()
+    }
+}
+
 enum Spare {
     Starting(Starting),
     Ready(Worker),
@@ -88,17 +117,23 @@ impl Pool {
         if choices.is_empty() {
             choices.push(DriverChoice::default());
         }
+        let (wanted, needed) = launcher.settings.apis();
         let mut started = Vec::new();
-        for mut choice in choices {
-            if let Some(label) = choice.label.clone() {
-                launcher.add_variables(&mut choice, &label);
+        for asked in choices {
+            let mut meanings = Vec::new();
+            for mut choice in asked.for_each_api(&wanted, &needed) {
+                if let Some(label) = choice.label.clone() {
+                    launcher.add_variables(&mut choice, &label);
+                }
+                // Jobs come in the order of the drivers, so only the first needs all its workers now.
+                let count = if started.is_empty() && meanings.is_empty() { launcher.settings.jobs.get() } else { 1 };
+                meanings.push((launcher.launch_many(&choice, count)?, choice));
             }
-            // Jobs come in the order of the drivers, so only the first needs all its workers now.
-            let count = if started.is_empty() { launcher.settings.jobs.get() } else { 1 };
-            started.push((launcher.launch_many(&choice, count)?, choice));
+            started.push(meanings);
         }
-        let found = started.into_iter().map(|(workers, choice)| launcher.find(choice, workers));
-        let (drivers, spares): (Vec<_>, Vec<_>) = found.collect::<Result<_, _>>()?;
+        let found = started.into_iter().map(|meanings| launcher.find_any(meanings, &needed));
+        let (drivers, spares): (Vec<_>, Vec<_>) = found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().unzip();
+        check_targets(&drivers, &launcher.settings.targets)?;
         check_labels(&drivers, &launcher.settings.variables)?;
         Ok(Self { drivers, spares: Mutex::new(spares), launcher })
     }
@@ -183,6 +218,27 @@ fn task(job: &Job<'_>) -> Task {
     }
 }
 
+fn check_targets(drivers: &[Driver], asked: &[Target]) -> Result<(), Error> {
+    let runs =
+        |driver: &Driver, target: Target| target.on(driver.api()).is_some_and(|own| driver.targets.contains(&own));
+    let is_missing = |&target: &Target| !drivers.iter().any(|driver| runs(driver, target));
+    if let Some((target, api)) =
+        asked.iter().copied().filter(is_missing).find_map(|target| Some((target, target.api()?)))
+    {
+        return Err(Error::Usage(format!(
+            "the target {target} runs on {api}, and no --driver names a driver for that"
+        )));
+    }
+    match drivers.iter().find(|driver| driver.targets.is_empty()) {
+        Some(idle) => Err(Error::Usage(format!(
+            "{} is a driver for {}, which none of the targets runs on",
+            idle.label,
+            idle.api()
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn check_labels(drivers: &[Driver], variables: &[DriverVariable]) -> Result<(), Error> {
     let count = |label: &Label| drivers.iter().filter(|driver| driver.label == *label).count();
     if let Some(Driver { label, .. }) = drivers.iter().find(|driver| count(&driver.label) > 1) {
@@ -212,15 +268,14 @@ impl Launcher {
         Ok(Self { settings, layers })
     }
 
-    fn targets(&self) -> Vec<Target> {
-        let asked = &self.settings.targets;
-        Target::ALL.iter().copied().filter(|target| asked.is_empty() || asked.contains(target)).collect()
-    }
-
     fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
         let layers = self.layers.iter().flat_map(ValidationLayers::environment);
-        let open =
-            Open { selector: choice.selector.clone(), targets: self.targets(), validate: self.settings.validate };
+        let open = Open {
+            api: choice.api(),
+            selector: choice.selector.clone(),
+            targets: self.settings.targets_of(choice),
+            validate: self.settings.validate,
+        };
         Starting::new(layers.chain(choice.environment()).collect(), open)
     }
 
@@ -244,6 +299,32 @@ impl Launcher {
         choice.variables != before
     }
 
+    /// Finds what one `--driver` means in each API. A label can name only one driver, so it goes to the first.
+    fn find_any(
+        &self,
+        meanings: Vec<(Vec<Starting>, DriverChoice)>,
+        needed: &[Api],
+    ) -> Result<Vec<(Driver, Vec<Spare>)>, Error> {
+        let (mut found, mut absent) = (Vec::new(), Vec::new());
+        for (workers, choice) in meanings {
+            if choice.label.is_some() && !found.is_empty() {
+                break;
+            }
+            match self.find(choice.clone(), workers) {
+                Ok(driver) => found.push(driver),
+                Err(error) if choice.argument.is_none() && needed.contains(&choice.api()) => return Err(error),
+                Err(error) => absent.push((choice, error)),
+            }
+        }
+        let Some((first, _)) = found.first_mut() else { return Err(absent.swap_remove(0).1) };
+        for (choice, error) in absent.iter().filter(|(choice, _)| choice.argument.is_none()) {
+            let reason = error.to_string().lines().next().unwrap_or_default().to_owned();
+            let lost = self.settings.targets_of(choice).into_iter().filter(|target| target.api().is_some());
+            first.missing_targets.extend(lost.map(|target| (target, reason.clone())));
+        }
+        Ok(found)
+    }
+
     /// Learns what `choice` is from the first of its `workers`.
     fn find(&self, mut choice: DriverChoice, mut workers: Vec<Starting>) -> Result<(Driver, Vec<Spare>), Error> {
         let count = workers.len();
@@ -258,7 +339,7 @@ impl Launcher {
         }
 
         let Opened { missing_targets, tools, .. } = opened;
-        let mut targets = self.targets();
+        let mut targets = self.settings.targets_of(&choice);
         targets.retain(|target| missing_targets.iter().all(|(missing, _)| missing != target));
         if let Some((target, reason)) = missing_targets.first()
             && (targets.is_empty() || !self.settings.targets.is_empty())

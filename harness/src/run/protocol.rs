@@ -11,7 +11,7 @@ use super::device::{Device, Selector};
 use super::results::Tool;
 use crate::compare::Tolerance;
 use crate::outcome::{Step, Stop};
-use crate::route::{Route, Target};
+use crate::route::{Api, Route, Target};
 
 /// The first argument of a process that is to serve as a worker.
 pub(crate) const WORKER_ARGUMENT: &str = "--shaderproof-worker";
@@ -26,6 +26,7 @@ pub(super) enum Request {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Open {
+    pub api: Api,
     pub selector: Selector,
     pub targets: Vec<Target>,
     pub validate: bool,

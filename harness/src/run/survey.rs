@@ -10,7 +10,7 @@ use super::protocol::{Open, Opened};
 use super::results::Tool;
 use super::supervise::{OPEN_LIMIT, Starting};
 use crate::error::Error;
-use crate::route::Target;
+use crate::route::{Api, Target};
 
 /// What the machine has.
 #[derive(Debug, Default)]
@@ -30,13 +30,20 @@ pub struct Found {
     pub device: Device,
     /// Whether a run without `--driver` uses it.
     pub is_default: bool,
-    /// The targets that it cannot run, each with the reason.
+    /// The targets that it can run.
+    pub targets: Vec<Target>,
+    /// The other targets of its API, each with the reason.
     pub missing_targets: Vec<(Target, String)>,
     /// Selects it for a run.
     pub choice: DriverChoice,
 }
 
 impl Found {
+    /// The `--driver` that led to it.
+    pub fn argument(&self) -> Option<&String> {
+        self.choice.argument.as_ref()
+    }
+
     /// The driver's manifest, if it is not one that the loader finds by itself.
     pub fn file(&self) -> Option<&PathBuf> {
         self.choice.file.as_ref()
@@ -49,10 +56,10 @@ pub fn survey(_: Host, mut choices: Vec<DriverChoice>) -> Result<Survey, Error> 
         choices.extend(iter::once(DriverChoice::default()).chain(DriverChoice::unlisted()));
     }
     let mut survey = Survey::default();
-    for choice in choices {
+    for choice in choices.iter().flat_map(|choice| choice.for_each_api(&Api::ALL, &[])) {
         let devices = survey.open(choice.clone())?;
         if choice.selector == Selector::Best {
-            let best = choice.selector.select(&devices).ok();
+            let best = choice.selector.select(&devices, choice.api()).ok();
             for index in (0..devices.len()).filter(|&index| Some(index) != best) {
                 survey.open(DriverChoice { selector: Selector::Index(index), ..choice.clone() })?;
             }
@@ -64,7 +71,10 @@ pub fn survey(_: Host, mut choices: Vec<DriverChoice>) -> Result<Survey, Error> 
 impl Survey {
     /// Adds the device that `choice` selects, and returns all that its worker sees.
     fn open(&mut self, choice: DriverChoice) -> Result<Vec<Device>, Error> {
-        let open = Open { selector: choice.selector.clone(), targets: Target::ALL.to_vec(), validate: false };
+        let api = choice.api();
+        let targets: Vec<_> =
+            Target::ALL.iter().copied().filter(|target| target.api().is_none_or(|own| own == api)).collect();
+        let open = Open { api, selector: choice.selector.clone(), targets: targets.clone(), validate: false };
         let place = choice.argument.as_ref().map_or_else(String::new, |argument| format!("{argument}: "));
         let (worker, opened) = match Starting::new(choice.environment(), open)?.wait(OPEN_LIMIT) {
             Ok(answer) => answer,
@@ -77,9 +87,14 @@ impl Survey {
         match selected {
             Ok(device) => {
                 let is_default = choice.argument.is_none() && choice.selector == Selector::Best;
-                self.devices.push(Found { device, is_default, missing_targets, choice });
+                let runs = |target: &Target| missing_targets.iter().all(|(missing, _)| missing != target);
+                let targets = targets.into_iter().filter(runs).collect();
+                self.devices.push(Found { device, is_default, targets, missing_targets, choice });
             }
-            Err(reason) => self.problems.push(place + &worker.dismiss(reason)),
+            Err(reason) => match choice.fallback() {
+                Some(elsewhere) => return self.open(elsewhere),
+                None => self.problems.push(place + &worker.dismiss(reason)),
+            },
         }
         self.tools = tools;
         Ok(devices)

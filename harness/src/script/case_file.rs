@@ -43,6 +43,17 @@ pub fn is_case_file(path: &Path) -> bool {
     }
 }
 
+/// Whether the cases in a file were written for OpenGL, and not for Vulkan.
+pub fn is_for_opengl(path: &Path) -> bool {
+    match Format::of(path) {
+        Some(Format::ShaderTest) => {
+            files::read(path).is_ok_and(|bytes| piglit::is_for_opengl(&String::from_utf8_lossy(&bytes)))
+        }
+        Some(Format::ShaderLibrary | Format::CompilerTest(_)) => true,
+        Some(Format::Amber) | None => false,
+    }
+}
+
 /// The names of the cases in a file whose format gives them names. Any other file, or a malformed one, is one case.
 pub fn case_names(path: &Path, suite_root: &Path) -> Option<Vec<String>> {
     let Some(Format::ShaderLibrary) = Format::of(path) else { return None };

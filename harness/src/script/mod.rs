@@ -21,7 +21,7 @@ mod vkscript;
 
 use std::path::{Path, PathBuf};
 
-pub use case_file::{CASE_FILES, CaseFile, Test, case_names, is_case_file};
+pub use case_file::{CASE_FILES, CaseFile, Test, case_names, is_case_file, is_for_opengl};
 pub use model::*;
 
 use crate::outcome::{SkipReason, Step, Stop};

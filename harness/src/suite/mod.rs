@@ -16,7 +16,9 @@ pub(crate) use name::file_stem;
 
 use crate::Error;
 use crate::compare::Tolerance;
+use crate::route::Api;
 use crate::run::Label;
+use crate::script::is_for_opengl;
 
 /// The file that marks a suite's root.
 pub const SUITE_FILE: &str = "suite.toml";
@@ -83,6 +85,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// The API that it was written for.
+    pub fn api(&self) -> Api {
+        if is_for_opengl(&self.path) { Api::OpenGl } else { Api::Vulkan }
+    }
+
     /// The folder that holds this case's approved outputs.
     pub fn reference_folder(&self) -> PathBuf {
         let folder = self.suite.file.references.as_deref().unwrap_or(Path::new("reference-images"));

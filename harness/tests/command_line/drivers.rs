@@ -6,8 +6,9 @@ use crate::fixture::{Scratch, expect, passing};
 fn without_a_driver_it_says_what_to_install() {
     let scratch = Scratch::with(&[("a.amber", &passing())]);
     for arguments in ["run .", "devices"] {
-        let nowhere = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, scratch.path("absent.json")));
-        expect(1, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers");
+        let nowhere = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
+            .map(|name| (name, scratch.path("absent.json")));
+        expect(1, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers").says("libegl-mesa0");
     }
 }
 
@@ -17,7 +18,7 @@ fn a_missing_driver_or_target_is_an_error() {
     scratch.run(1, "--driver voodoo").says("--driver voodoo: no such device among");
     scratch.run(1, "--driver old=absent.json").says("absent.json: No such file");
     scratch.run(1, "--driver other.json").says("not a driver's JSON manifest");
-    scratch.run(1, "--driver llvmpipe").says("two drivers are named lavapipe");
+    scratch.run(1, "--driver LLVM").says("two drivers are named lavapipe");
     scratch.run(1, "--driver-env other:A=1").says("--driver-env names other");
     scratch.run(1, "--driver-env lavapipe:SHADERPROOF_TOOLS=nowhere").says("the target native cannot run on lavapipe");
     assert!(!scratch.path("results").exists());
@@ -25,7 +26,13 @@ fn a_missing_driver_or_target_is_an_error() {
 
 #[test]
 fn devices_lists_drivers_targets_and_compilers() {
-    Scratch::with(&[]).expect(0, "devices").says("lavapipe").says("native, spirv, vulkan-glsl").says("glslang");
+    Scratch::with(&[])
+        .expect(0, "devices")
+        .says("lavapipe")
+        .says("native, spirv, vulkan-glsl")
+        .says("glslang")
+        .says("llvmpipe (default)")
+        .says("native, glsl, essl, wgsl+gl");
 }
 
 #[test]

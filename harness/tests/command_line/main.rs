@@ -7,6 +7,7 @@ mod fixture;
 mod glsl_cases;
 mod guards;
 mod isolation;
+mod opengl;
 mod outputs;
 mod references;
 mod suite;

@@ -3,9 +3,10 @@
 use super::{DriverUniform, FirstRow, Linker};
 use crate::Result;
 use crate::front::glsl::Shader;
-use crate::ir::{Builder, BuiltIn, Decorations, Edit, Mode, Op, OpSet, Scalar, Space, Stage, Type, Value};
+use crate::ir::{BuiltIn, Decorations, Edit, Mode, Op, OpSet, Scalar, Space, Stage, Type, Value};
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
 use crate::passes::epilog::{before_outputs, edit_position};
+use crate::passes::inputs::{adjust_input, flip_in_unit_square, mirror, replace_input, reverse_tessellator};
 
 impl Shader {
     /// Declares the loose uniform that holds some state.
@@ -13,16 +14,6 @@ impl Shader {
         let uniform = self.module.add_global(ty, Space::UniformConstant, Decorations::default());
         self.module.set_name(uniform, which.name());
         uniform
-    }
-
-    /// Makes the author's code see what `adjust` makes of a built-in input.
-    fn adjust_input(&mut self, built_in: BuiltIn, adjust: impl FnOnce(&mut Builder, Value) -> Value) -> Result<()> {
-        let Some(variable) = find_built_in(&self.module, built_in, Space::Input) else { return Ok(()) };
-        let ty = self.module.pointee(variable);
-        self.replace_input(variable, |b| {
-            let value = load_built_in(b, built_in, ty);
-            adjust(b, value)
-        })
     }
 }
 
@@ -32,16 +23,7 @@ impl Linker<'_> {
         match shader.stage {
             Stage::Vertex => count_as_opengl(shader)?,
             Stage::Fragment => self.window_coordinates(shader)?,
-            // The tessellator's domain has its origin at the top in Vulkan and at the bottom in OpenGL.
-            Stage::TessellationEvaluation => {
-                for mode in &mut shader.module.entry_points[0].modes {
-                    *mode = match *mode {
-                        Mode::VertexOrderCw => Mode::VertexOrderCcw,
-                        Mode::VertexOrderCcw => Mode::VertexOrderCw,
-                        other => other,
-                    };
-                }
-            }
+            Stage::TessellationEvaluation => reverse_tessellator(&mut shader.module),
             _ => {}
         }
         if is_last {
@@ -98,7 +80,7 @@ impl Linker<'_> {
 
         if (flips || is_integer) && find_built_in(&shader.module, BuiltIn::FragCoord, Space::Input).is_some() {
             let height = flips.then(|| shader.driver_uniform(DriverUniform::FramebufferHeight, Type::F32));
-            shader.adjust_input(BuiltIn::FragCoord, |b, mut coordinate| {
+            adjust_input(&mut shader.module, BuiltIn::FragCoord, |b, mut coordinate| {
                 if let Some(height) = height {
                     let height = b.load(height);
                     coordinate = mirror(b, coordinate, height);
@@ -111,17 +93,13 @@ impl Linker<'_> {
                 coordinate
             })?;
         }
-        let in_unit_square = |b: &mut Builder, point: Value| {
-            let one = b.constant(Type::F32, 1.0);
-            mirror(b, point, one)
-        };
         if is_top_first == self.options.state.has_lower_left_points {
-            shader.adjust_input(BuiltIn::PointCoord, in_unit_square)?;
+            flip_in_unit_square(&mut shader.module, BuiltIn::PointCoord)?;
         }
         if !is_top_first {
             return Ok(());
         }
-        shader.adjust_input(BuiltIn::SamplePosition, in_unit_square)?;
+        flip_in_unit_square(&mut shader.module, BuiltIn::SamplePosition)?;
         let vertical = const { OpSet::of(&[Op::DPdy, Op::DPdyFine, Op::DPdyCoarse, Op::InterpolateAtOffset]) };
         shader.module.rewrite_ops(&vertical, |b, value| {
             // The derivative of the negation is the negation of the derivative.
@@ -138,13 +116,6 @@ impl Linker<'_> {
     }
 }
 
-/// A vector with `extent - y` in place of its y.
-fn mirror(b: &mut Builder, vector: Value, extent: Value) -> Value {
-    let y = b.extract(vector, 1);
-    let y = b.apply(Op::FSub, &[extent, y]);
-    b.insert_part(vector, 1, y)
-}
-
 /// `gl_VertexID` counts as Vulkan's index does, and `gl_InstanceID` leaves out the first instance.
 fn count_as_opengl(shader: &mut Shader) -> Result<()> {
     if let Some(vertex) = find_built_in(&shader.module, BuiltIn::VertexId, Space::Input) {
@@ -152,7 +123,7 @@ fn count_as_opengl(shader: &mut Shader) -> Result<()> {
     }
     let Some(instance) = find_built_in(&shader.module, BuiltIn::InstanceId, Space::Input) else { return Ok(()) };
     let first = shader.driver_uniform(DriverUniform::BaseInstance, Type::I32);
-    shader.replace_input(instance, |b| {
+    replace_input(&mut shader.module, instance, |b| {
         let (index, first) = (load_built_in(b, BuiltIn::InstanceIndex, Type::I32), b.load(first));
         b.apply(Op::ISub, &[index, first])
     })

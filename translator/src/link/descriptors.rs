@@ -138,6 +138,11 @@ impl Linker<'_> {
             }
         }
         let size = module.declared_size(ty, None).next_multiple_of(16) as u32;
+        if self.options.api == Api::OpenGl {
+            // OpenGL takes blocks of one name for one block, and each stage has its own.
+            let name = shader.module.names.intern(&format!("DefaultUniforms_{}", shader.stage.extension()));
+            shader.module.types.as_struct_mut(ty).into_iter().for_each(|block| block.name = Some(name));
+        }
         let mut slot = Slot { set: DEFAULT_BLOCKS, binding: default_block_binding(shader.stage) };
         if self.options.api == Api::Vulkan {
             if shader.dialect.is_vulkan() {

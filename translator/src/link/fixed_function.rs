@@ -9,6 +9,7 @@ use crate::ir::{
 };
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
 use crate::passes::epilog::before_outputs;
+use crate::passes::inputs::{make_private, replace_input};
 
 const VEC4: Type = Type::vector(Scalar::F32, 4);
 
@@ -31,7 +32,7 @@ impl Linker<'_> {
     /// The part that comes before locations are given out. `is_last` says that the rasterizer takes the outputs.
     pub(super) fn emulate_fixed_function(&self, shader: &mut Shader, is_last: bool) -> Result<()> {
         if let Some(hint) = shader.compatibility(Compatibility::BoundingBox).map(|it| it.value) {
-            shader.make_private(hint)?;
+            make_private(&mut shader.module, hint)?;
         }
         if shader.stage == Stage::Fragment {
             self.choose_colors(shader)?;
@@ -83,7 +84,7 @@ impl Linker<'_> {
                 side.compatibility = Some(Compatibility::Varying);
                 side.value
             });
-            shader.replace_input(color, |b| {
+            replace_input(&mut shader.module, color, |b| {
                 let (is_front, [front, back]) =
                     (load_built_in(b, BuiltIn::FrontFacing, Type::BOOL), sides.map(|side| b.load(side)));
                 b.select(is_front, front, back)
@@ -111,7 +112,7 @@ impl Linker<'_> {
         let broadcasts = count > 1 && (!shader.dialect.is_es() || shader.dialect.enabled(Extension::ExtDrawBuffers));
         let color = shader.compatibility(Compatibility::FragColor).filter(|it| broadcasts && it.variable.is_written);
         let Some(color) = color.map(|it| it.value) else { return Ok(()) };
-        shader.make_private(color)?;
+        make_private(&mut shader.module, color)?;
         let ty = shader.module.types.fixed_array(VEC4, count);
         let outputs = shader.add_variable("gl_FragColor", ty, Space::Output, Decorations::default());
         outputs.compatibility = Some(Compatibility::FragColor);
@@ -191,7 +192,7 @@ impl Linker<'_> {
                 _ => length.unwrap_or(1),
             };
             if shader.module.space(variable) == Some(Space::Input) {
-                shader.make_private(variable)?;
+                make_private(&mut shader.module, variable)?;
             }
             for (index, location) in (0..count).zip(first..) {
                 let known = attachments.iter().find(|it| it.0 == location).map(|it| it.1);

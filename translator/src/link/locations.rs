@@ -6,6 +6,7 @@ use super::grid::{Class, Conflict, Grid};
 use super::{Api, BoundLocation, Linker, Located, Outcome, Resource, Shape};
 use crate::front::glsl::{Compatibility, NEVER, Shader};
 use crate::ir::{Decorations, Module, Qualifiers, Space, Type, Value};
+use crate::passes::inputs::replace_input;
 use crate::{Error, Feature, Language};
 
 /// An attribute or an output, and where the shader or the application wants it.
@@ -105,7 +106,7 @@ impl Linker<'_> {
                     .iter()
                     .find(is_twin)
                     .ok_or_else(|| Error::inexpressible(Language::Spirv, feature))?;
-                shader.replace_input(wish.value, |b| b.load(twin.value))?;
+                replace_input(&mut shader.module, wish.value, |b| b.load(twin.value))?;
             } else if self.options.api == Api::Vulkan || !wish.is_built_in {
                 shader.decorations_mut(wish.value).location = Some(located.location);
             }

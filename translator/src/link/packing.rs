@@ -8,6 +8,7 @@ use super::varyings::{Boundary, Connection, Port};
 use super::{Api, Linker, Outcome, Varying};
 use crate::front::glsl::Shader;
 use crate::ir::{Module, Qualifiers, Space, Stage, Table, Value};
+use crate::passes::inputs::make_private;
 use crate::reflect::packing::{Packer, varying_vectors};
 
 /// The stages on both sides of some varyings. A separable program may lack one.
@@ -101,6 +102,10 @@ impl Linker<'_> {
             let (from, to) = (stage(&sides.producer, &connection.output), stage(&sides.consumer, &connection.input));
             let name = connection.output.as_ref().unwrap_or(port).name.clone();
             self.map.varyings.push(Varying { name, from, to, location, component, locations });
+            // OpenGL matches by name what the author has not placed, and packs it as it likes.
+            if self.options.api == Api::OpenGl {
+                continue;
+            }
             for (shader, space) in sides.each() {
                 if let Some(port) = connection.port(space).filter(|port| port.place.is_none()) {
                     let decorations = shader.decorations_mut(port.value);
@@ -108,9 +113,7 @@ impl Linker<'_> {
                         (Some(location), Some(component).filter(|&it| it != 0));
                 }
             }
-            if self.options.api == Api::Vulkan {
-                agree_on_interpolation(&mut sides, connection);
-            }
+            agree_on_interpolation(&mut sides, connection);
         }
         self.verdict()
     }
@@ -153,7 +156,7 @@ impl Linker<'_> {
                 if is_wanted || must_stay {
                     continue;
                 } else if is_live {
-                    shader.make_private(port.value)?;
+                    make_private(&mut shader.module, port.value)?;
                 } else {
                     shader.module.remove_global(port.value);
                 }

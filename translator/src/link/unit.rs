@@ -1,11 +1,10 @@
 //! A shader while it is linked: views of its declarations, and the edits that several steps make.
 
 use super::matching::{PRECISION, Rules, Typed, constant_bits, difference, qualifier_difference};
-use crate::Result;
 use crate::front::glsl::{Compatibility, Shader, Variable};
-use crate::ir::{Builder, BuiltIn, Decorations, Edit, Module, Op, Qualifiers, Space, Stage, Table, Type, Value};
+use crate::ir::{Builder, BuiltIn, Decorations, Module, Op, Qualifiers, Space, Stage, Table, Type, Value};
 use crate::passes::prune::mentioned_variables;
-use crate::passes::retype::{follow_spaces, follow_types};
+use crate::passes::retype::follow_types;
 
 /// A module-scope variable, with all that is known about it.
 #[derive(Clone, Copy)]
@@ -206,32 +205,6 @@ impl Shader {
             operands => is_open |= operands.contains(&array),
         });
         (end, is_open)
-    }
-
-    /// Takes an input or an output out of the interface. An input is then zero.
-    pub(super) fn make_private(&mut self, variable: Value) -> Result<()> {
-        let module = &mut self.module;
-        let zero = (module.space(variable) == Some(Space::Input)).then(|| module.zero(module.pointee(variable)));
-        module.move_global(variable, Space::Private);
-        if let Some(global) = module.global_mut(variable) {
-            (global.decorations, global.initializer) = (Decorations::default(), zero);
-        }
-        follow_spaces(module);
-        let interpolations = const { crate::ir::OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset) };
-        module.rewrite_ops(&interpolations, |b, value| {
-            let pointer = b.operands(value)[0];
-            Ok(if b.root(pointer) == variable { Edit::Replace(b.load(pointer)) } else { Edit::Keep })
-        })
-    }
-
-    /// Makes an input private, with the value that `compute` gives it when the shader starts.
-    pub(super) fn replace_input(&mut self, variable: Value, compute: impl FnOnce(&mut Builder) -> Value) -> Result<()> {
-        self.make_private(variable)?;
-        self.module.global_mut(variable).into_iter().for_each(|global| global.initializer = None);
-        let mut b = self.at_start();
-        let value = compute(&mut b);
-        b.store(variable, value);
-        Ok(())
     }
 
     pub(super) fn at_start(&mut self) -> Builder<'_> {

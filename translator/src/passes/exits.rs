@@ -14,11 +14,13 @@ use crate::Result;
 use crate::ir::{Block, Builder, Effect, Immediate, Module, Op, Type, Value};
 use crate::limits::Limit;
 
-/// The jumps that a language has. In all of them, a continue may leave switches to reach the innermost loop.
+/// The jumps that a language has. A continue may leave switches to reach the innermost loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     /// A break leaves the innermost loop or switch, as in C.
     Innermost,
+    /// The same, but a continue leaves at most one switch.
+    OneSwitch,
     /// A break may also leave switches to end the innermost loop, as in SPIR-V.
     InnermostLoop,
 }
@@ -92,7 +94,12 @@ impl Lowering {
         let op = b[jump].op;
         let Some(&through) = self.constructs.last().filter(|&&innermost| innermost != target) else { return };
         let innermost_loop = self.constructs.iter().rfind(|&&construct| b[construct].op == Op::Loop);
-        if innermost_loop == Some(&target) && (op == Op::Continue || self.reach == Reach::InnermostLoop) {
+        let is_in_reach = match self.reach {
+            Reach::Innermost => op == Op::Continue,
+            Reach::OneSwitch => op == Op::Continue && self.constructs.ends_with(&[target, through]),
+            Reach::InnermostLoop => true,
+        };
+        if innermost_loop == Some(&target) && is_in_reach {
             return;
         }
         let known = self.relays.iter().find(|relay| (relay.through, relay.op, relay.target) == (through, op, target));

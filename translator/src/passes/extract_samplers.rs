@@ -103,7 +103,12 @@ impl Extractor {
         if module.types.as_struct(ty).is_none() {
             let ty = way.arrays.iter().rev().fold(ty, |element, &array| module.types.array(Array { element, ..array }));
             let variable = module.add_global(ty, Space::UniformConstant, way.decorations);
-            module.set_name(variable, &way.name);
+            // A host finds it by name, so that must be no other variable's.
+            let mut name = way.name.clone();
+            while module.globals().any(|other| module.name_of(other.value) == name) {
+                name.push('s');
+            }
+            module.set_name(variable, &name);
             module.add_flags(variable, way.flags);
             return self.extracted.push(Extracted { variable, source, members: way.path });
         }

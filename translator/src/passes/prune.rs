@@ -2,7 +2,7 @@
 //!
 //! Unused descriptors stay, because an application lays out its pipeline by them.
 
-use crate::ir::{Flags, FunctionId, Module, Op, Space, Stage, Table, Type, Value, Values};
+use crate::ir::{Flags, FunctionId, Global, Module, Op, Space, Stage, Table, Type, Value, Values};
 
 /// Empties the functions that no entry point reaches, and removes the unused variables that a stage cannot declare:
 /// inputs and outputs of other entry points, workgroup memory outside compute shaders, and spare push constants.
@@ -65,6 +65,15 @@ pub fn mentioned_variables(module: &Module, functions: impl IntoIterator<Item = 
         shared_blocks().filter(|global| global.initializer.is_some()).for_each(|global| mentioned[global.value] = true);
     }
     mentioned
+}
+
+/// Removes the module-scope variables that no code names.
+pub fn remove_unused_variables(module: &mut Module) {
+    let used = mentioned_variables(module, module.functions());
+    // A captured output is used by being declared.
+    let is_unused = |global: &&Global| !used[global.value] && global.decorations.xfb_buffer.is_none();
+    let unused: Vec<_> = module.globals().filter(is_unused).map(|global| global.value).collect();
+    unused.into_iter().for_each(|variable| module.remove_global(variable));
 }
 
 #[cfg(test)]

@@ -25,8 +25,7 @@ use ash::vk;
 use self::adapter::Adapter;
 use self::device::{Device, Requested};
 use self::instance::Instance;
-use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode};
-use crate::outcome::SkipReason;
+use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode, lacks};
 use crate::script::Script;
 
 /// The newest Vulkan that the engine knows. Later features come as their extensions.
@@ -118,10 +117,6 @@ impl Engine for Vulkan {
             (case, _) => Ok(Box::new(case?)),
         }
     }
-}
-
-fn lacks(what: impl Into<String>) -> EngineError {
-    SkipReason::DeviceLacks(what.into()).into()
 }
 
 /// The error for a Vulkan call that returned `result`: a lost device, or else of the given `kind`.

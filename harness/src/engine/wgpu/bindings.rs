@@ -12,7 +12,7 @@ use wgpu::TextureFormatFeatureFlags as FormatFlags;
 use super::gpu::Gpu;
 use super::memory::Memory;
 use super::stand_in::StandIn;
-use super::{inexpressible, lacking, sampler};
+use super::{inexpressible, lacks, sampler};
 use crate::engine::{EngineError, WgslModule};
 use crate::script::{BufferId, Descriptor, Pipeline, Script};
 
@@ -276,7 +276,7 @@ impl Binder<'_> {
                 }
                 let (access, flag) = storage_access(access);
                 if !flags.contains(flag) {
-                    return Err(lacking(format!("{access:?} access to storage textures of format {declared}")));
+                    return Err(lacks(format!("{access:?} access to storage textures of format {declared}")));
                 }
                 let view_dimension = view_dimension(dimension);
                 (wgpu::BindingType::StorageTexture { access, format, view_dimension }, view_dimension, Some(1))

@@ -4,35 +4,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use wgpu::util::DeviceExt;
 
-use super::lacking;
+use super::lacks;
 use crate::engine::EngineError;
+use crate::route::Api;
 
-/// An adapter that wgpu can open.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AdapterDescription {
-    /// The name to give to [`WgpuEngine::open`](super::WgpuEngine::open). On Vulkan it is the device's name.
-    pub name: String,
-    /// The API underneath: `vulkan`, `metal` or `dx12`.
-    pub backend: &'static str,
-    /// The driver's name and version.
-    pub driver: String,
-}
-
-/// Lists the adapters. This loads the drivers into the process.
-pub fn adapters() -> Vec<AdapterDescription> {
-    let describe = |adapter: wgpu::Adapter| {
-        let info = adapter.get_info();
-        let driver = format!("{} {}", info.driver, info.driver_info);
-        AdapterDescription { name: info.name, backend: info.backend.to_str(), driver }
-    };
-    enumerate(wgpu::InstanceFlags::empty()).into_iter().map(describe).collect()
-}
-
-fn enumerate(flags: wgpu::InstanceFlags) -> Vec<wgpu::Adapter> {
+fn enumerate(api: Api, flags: wgpu::InstanceFlags) -> Vec<wgpu::Adapter> {
     // A driver that has not passed the conformance tests is just what users want to test.
     let flags = flags | wgpu::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
-    let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
-    pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(wgpu::Backends::all()))
+    let backends = if api == Api::OpenGl { wgpu::Backends::GL } else { wgpu::Backends::PRIMARY };
+    let descriptor =
+        wgpu::InstanceDescriptor { backends, flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
 }
 
 /// Keeps the first message that it is given, as later errors are mostly the first one's consequences.
@@ -78,7 +60,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(name: &str, validate: bool) -> Result<Self, EngineError> {
+    pub fn open(name: &str, api: Api, validate: bool) -> Result<Self, EngineError> {
         let mut flags = wgpu::InstanceFlags::empty();
         if validate {
             flags |= wgpu::InstanceFlags::VALIDATION;
@@ -87,7 +69,7 @@ impl Gpu {
                 log::set_max_level(log::LevelFilter::Error);
             }
         }
-        let adapter = enumerate(flags).into_iter().find(|adapter| adapter.get_info().name == name);
+        let adapter = enumerate(api, flags).into_iter().find(|adapter| adapter.get_info().name == name);
         let adapter = adapter.ok_or_else(|| EngineError::Pipeline(format!("wgpu has no adapter called `{name}`")))?;
         let unwanted = wgpu::Features::all_experimental_mask()
             | wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
@@ -125,13 +107,13 @@ impl Gpu {
     /// Skips the case unless the device has `features`.
     pub fn require(&self, features: wgpu::Features) -> Result<(), EngineError> {
         let missing = features - self.device.features();
-        if missing.is_empty() { Ok(()) } else { Err(lacking(format!("the wgpu feature {missing}"))) }
+        if missing.is_empty() { Ok(()) } else { Err(lacks(format!("the wgpu feature {missing}"))) }
     }
 
     /// Skips the case if it needs more of something than the device has.
     pub fn require_limit(&self, what: &str, needed: impl Into<u64>, limit: impl Into<u64>) -> Result<(), EngineError> {
         let (needed, limit) = (needed.into(), limit.into());
-        if needed <= limit { Ok(()) } else { Err(lacking(format!("{needed} {what} (wgpu allows {limit})"))) }
+        if needed <= limit { Ok(()) } else { Err(lacks(format!("{needed} {what} (wgpu allows {limit})"))) }
     }
 
     /// What the device can do with `format`.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use wgpu::{TextureFormatFeatureFlags as FormatFlags, TextureUsages};
 
 use super::gpu::Gpu;
-use super::{depth, formats, inexpressible, lacking};
+use super::{depth, formats, inexpressible, lacks};
 use crate::engine::{EngineError, Place};
 use crate::format::{Aspect, Format};
 use crate::script::{Buffer, BufferId, Dimension, ImageShape, Plane, Script, Usage};
@@ -162,7 +162,7 @@ pub fn create_texture(
         return Err(inexpressible("multisampled storage images"));
     }
     if !features.flags.sample_count_supported(shape.samples) {
-        return Err(lacking(format!("{} samples of format {format}", shape.samples)));
+        return Err(lacks(format!("{} samples of format {format}", shape.samples)));
     }
     let mut usages = TextureUsages::TEXTURE_BINDING;
     if !is_multisampled {
@@ -180,7 +180,7 @@ pub fn create_texture(
     }
     let missing = usages - features.allowed_usages;
     if !missing.is_empty() {
-        return Err(lacking(format!("format {format} with {missing:?}")));
+        return Err(lacks(format!("format {format} with {missing:?}")));
     }
 
     let (dimension, limit) = match shape.dimension {

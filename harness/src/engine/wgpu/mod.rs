@@ -16,10 +16,9 @@ mod stand_in;
 mod state;
 
 use self::gpu::Gpu;
-pub use self::gpu::{AdapterDescription, adapters};
 use self::session::WgpuSession;
-use super::{Engine, EngineError, RoutedProgram, Session};
-use crate::outcome::SkipReason;
+use super::{Engine, EngineError, RoutedProgram, Session, inexpressible, lacks};
+use crate::route::Api;
 use crate::script::Script;
 
 /// One wgpu device, which runs many cases in turn.
@@ -28,9 +27,9 @@ pub struct WgpuEngine {
 }
 
 impl WgpuEngine {
-    /// Opens the adapter called `name`. wgpu always validates; `validate` adds the backend's own validation layers.
-    pub fn open(name: &str, validate: bool) -> Result<Self, EngineError> {
-        Gpu::open(name, validate).map(|gpu| Self { gpu })
+    /// Opens the adapter called `name` on a driver of `api`. wgpu always validates; `validate` adds the backend's own validation layers.
+    pub fn open(name: &str, api: Api, validate: bool) -> Result<Self, EngineError> {
+        Gpu::open(name, api, validate).map(|gpu| Self { gpu })
     }
 }
 
@@ -46,14 +45,4 @@ impl Engine for WgpuEngine {
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
         Ok(Box::new(WgpuSession::new(&self.gpu, script, programs)?))
     }
-}
-
-/// The skip for something that no wgpu device can do.
-fn inexpressible(feature: impl Into<String>) -> EngineError {
-    SkipReason::TargetCannotExpress(feature.into()).into()
-}
-
-/// The skip for something that another device might do.
-fn lacking(feature: impl Into<String>) -> EngineError {
-    SkipReason::DeviceLacks(feature.into()).into()
 }

@@ -8,7 +8,7 @@ use super::bindings::BindGroups;
 use super::geometry::{self, Attribute};
 use super::gpu::Gpu;
 use super::memory::Memory;
-use super::{inexpressible, lacking, requirements, state};
+use super::{inexpressible, lacks, requirements, state};
 use crate::engine::{EngineError, RoutedShader, ShaderCode, WgslModule};
 use crate::format::{Format, Numeric};
 use crate::script::{Graphics, Pipeline, PolygonMode, ProgramStage, Script, Stage, Topology};
@@ -217,7 +217,7 @@ impl RenderBuilder<'_> {
                 if target.blend.is_some()
                     && !self.gpu.format_features(target.format).flags.contains(FormatFlags::BLENDABLE)
                 {
-                    return Err(lacking(format!("blending in format {format}")));
+                    return Err(lacks(format!("blending in format {format}")));
                 }
             }
             targets.resize(color.location as usize, None);

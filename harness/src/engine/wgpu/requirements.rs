@@ -4,7 +4,7 @@ use shaderproof_translator::back::wgsl::{BufferUsage, Count, Extensions, Interfa
 use wgpu::{DownlevelFlags, Features};
 
 use super::gpu::Gpu;
-use super::{inexpressible, lacking};
+use super::{inexpressible, lacks};
 use crate::engine::EngineError;
 use crate::outcome::SkipReason;
 use crate::script::{Feature, Script, SubgroupControl};
@@ -41,7 +41,7 @@ pub fn check_script(gpu: &Gpu, script: &Script) -> Result<(), EngineError> {
         if let Some(crate::script::SubgroupSize::Exactly(size)) = stage.subgroup.required_size
             && size != info.subgroup_min_size
         {
-            return Err(lacking(format!("subgroups of {size}")));
+            return Err(lacks(format!("subgroups of {size}")));
         }
     }
     Ok(())
@@ -54,7 +54,7 @@ fn changes_behaviour(extension: &str) -> bool {
 fn check_feature(gpu: &Gpu, feature: Feature) -> Result<(), EngineError> {
     let downlevel = |flag| {
         let has_flag = gpu.adapter.get_downlevel_capabilities().flags.contains(flag);
-        if has_flag { Ok(()) } else { Err(lacking(feature.to_string())) }
+        if has_flag { Ok(()) } else { Err(lacks(feature.to_string())) }
     };
     match (feature.group(), feature.member()) {
         (_, "geometryShader" | "tessellationShader" | "shaderStorageImageMultisample" | "depthClampZeroOne") => {

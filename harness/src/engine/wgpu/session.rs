@@ -3,7 +3,7 @@
 use super::depth::{self, level_view};
 use super::geometry::Geometry;
 use super::gpu::Gpu;
-use super::lacking;
+use super::lacks;
 use super::memory::Memory;
 use super::pipeline::{Kind, Prepared, Shader};
 use crate::engine::{EngineError, Place, Readback, RoutedProgram, Session};
@@ -68,7 +68,7 @@ impl<'a> WgpuSession<'a> {
             let resolve = color.resolve.map(|id| self.memory.texture(id)).transpose()?;
             let flags = self.gpu.format_features(texture.format()).flags;
             if resolve.is_some() && !flags.contains(wgpu::TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE) {
-                return Err(lacking(format!("resolving the format {:?}", texture.format())));
+                return Err(lacks(format!("resolving the format {:?}", texture.format())));
             }
             views.resize(color.location as usize, None);
             views.push(Some((view(texture, color.mip_level), resolve.map(|texture| view(texture, 0)))));

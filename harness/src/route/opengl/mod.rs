@@ -3,11 +3,13 @@
 mod build;
 mod commands;
 mod device;
+mod for_driver;
 
 use self::commands::Sources;
 use self::device::Device;
+pub use self::for_driver::Translated;
 use super::tools::Rejection;
-use super::{EmittedShader, Route, Routed, Router, Target, Trip};
+use super::{EmittedShader, Route, Routed, Router, Trip};
 use crate::outcome::{SkipReason, Step, Stop};
 use crate::script::Script;
 use crate::script::opengl::{Case, Language};
@@ -29,7 +31,7 @@ impl Router {
         on_step(Step::Translate);
         let (mut script, mut sources) = (Script::default(), Vec::new());
         let built = Device::new(case, route).and_then(|device| {
-            sources = build::sources(case, &device);
+            sources = build::sources(case, |name| device.has(name));
             let assembled = self.assembled(case, &sources)?;
             let Some(built) = build::judge(case, &device, &assembled)? else { return Ok(Vec::new()) };
             let modules;
@@ -74,7 +76,6 @@ fn failure(case: &Case, step: Step, message: impl std::fmt::Display) -> Stop {
 /// Skips a route that has no part for our front end.
 fn check_route(route: Route) -> Result<(), Stop> {
     match route {
-        Route { target: Target::Native, .. } => Err(not_implemented(Step::Pipeline, "an OpenGL engine")),
         Route { via: Some(via), .. } => Err(not_implemented(Step::OutsideCompile, format!("OpenGL's GLSL via {via}"))),
         _ => Ok(()),
     }

@@ -9,10 +9,11 @@ use super::engines::Engines;
 use super::link::Link;
 use super::references;
 use crate::compare::Output;
+use crate::engine::gl::Compiler;
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
-use crate::execute::{ReadOutputs, execute};
+use crate::execute::{Execution, ReadOutputs, execute, execute_on_opengl};
 use crate::outcome::{Step, Stop};
-use crate::route::{EmittedShader, Routed, RoutedCase, Router};
+use crate::route::{EmittedShader, Route, Routed, RoutedCase, Router, Target, Translated};
 use crate::run::protocol::{Findings, Purpose, Reply, Task};
 use crate::script::{CaseFile, ParseError, Script, Test, opengl};
 use crate::suite::file_stem;
@@ -64,35 +65,68 @@ impl Attempt<'_> {
             return Err(Stop::fail(Step::Parse, format!("{}:1: the case has nothing to run", script.path.display())));
         }
         self.engine()?.check(script)?;
-        let routed = self.router.route(script, self.task.route, &mut |step| self.link.send(&Reply::Step(step)));
+        let route = self.task.route;
+        let opengl = is_glsl(route).then(|| self.engines.for_glsl(route)).transpose()?.map(|driver| &*driver);
+        let routed = self.router.route(script, route, opengl, &mut |step| self.link.send(&Reply::Step(step)));
         let programs = self.programs(routed)?;
         self.execute(script, &programs)
     }
 
     fn opengl_style(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
+        let outputs = match self.task.route.target {
+            Target::Native => self.as_written(case),
+            Target::Glsl | Target::Essl => self.as_glsl(case),
+            _ => self.as_script(case),
+        };
+        outputs.map_err(|stop| match self.findings.checks.checked_sub(1).and_then(|probe| case.meanings().nth(probe)) {
+            Some(meaning) if stop.step == Step::Compare && !meaning.is_empty() => {
+                Stop::fail(stop.step, format!("{}\n{meaning}", stop.cause))
+            }
+            _ => stop,
+        })
+    }
+
+    fn as_written(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
+        let (link, driver) = (self.link, self.engines.opengl(case.profile)?);
+        let (programs, sources) = self.router.originals(case, driver)?;
+        send_sources(link, sources);
+        let on_step = &mut |step| link.send(&Reply::Step(step));
+        let execution = execute_on_opengl(case, &programs, Compiler::Driver, driver, on_step);
+        self.record(execution)
+    }
+
+    fn as_glsl(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
+        let (link, route) = (self.link, self.task.route);
+        let on_step = &mut |step| link.send(&Reply::Step(step));
+        on_step(Step::Translate);
+        let Translated { programs, sources, emitted } =
+            self.router.translations(case, route, self.engines.for_glsl(route)?);
+        send_sources(link, sources);
+        emitted.iter().for_each(|shader| self.send_shader(shader));
+        let Some(programs) = programs? else {
+            self.findings.checks = 1;
+            return Ok(Vec::new());
+        };
+        let driver = self.engines.for_translations(case.profile, &programs)?;
+        let execution = execute_on_opengl(case, &programs, Compiler::Translator, driver, on_step);
+        self.record(execution)
+    }
+
+    fn as_script(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
         let RoutedCase { script, routed, sources } =
             self.router.route_opengl(case, self.task.route, &mut |step| self.link.send(&Reply::Step(step)));
-        for EmittedShader { name, extension, bytes } in sources {
-            self.link.send_file(format!("{name}.{extension}"), &bytes);
-        }
+        send_sources(self.link, sources);
         let programs = self.programs(routed)?;
         if script.commands.is_empty() {
             self.findings.checks = 1;
             return Ok(Vec::new());
         }
         self.engine()?.check(&script)?;
-        self.execute(&script, &programs).map_err(|stop| {
-            match self.findings.checks.checked_sub(1).and_then(|probe| case.meanings().nth(probe)) {
-                Some(meaning) if stop.step == Step::Compare => {
-                    Stop::fail(stop.step, format!("{}\n{meaning}", stop.cause))
-                }
-                _ => stop,
-            }
-        })
+        self.execute(&script, &programs)
     }
 
     fn engine(&mut self) -> Result<&mut dyn Engine, Stop> {
-        self.engines.of(self.task.route.target).map_err(|reason| Stop::fail(Step::Pipeline, reason))
+        Ok(self.engines.of(self.task.route)?)
     }
 
     fn programs(&mut self, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
@@ -104,6 +138,10 @@ impl Attempt<'_> {
     fn execute(&mut self, script: &Script, programs: &[RoutedProgram]) -> Result<Vec<Output>, Stop> {
         let mut engine = Announcing { link: self.link, engine: self.engine()? };
         let execution = execute(script, programs, &mut engine, ReadOutputs::Yes);
+        self.record(execution)
+    }
+
+    fn record(&mut self, execution: Execution) -> Result<Vec<Output>, Stop> {
         self.findings.checks = execution.checks;
         self.findings.outputs = execution.outputs.iter().map(|output| (output.name.clone(), output.hash())).collect();
         if let Some(mismatch) = &execution.mismatch {
@@ -136,6 +174,16 @@ impl Attempt<'_> {
         self.findings.shaders.insert(name.clone(), xxh3_64(bytes));
         self.link.send_file(name, bytes);
     }
+}
+
+fn send_sources(link: &Link, sources: Vec<EmittedShader>) {
+    for EmittedShader { name, extension, bytes } in sources {
+        link.send_file(format!("{name}.{extension}"), &bytes);
+    }
+}
+
+fn is_glsl(route: Route) -> bool {
+    matches!(route.target, Target::Glsl | Target::Essl)
 }
 
 /// Tells the runner which of the engine's steps is under way.

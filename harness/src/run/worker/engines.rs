@@ -1,103 +1,119 @@
 //! The engines of a worker, all on one device.
 
-use std::collections::BTreeMap;
-
-use ash::vk::DriverId;
-
-use crate::engine::Engine;
-use crate::engine::vulkan::{self, DeviceInfo, Vulkan};
+use super::describe;
+use crate::engine::vulkan::{self, Vulkan};
 use crate::engine::wgpu::WgpuEngine;
-use crate::route::{Api, Target};
-use crate::run::device::{Device, DeviceKind};
-use crate::run::driver::Label;
+use crate::engine::{Engine, EngineError, gl};
+use crate::outcome::SkipReason;
+use crate::route::{Api, Route, Target};
+use crate::run::device::Device;
 use crate::run::protocol::{Open, Opened};
+use crate::script::opengl::Profile;
 
-/// Every Mesa driver takes SPIR-V through the same front end and optimiser.
-const MESA: &str = "mesa";
+/// The first version of GLSL that the core profile takes.
+const FIRST_CORE_VERSION: u16 = 140;
 
-/// Each Vulkan driver's short name and family. Any other goes by the name that it reports.
-const DRIVERS: &[(DriverId, &str, &str)] = &[
-    (DriverId::MESA_LLVMPIPE, "lavapipe", MESA),
-    (DriverId::GOOGLE_SWIFTSHADER, "swiftshader", "swiftshader"),
-    (DriverId::MESA_RADV, "radv", MESA),
-    (DriverId::INTEL_OPEN_SOURCE_MESA, "anv", MESA),
-    (DriverId::MESA_NVK, "nvk", MESA),
-    (DriverId::MESA_TURNIP, "turnip", MESA),
-    (DriverId::MESA_PANVK, "panvk", MESA),
-    (DriverId::MESA_DOZEN, "dozen", MESA),
-    (DriverId::NVIDIA_PROPRIETARY, "nvidia", "nvidia"),
-    (DriverId::AMD_PROPRIETARY, "amd", "amd"),
-    (DriverId::AMD_OPEN_SOURCE, "amdvlk", "amd"),
-    (DriverId::MOLTENVK, "moltenvk", "moltenvk"),
-];
-
-/// The engine for each API that was asked for, or why it could not be opened.
+/// The engines that the targets need. Each is opened once.
 #[derive(Default)]
-pub(super) struct Engines(BTreeMap<Api, Result<Box<dyn Engine>, String>>);
+pub(super) struct Engines {
+    vulkan: Option<Result<Vulkan, EngineError>>,
+    wgpu: Option<Result<WgpuEngine, EngineError>>,
+    opengl: Option<gl::Device>,
+}
 
 impl Engines {
     /// Selects a device, and opens it for each target.
     pub fn open(open: &Open) -> (Self, Opened) {
-        let listed = vulkan::devices().map_err(|error| error.to_string());
-        let devices: Vec<_> = listed.iter().flatten().map(describe).collect();
-        let index = listed.and_then(|_| open.selector.select(&devices));
+        let mut opengl_devices = Vec::new();
+        let listed: Result<Vec<_>, _> = match open.api {
+            Api::Vulkan => vulkan::devices()
+                .map(|found| found.iter().map(describe::vulkan).collect())
+                .map_err(|error| error.to_string()),
+            Api::OpenGl => gl::devices().map(|found| {
+                let descriptions: Vec<_>;
+                (opengl_devices, descriptions) = found.into_iter().unzip();
+                descriptions.iter().map(describe::opengl).collect()
+            }),
+        };
+        let devices = listed.clone().unwrap_or_default();
+        let index = listed.and_then(|_| open.selector.select(&devices, open.api));
         let (mut engines, mut missing_targets) = (Self::default(), Vec::new());
         if let Ok(index) = index {
+            engines.opengl = opengl_devices.into_iter().nth(index);
             for &target in &open.targets {
-                let engine = || open_engine(target.api(), index, &devices[index], open.validate);
-                if let Err(reason) = engines.0.entry(target.api()).or_insert_with(engine) {
-                    missing_targets.push((target, reason.clone()));
-                }
+                let opened = engines.prepare(open, target, index, &devices[index]);
+                missing_targets.extend(opened.err().map(|error| (target, error.to_string())));
             }
         }
         let selected = index.map(|index| devices[index].clone());
         (engines, Opened { devices, selected, missing_targets, tools: Vec::new() })
     }
 
-    pub fn of(&mut self, target: Target) -> Result<&mut dyn Engine, String> {
-        match self.0.get_mut(&target.api()) {
-            Some(Ok(engine)) => Ok(engine.as_mut()),
-            Some(Err(reason)) => Err(reason.clone()),
-            None => Err(format!("the workers were not started for {target}")),
-        }
-    }
-}
-
-fn open_engine(api: Api, index: usize, device: &Device, validate: bool) -> Result<Box<dyn Engine>, String> {
-    let vulkan = || Vulkan::open(index, validate).map_err(|error| error.to_string());
-    Ok(match api {
-        Api::Vulkan => Box::new(vulkan()?),
-        Api::Wgpu => {
+    fn prepare(&mut self, open: &Open, target: Target, index: usize, device: &Device) -> Result<(), EngineError> {
+        let vulkan = || Vulkan::open(index, open.validate).map_err(|error| EngineError::Pipeline(error.to_string()));
+        let wgpu = || {
             // wgpu goes on in silence where the validation layers are missing.
-            if validate {
+            if open.validate && open.api == Api::Vulkan {
                 vulkan()?;
             }
-            Box::new(WgpuEngine::open(&device.name, validate).map_err(|error| error.to_string())?)
+            WgpuEngine::open(&device.name, open.api, open.validate)
+        };
+        match (target, open.api) {
+            (Target::Native, Api::OpenGl) => return Ok(()),
+            (Target::Glsl | Target::Essl, _) => {}
+            (Target::Wgsl | Target::WgslOnGl, _) => _ = self.wgpu.get_or_insert_with(wgpu),
+            _ => _ = self.vulkan.get_or_insert_with(vulkan),
         }
-    })
+        self.of(target.into()).map(drop)
+    }
+
+    /// The engine that runs a script on `route`.
+    pub fn of(&mut self, route: Route) -> Result<&mut dyn Engine, EngineError> {
+        fn opened<T>(engine: &mut Option<Result<T, EngineError>>) -> Result<&mut T, EngineError> {
+            engine.as_mut().ok_or_else(|| lacks(Api::Vulkan))?.as_mut().map_err(|error| error.clone())
+        }
+        Ok(match route.target {
+            Target::Native | Target::Spirv | Target::VulkanGlsl => opened(&mut self.vulkan)?,
+            Target::Wgsl | Target::WgslOnGl => opened(&mut self.wgpu)?,
+            Target::Glsl | Target::Essl => self.for_glsl(route)?,
+        })
+    }
+
+    /// The OpenGL or OpenGL ES that `glsl` or `essl` writes for.
+    pub fn for_glsl(&mut self, route: Route) -> Result<&mut gl::Implementation, EngineError> {
+        let profile = match route.target {
+            Target::Essl => Profile::Es,
+            _ if route.version.is_none_or(|version| version >= FIRST_CORE_VERSION)
+                && self.opengl(Profile::Core).is_ok() =>
+            {
+                Profile::Core
+            }
+            _ => Profile::Compatibility,
+        };
+        self.opengl(profile)
+    }
+
+    /// The one that takes these translations of a case that was written for `profile`.
+    pub fn for_translations(
+        &mut self,
+        profile: Profile,
+        programs: &[gl::ProgramSource],
+    ) -> Result<&mut gl::Implementation, EngineError> {
+        let interfaces = || programs.iter().flat_map(gl::ProgramSource::interfaces).map(|(_, interface)| interface);
+        let is_legacy =
+            interfaces().any(|interface| interface.is_compatibility || interface.version < FIRST_CORE_VERSION);
+        self.opengl(match profile {
+            _ if interfaces().any(|interface| interface.is_es) => Profile::Es,
+            Profile::Es | Profile::Core if !is_legacy => Profile::Core,
+            _ => Profile::Compatibility,
+        })
+    }
+
+    pub fn opengl(&mut self, profile: Profile) -> Result<&mut gl::Implementation, EngineError> {
+        self.opengl.as_mut().ok_or_else(|| lacks(Api::OpenGl))?.implementation(profile)
+    }
 }
 
-fn describe(info: &DeviceInfo) -> Device {
-    let (driver, family) = match DRIVERS.iter().find(|(id, ..)| *id == info.driver_id) {
-        Some(&(_, driver, family)) => (driver.into(), family.into()),
-        None => {
-            let driver = Label::from_reported(&info.driver_name).to_string();
-            let family = if info.driver_version.contains("Mesa") { MESA.into() } else { driver.clone() };
-            (driver, family)
-        }
-    };
-    Device {
-        name: info.name.clone(),
-        kind: match info.kind {
-            vulkan::DeviceKind::Discrete => DeviceKind::Discrete,
-            vulkan::DeviceKind::Integrated => DeviceKind::Integrated,
-            vulkan::DeviceKind::Virtual => DeviceKind::Virtual,
-            vulkan::DeviceKind::Cpu => DeviceKind::Software,
-            vulkan::DeviceKind::Other => DeviceKind::Other,
-        },
-        driver,
-        driver_version: info.driver_version.clone(),
-        family,
-        api: format!("Vulkan {}", info.api_version),
-    }
+fn lacks(api: Api) -> EngineError {
+    SkipReason::DeviceLacks(format!("{api}, which the case was written for")).into()
 }

@@ -1,6 +1,7 @@
 //! A worker process: it loads one driver and runs the cases that the runner sends, until the runner goes away.
 
 mod case;
+pub(super) mod describe;
 mod engines;
 mod link;
 mod references;

@@ -273,3 +273,15 @@ impl fmt::Display for Expected {
         })
     }
 }
+
+/// Why a compiler and linker made no programs of a case's shaders, with their messages.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum Refusal {
+    #[error("a shader does not compile:\n{0}")]
+    Compile(String),
+    #[error("a program does not link:\n{0}")]
+    Link(String),
+    #[error("the programs link and do not fit together:\n{0}")]
+    Validation(String),
+}

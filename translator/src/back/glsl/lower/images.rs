@@ -141,6 +141,13 @@ impl Lowered<'_> {
         let name = [kind, shape, layers, call.name.trim_start_matches("texture"), suffix].concat();
         let texel =
             b.intrinsic(effect, &name, if compares && is_es { Type::F32 } else { image.texel_type() }, &call.operands);
+        // The vector that an OpenGL author's own call gave depends on the texture's GL_DEPTH_TEXTURE_MODE.
+        if let Some((sample, vector)) = b.before.and_then(|sample| Some((sample, b.next(sample)?)))
+            && (compares && !is_es && b.source.is_opengl && !b.source.is_es && b[vector].op == Op::Construct)
+            && matches!(*b.operands(vector), [x, y, z, _] if [x, y, z] == [sample; 3])
+        {
+            b.set_operands(vector, &[texel]);
+        }
         if compares { b.extract(texel, 0) } else { texel }
     }
 

@@ -36,7 +36,7 @@ use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::initializers::move_initializers;
 use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill, polyfill_where};
-use crate::passes::prune::prune;
+use crate::passes::prune::{prune, remove_unused_variables};
 use crate::passes::split_accesses::split_accesses;
 use crate::passes::split_varyings::split_varyings;
 use crate::passes::switches::switches_to_branches;
@@ -132,7 +132,7 @@ impl Lowered<'_> {
         move_initializers(module, |module, global| self.must_initialize_in_main(module, global));
         self.specialize(module)?;
         if options.remove_unused_variables {
-            remaps::remove_unused_variables(module);
+            remove_unused_variables(module);
         }
         split_varyings(module, |module, global, ty| self.must_split(module, global, ty))?;
         built_in_types(module, built_ins::integer_type)?;
@@ -175,7 +175,8 @@ impl Lowered<'_> {
         if dialect.is_legacy() {
             switches_to_branches(module)?;
         }
-        lower_exits(module, Reach::Innermost)?;
+        // Mesa's GLSL compiler continues the outer switch, and not the loop, from a switch inside a switch.
+        lower_exits(module, if dialect.is_vulkan { Reach::Innermost } else { Reach::OneSwitch })?;
         if module.first(Block::MODULE).is_some() {
             module.rewrite_module_scope(|b, value| Ok(expand_composite_edit(b, value)))?;
         }

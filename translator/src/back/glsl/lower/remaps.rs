@@ -2,11 +2,8 @@
 
 use super::Lowered;
 use crate::back::glsl::{PixelLocal, gates};
-use crate::ir::{
-    Builder, Decorations, Dimension, Edit, Flags, Global, Module, Op, OpSet, Space, Stage, Type, Value, Values,
-};
+use crate::ir::{Builder, Decorations, Dimension, Edit, Flags, Module, Op, OpSet, Space, Stage, Type, Value};
 use crate::passes::epilog::at_exit;
-use crate::passes::prune::mentioned_variables;
 use crate::passes::retype::follow_spaces;
 use crate::{Error, Place, Result};
 
@@ -18,14 +15,6 @@ pub(in crate::back::glsl) fn is_identifier(text: &str) -> bool {
 
 fn invalid(message: String) -> Error {
     Error::invalid(Place::Module, message)
-}
-
-pub(super) fn remove_unused_variables(module: &mut Module) {
-    let used = mentioned_variables(module, module.functions());
-    // A captured output is used by being declared.
-    let is_unused = |global: &&Global| !used[global.value] && global.decorations.xfb_buffer.is_none();
-    let unused: Values = module.globals().filter(is_unused).map(|global| global.value).collect();
-    unused.into_iter().for_each(|variable| module.remove_global(variable));
 }
 
 fn find(module: &Module, name: &str, spaces: &[Space]) -> Result<Value> {

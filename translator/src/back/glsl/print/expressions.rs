@@ -171,6 +171,13 @@ impl Printer<'_> {
             }
             _ => self.name(root),
         }
+        // A sampler may lie deeper, in an array of arrays or of structs.
+        let reached = module.types.innermost(module.pointee(value));
+        if module.space(root) == Some(Space::UniformConstant)
+            && indices.iter().any(|&index| !module.is_module_scope(index))
+        {
+            self.note_dynamic_index(reached, Space::UniformConstant);
+        }
         self.path(ty, indices, Self::index);
     }
 

@@ -188,7 +188,7 @@ impl Printer<'_> {
         let controls = entry.float_controls.iter().filter(|control| is_used(control.1));
         for &(control, width) in controls.clone() {
             if !self.dialect().is_vulkan {
-                self.refuse(Feature::Other("float controls"));
+                return self.refuse(Feature::Other("float controls"));
             }
             // GL_EXT_spirv_intrinsics keeps one list of operands for each mode.
             if controls.clone().any(|other| other.0 == control && other.1 != width) {

@@ -45,12 +45,11 @@ impl Printer<'_> {
 
     /// GLSL ES wants both ends of an integer varying to be flat, where SPIR-V asks that only of a fragment's input.
     pub(super) fn integer_interpolation(&self, ty: Type, space: Space) -> Qualifiers {
+        let (stage, must_agree) = (self.lowered.stage, self.dialect().is_es || !self.dialect().since(0, 430));
         let is_varying = match space {
-            Space::Input => self.lowered.stage == Stage::Fragment,
-            Space::Output => {
-                (self.dialect().is_es || !self.dialect().since(0, 430))
-                    && !matches!(self.lowered.stage, Stage::Fragment | Stage::TessellationControl)
-            }
+            Space::Input if stage == Stage::Fragment => true,
+            Space::Input => must_agree && matches!(stage, Stage::TessellationControl | Stage::Geometry),
+            Space::Output => must_agree && !matches!(stage, Stage::Fragment | Stage::TessellationControl),
             _ => false,
         };
         let is_whole = |scalar: Scalar| scalar.is_integer() || scalar == Scalar::F64;

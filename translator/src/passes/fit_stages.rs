@@ -1,0 +1,89 @@
+//! Makes the stages of a Vulkan program agree as OpenGL's linker demands, and wind as they did.
+//!
+//! Vulkan matches varyings by location alone. It lets blocks differ in name, lets the reader alone say how a value is
+//! interpolated, lets it read fewer components than are written, and leaves the tessellator's modes to either stage.
+
+use super::bind_arguments::bind_arguments;
+use super::initializers::move_initializers;
+use super::inputs::{make_private, replace_input, reverse_tessellator};
+use super::prune::{prune, remove_unused_variables};
+use super::split_varyings::split_varyings;
+use crate::Result;
+use crate::ir::{Global, Mode, Module, Qualifiers, Space, Stage, Type};
+
+/// Fits `stages`, which are in the pipeline's order and have one entry point each. What no code uses is removed.
+pub fn fit_stages(stages: &mut [Module]) -> Result<()> {
+    for module in stages.iter_mut() {
+        prune(module);
+        bind_arguments(module, |module, value| matches!(module.space(value), Some(Space::Input | Space::Output)))?;
+        move_initializers(module, |module, global| module.space(global.value) == Some(Space::Output));
+        split_varyings(module, |_, _, _| true)?;
+        remove_unused_variables(module);
+    }
+    for next in 1..stages.len() {
+        let (earlier, later) = stages.split_at_mut(next);
+        let (writer, reader) = (&mut earlier[next - 1], &mut later[0]);
+        if writer.entry_points[0].stage == Stage::TessellationControl {
+            share_tessellator(writer, reader);
+        }
+        varyings(reader, Space::Input).into_iter().try_for_each(|input| fit(writer, reader, input))?;
+    }
+    Ok(())
+}
+
+/// OpenGL takes the patch size from the control shader, and all else from the evaluation shader.
+fn share_tessellator(control: &mut Module, evaluation: &mut Module) {
+    let (from, to) = (&mut control.entry_points[0], &mut evaluation.entry_points[0]);
+    from.output_vertices = from.output_vertices.or(to.output_vertices);
+    for mode in from.modes.extract_if(.., |mode| (Mode::SpacingEqual..=Mode::Isolines).contains(mode)) {
+        if !to.modes.contains(&mode) {
+            to.modes.push(mode);
+        }
+    }
+    reverse_tessellator(evaluation);
+}
+
+fn varyings(module: &Module, space: Space) -> Vec<Global> {
+    let is_wanted =
+        |global: &&Global| module.space(global.value) == Some(space) && global.decorations.location.is_some();
+    module.globals().filter(is_wanted).copied().collect()
+}
+
+/// The type of one vertex's value.
+fn own_type(module: &Module, global: &Global) -> Type {
+    let ty = module.pointee(global.value);
+    let is_arrayed = module.is_arrayed_by_vertex(global, module.entry_points[0].stage);
+    module.types.as_array(ty).filter(|_| is_arrayed).map_or(ty, |array| array.element)
+}
+
+fn fit(writer: &mut Module, reader: &mut Module, input: Global) -> Result<()> {
+    let place = |global: &Global| (global.decorations.location, global.decorations.component.unwrap_or(0));
+    let locations = |module: &Module, global: &Global| {
+        let first = global.decorations.location.unwrap_or(0);
+        first..first.saturating_add(module.location_count(own_type(module, global)))
+    };
+    let (outputs, read) = (varyings(writer, Space::Output), locations(reader, &input));
+    let Some(output) = outputs.iter().find(|output| place(output) == place(&input)) else {
+        let overlaps = |output: &Global| {
+            let written = locations(writer, output);
+            written.start < read.end && read.start < written.end && written.len().max(read.len()) > 1
+        };
+        // Its value is undefined. Part of a larger output is left for the driver to refuse.
+        return if outputs.iter().any(overlaps) { Ok(()) } else { make_private(reader, input.value) };
+    };
+    let written = own_type(writer, output);
+    if let Some(global) = writer.global_mut(output.value) {
+        global.decorations.qualifiers -= Qualifiers::INTERPOLATION;
+        global.decorations.qualifiers |= input.decorations.qualifiers & Qualifiers::INTERPOLATION;
+    }
+    let own = reader.pointee(input.value);
+    if !own.is_numeric() || !written.is_numeric() || own.columns() > 1 || written.rows() <= own.rows() {
+        return Ok(());
+    }
+    let whole = reader.add_global(written, Space::Input, input.decorations);
+    reader.entry_points[0].interface.push(whole);
+    replace_input(reader, input.value, |b| {
+        let value = b.load(whole);
+        b.resize(value, own.rows())
+    })
+}
