@@ -256,6 +256,8 @@ fn remove_unused_built_ins(shader: &mut Shader) {
         // To mention a sample's number or position at all is to ask for shading at each sample.
         let stays = match it.decorations.built_in {
             Some(BuiltIn::SampleId | BuiltIn::SamplePosition) => it.variable.is_used,
+            // OpenGL counts these among the active attributes.
+            Some(BuiltIn::VertexId | BuiltIn::InstanceId) => it.variable.is_used,
             Some(BuiltIn::Position) => it.space == Space::Output,
             _ => it.decorations.offset.is_some(),
         };
