@@ -5,6 +5,7 @@ mod baselines;
 mod drivers;
 mod fixture;
 mod glsl_cases;
+mod glsl_options;
 mod guards;
 mod isolation;
 mod opengl;
