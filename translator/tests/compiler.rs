@@ -340,3 +340,16 @@ fn errors_name_the_variable_and_the_difference() {
         assert!(matches!(&failure, Failure::Link(errors) if errors == &[*message]), "{failure}\nis not\n{message}");
     }
 }
+
+#[test]
+fn any_shader_of_a_compute_stage_can_declare_its_derivative_groups() {
+    let head = "#version 450\n#extension GL_NV_compute_shader_derivatives : require\n";
+    let main = format!("{head}buffer B {{ float x; }}; void main() {{ x = dFdx(float(gl_LocalInvocationID.x)); }}");
+    for (groups, keeps) in [("derivative_group_quadsNV,", true), ("", false)] {
+        let layout = format!("{head}layout({groups} local_size_x = 2, local_size_y = 2) in;");
+        let compiler =
+            Compiler::new(Options::new(Target::Glsl(Box::new(shaderproof_translator::back::glsl::Options::vulkan()))));
+        let linked = compiler.link(&[(Stage::Compute, &source(&main)), (Stage::Compute, &source(&layout))]).unwrap();
+        assert_eq!(text(&linked, 0).contains("dFdx("), keeps);
+    }
+}

@@ -34,7 +34,8 @@ const GREEN: &str = "draw rect -1 -1 2 2\nprobe all rgba 0 1 0 1";
 
 fn translate(stage: Stage, body: &str, options: &Options) -> String {
     let target = Target::Glsl(Box::new(options.clone()));
-    let compiler = compiler::Compiler::new(compiler::Options { spec: Some(Spec::Vulkan), ..compiler::Options::new(target) });
+    let compiler =
+        compiler::Compiler::new(compiler::Options { spec: Some(Spec::Vulkan), ..compiler::Options::new(target) });
     let text = format!("#version 450\n{body}");
     let compiled = compiler.compile(stage, &[Source { name: "source", text: text.as_bytes() }]).unwrap();
     String::from_utf8(compiled.output.unwrap().code.as_bytes().to_vec()).unwrap()
@@ -53,16 +54,23 @@ fn execute(number: u16, shaders: [String; 2], commands: &str) {
         110 => "GLSL >= 1.10",
         _ => "GLSL >= 3.30",
     };
-    let script = format!("[require]\n{language}\n\n[vertex shader]\n{vertex}\n[fragment shader]\n{fragment}\n[test]\n{commands}\n");
+    let script = format!(
+        "[require]\n{language}\n\n[vertex shader]\n{vertex}\n[fragment shader]\n{fragment}\n[test]\n{commands}\n"
+    );
     let scratch = Scratch::with(&[("case.shader_test", &script)]);
     scratch.expect(0, "run . --target native --driver llvmpipe").says("Pass: 1");
 }
 
 #[track_caller]
 fn check(options: Options, vertex: &str, fragment: &str, commands: &str) {
-    let both = |options: &Options| [translate(Stage::Vertex, vertex, options), translate(Stage::Fragment, fragment, options)];
+    let both =
+        |options: &Options| [translate(Stage::Vertex, vertex, options), translate(Stage::Fragment, fragment, options)];
     let (shaders, number) = (both(&options), options.version.unwrap());
-    assert_ne!(shaders, both(&version(if options == version(number) { 450 } else { number })), "the option changed nothing");
+    assert_ne!(
+        shaders,
+        both(&version(if options == version(number) { 450 } else { number })),
+        "the option changed nothing"
+    );
     execute(number, shaders, commands);
 }
 
@@ -105,11 +113,14 @@ fn clip_space() {
             if (piglit_vertex.x < 0.0) return;
             gl_Position *= 2.0;
         }";
-    let fragment = "layout(location = 0) out vec4 colour; void main() { colour = vec4(gl_FragCoord.z, 1.0, 0.0, 1.0); }";
+    let fragment =
+        "layout(location = 0) out vec4 colour; void main() { colour = vec4(gl_FragCoord.z, 1.0, 0.0, 1.0); }";
     let upper_half = "clear color 0 0 0 0\nclear\ndraw rect -1 0 2 1";
     let depth = format!("{upper_half}\nrelative probe rgba (0.5, 0.75) (0.25, 1, 0, 1)");
     check(Options { fix_clip_space: true, ..version(330) }, vertex, fragment, &depth);
-    let flipped = format!("{upper_half}\nrelative probe rgba (0.5, 0.25) (0.625, 1, 0, 1)\nrelative probe rgba (0.5, 0.75) (0, 0, 0, 0)");
+    let flipped = format!(
+        "{upper_half}\nrelative probe rgba (0.5, 0.25) (0.625, 1, 0, 1)\nrelative probe rgba (0.5, 0.75) (0, 0, 0, 0)"
+    );
     check(Options { flip_y: true, ..version(330) }, vertex, fragment, &flipped);
 }
 

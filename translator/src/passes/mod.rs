@@ -10,6 +10,7 @@ pub mod bind_arguments;
 pub mod built_ins;
 pub mod clamp_indices;
 pub mod composite_edits;
+pub mod compute_derivatives;
 pub mod copy_logical;
 pub mod descriptor_arrays;
 pub mod emulate_draw_id;

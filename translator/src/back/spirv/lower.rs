@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::ir::{Module, Op, Space, SpirvVersion, Value};
 use crate::passes::bind_arguments::bind_arguments;
+use crate::passes::compute_derivatives::drop_derivatives;
 use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::plain_locals::plain_locals;
@@ -11,6 +12,7 @@ use crate::passes::select::select_by_component;
 
 pub(super) fn lower(module: &mut Module, version: SpirvVersion) -> Result<()> {
     prune(module);
+    drop_derivatives(module)?;
     bind_arguments(module, needs_variable_pointers)?;
     lower_exits(module, Reach::InnermostLoop)?;
     if version < SpirvVersion::V1_4 {

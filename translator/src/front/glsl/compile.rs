@@ -1,6 +1,6 @@
 //! From text to a verified module.
 
-use super::complete::{apply_memory_model, drop_derivatives, match_image_formats};
+use super::complete::{apply_memory_model, match_image_formats};
 use super::parse::{Facts, parse};
 use super::preprocessor::{Preprocessed, preprocess};
 use super::{Log, Options, Pragmas, Shader, Source};
@@ -89,6 +89,5 @@ fn complete(module: &mut Module, mixes_image_formats: bool) -> crate::Result<()>
     if module.vulkan_memory_model {
         apply_memory_model(module)?;
     }
-    drop_derivatives(module)?;
     verify(module)
 }

@@ -1,10 +1,7 @@
 //! Completes a module with what one pass over the text cannot know where it writes an instruction.
 
 use crate::Result;
-use crate::ir::{
-    Edit, ImageArguments, ImageFormat, Immediate, MemoryAccess, Mode, Module, Op, OpSet, Qualifiers, Scope, Space,
-    Stage, Type, TypeKind, Value,
-};
+use crate::ir::{ImageFormat, Immediate, MemoryAccess, Module, Op, Qualifiers, Scope, Space, Type, TypeKind, Value};
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::prune::prune_functions;
 
@@ -54,25 +51,6 @@ pub(super) fn match_image_formats(module: &mut Module) -> Result<()> {
         module[value].ty = module.types.pointer(ty, Space::UniformConstant);
     }
     Ok(())
-}
-
-/// A compute shader without derivative groups has zero for every derivative, and samples the base level.
-pub(super) fn drop_derivatives(module: &mut Module) -> Result<()> {
-    let is_group = |mode: &Mode| matches!(mode, Mode::DerivativeGroupQuads | Mode::DerivativeGroupLinear);
-    if !module.entry_points.iter().any(|entry| entry.stage == Stage::Compute && !entry.modes.iter().any(is_group)) {
-        return Ok(());
-    }
-    let ops =
-        const { OpSet::range(Op::DPdx, Op::FwidthCoarse).union(OpSet::of(&[Op::ImageSample, Op::ImageQueryLod])) };
-    module.rewrite_ops(&ops, |b, value| {
-        let ty = b.type_of(value);
-        let Some(arguments) = b.image_arguments(value) else { return Ok(Edit::Replace(b.zero(ty))) };
-        if arguments.has_implicit_lod() {
-            let lod = Some(b.zero(Type::F32));
-            b.set_image_arguments(value, ImageArguments { lod, bias: None, minimum_lod: None, ..arguments });
-        }
-        Ok(Edit::Keep)
-    })
 }
 
 /// Under the Vulkan memory model, `coherent` and `volatile` are operands of each access and no longer decorations.

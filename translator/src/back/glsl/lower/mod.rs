@@ -32,6 +32,7 @@ use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::built_ins::built_in_types;
 use crate::passes::composite_edits::{expand_composite_edit, expand_composite_edits};
+use crate::passes::compute_derivatives::drop_derivatives;
 use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::initializers::move_initializers;
@@ -105,6 +106,7 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
         has_whole_accesses: false,
     };
     prune(module);
+    drop_derivatives(module)?;
     if dialect.is_vulkan {
         check_variables(module)?;
     }

@@ -28,6 +28,7 @@ use crate::back::BindingMap;
 use crate::ir::{Decorations, FunctionId, Immediate, Module, Op, OpSet, Space, Stage, Table, Value};
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::composite_edits::expand_composite_edits;
+use crate::passes::compute_derivatives::drop_derivatives;
 use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::descriptor_arrays::{Element, split_descriptor_arrays};
 use crate::passes::exits::{Reach, lower_exits};
@@ -98,6 +99,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     let mut lowering = Lowering::new(module, options);
     lowering.check_modes(module)?;
     prune(module);
+    drop_derivatives(module)?;
     // WGSL zeroes workgroup memory by itself.
     move_initializers(module, |module, global| module.space(global.value) != Some(Space::Workgroup));
     lowering.overrides(module)?;
