@@ -134,19 +134,21 @@ fn remapped_variables() {
     check(Options { remaps: vec![remap], ..version(330) }, CORNERS, fragment, GREEN);
 }
 
-/// A rectangle texture takes its coordinates in texels.
+/// A rectangle texture takes its coordinates in texels. Its depth grows from left to right.
 #[test]
 fn remapped_types_and_extensions() {
     let fragment = "
         layout(location = 0) out vec4 colour;
-        layout(binding = 0) uniform sampler2D picture;
-        void main() { colour = texture(picture, vec2(6.0, 2.0)); }";
+        layout(binding = 0) uniform sampler2DShadow picture;
+        void main() {
+            colour = vec4(texture(picture, vec3(6.5, 2.5, 0.5)), texture(picture, vec3(1.5, 2.5, 0.5)), 0.0, 1.0);
+        }";
     let options = Options {
-        variable_types: vec![("picture".into(), "sampler2DRect".into())],
+        variable_types: vec![("picture".into(), "sampler2DRectShadow".into())],
         extensions: vec!["GL_ARB_texture_rectangle".into()],
         ..version(330)
     };
-    check(options, CORNERS, fragment, "texture rgbw Rect 0 (8, 8)\ndraw rect -1 -1 2 2\nprobe all rgba 0 1 0 1");
+    check(options, CORNERS, fragment, "texture shadowRect 0 (8, 8)\ndraw rect -1 -1 2 2\nprobe all rgba 0 1 0 1");
 }
 
 #[test]

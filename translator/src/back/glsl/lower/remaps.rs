@@ -67,7 +67,9 @@ impl Lowered<'_> {
             return Err(invalid(format!("an option gives {word:?}, which is not an identifier")));
         }
         for remap in &options.remaps {
-            let mut variable = find(module, &remap.variable, &[Space::Input, Space::Output, Space::UniformConstant])?;
+            // A build gives every stage the same flags.
+            let spaces = [Space::Input, Space::Output, Space::UniformConstant];
+            let Ok(mut variable) = find(module, &remap.variable, &spaces) else { continue };
             if let Some(texel) = attachment_texel(module, variable) {
                 if !(1..=4).contains(&remap.components) {
                     return Err(invalid(format!("{} must have 1 to 4 components", remap.replacement)));
