@@ -93,7 +93,11 @@ impl Gpu {
 
     /// Reports what has gone wrong since the last call, with wgpu's own errors as `kind`.
     pub fn errors(&self, kind: fn(String) -> EngineError) -> Result<(), EngineError> {
-        let error = self.error.take().map(|message| kind(message.trim_end().to_owned()));
+        let error = self.error.take().map(|message| match message.split_once("DownlevelFlags(") {
+            // This is how wgpu says that a backend, such as OpenGL's, falls short of WebGPU.
+            Some((_, flags)) => lacks(format!("wgpu's {}", flags.split(')').next().unwrap_or(flags))),
+            None => kind(message.trim_end().to_owned()),
+        });
         let layer_error = LAYER_ERROR.take().map(EngineError::Validation);
         self.lost.take().map(EngineError::DeviceLost).or(error).or(layer_error).map_or(Ok(()), Err)
     }

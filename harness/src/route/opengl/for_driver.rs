@@ -2,6 +2,7 @@
 
 use shaderproof_translator::back::glsl;
 use shaderproof_translator::ir::Module;
+use shaderproof_translator::reflect::ResourceKind;
 use shaderproof_translator::{Error, link};
 
 use super::build::{self, Built};
@@ -13,7 +14,7 @@ use crate::outcome::{SkipReason, Step, Stop};
 use crate::route::translate::skip;
 use crate::route::{EmittedShader, Route, Router};
 use crate::script::Stage;
-use crate::script::opengl::{Action, Case, Framebuffer, Language, Primitive, Profile, Program, Uniform};
+use crate::script::opengl::{Action, Case, DepthMode, Framebuffer, Language, Primitive, Profile, Program, Uniform};
 
 /// What our translator made of a case for an OpenGL driver.
 #[derive(Debug)]
@@ -125,6 +126,25 @@ fn needs_locations(source: &ProgramSource) -> bool {
     })
 }
 
+/// What a case's commands rely on that the version of its translations has no way to say.
+fn missing_from_version(case: &Case, source: &ProgramSource) -> Option<&'static str> {
+    let (_, &glsl::Interface { version, is_es, .. }) = source.interfaces().next()?;
+    let is_legacy_call = |word: &[u8]| word == b"shadow1D" || word == b"shadow2D";
+    let mut shaders = case.programs.iter().flat_map(|program| &program.shaders);
+    let loses_depth_modes = version >= 130 && shaders.any(|shader| shader.text.windows(8).any(is_legacy_call));
+    case.commands.iter().find_map(|command| match &command.action {
+        Action::Uniform(Uniform::Location(_), _) if version < if is_es { 310 } else { 330 } => {
+            Some("locations of uniforms")
+        }
+        Action::BindTexture { sampling, .. }
+            if loses_depth_modes && sampling.depth_mode.is_some_and(|mode| mode != DepthMode::Luminance) =>
+        {
+            Some("a comparison that follows GL_DEPTH_TEXTURE_MODE")
+        }
+        _ => None,
+    })
+}
+
 fn inexpressible(feature: impl Into<String>) -> Stop {
     Stop::skip(Step::Translate, SkipReason::TargetCannotExpress(feature.into()))
 }
@@ -139,6 +159,11 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Gives each linked stage back to the program that it came from.
     fn linked(&mut self, Built { mut modules, map, glsl_options }: Built) -> Result<Vec<ProgramSource>, Stop> {
+        let has_blocks =
+            !map.default_blocks.is_empty() || map.descriptors.iter().any(|own| own.kind == ResourceKind::UniformBuffer);
+        if has_blocks && self.route.version.is_some_and(|version| version < 140) {
+            return Err(inexpressible("uniform blocks"));
+        }
         let mut programs = Vec::new();
         for program in &self.case.programs {
             let own = modules.extract_if(.., |(stage, _)| program.shaders.iter().any(|shader| shader.stage == *stage));
@@ -158,6 +183,7 @@ impl Writer<'_> {
             if needs_locations(&source) {
                 return Err(inexpressible("varyings that match by location and differ in name"));
             }
+            missing_from_version(self.case, &source).map_or(Ok(()), |feature| Err(inexpressible(feature)))?;
             programs.push(self.for_es(source)?);
         }
         Ok(programs)

@@ -89,13 +89,14 @@ pub(super) struct Binder<'a> {
     pub gl: &'a Context<'a>,
     pub script: &'a Script,
     pub resources: &'a Resources,
+    pub program: gl::Program,
     pub pipeline: &'a Pipeline,
     pub push_constants: &'a [u8],
 }
 
 impl Binder<'_> {
     pub fn bind(&self, resource: &Resource) -> Result<(), EngineError> {
-        let Some(first) = resource.unit else { return Ok(()) };
+        let Some(first) = resource.unit else { return self.flattened(resource) };
         if resource.is_push_constants {
             return self.push(first);
         }
@@ -135,6 +136,32 @@ impl Binder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Copies a block into the array of vectors that stands for it, in a version without blocks.
+    fn flattened(&self, resource: &Resource) -> Result<(), EngineError> {
+        let (gl, program) = (self.gl, self.program);
+        let mut bytes = match resource.source.map(|slot| self.descriptor(slot, 0, Usage::UNIFORM)).transpose()? {
+            Some(Descriptor::Buffer { buffer, offset, dynamic_offset, .. }) => {
+                let mut bytes = vec![0; self.script[buffer].size];
+                gl.read_buffer_bytes(self.resources.buffer(buffer)?, &mut bytes)?;
+                bytes.split_off(offset as usize + dynamic_offset as usize)
+            }
+            _ if resource.is_push_constants => self.push_constants.to_vec(),
+            _ => return Ok(()),
+        };
+        bytes.resize(bytes.len().next_multiple_of(VECTOR_SIZE), 0);
+        let words: Vec<_> = bytes.as_chunks().0.iter().copied().map(i32::from_le_bytes).collect();
+        // SAFETY: the context and the program are current, and there is one answer for the one index.
+        unsafe {
+            let Some(index) = gl.get_uniform_indices(program, &[&resource.name])[0] else { return Ok(()) };
+            let location = gl.get_uniform_location(program, &resource.name);
+            match gl.get_active_uniforms_parameter(program, &[index], gl::UNIFORM_TYPE)[0] as u32 {
+                gl::FLOAT_VEC4 => gl.uniform_4_f32_slice(location.as_ref(), bytemuck::cast_slice(&words)),
+                _ => gl.uniform_4_i32_slice(location.as_ref(), &words),
+            }
+        }
+        gl.errors(EngineError::Pipeline)
     }
 
     fn elements(&self, slot: Slot) -> Result<&[Descriptor], EngineError> {

@@ -83,6 +83,7 @@ impl ScriptSession<'_> {
             gl: &self.gl,
             script: self.script,
             resources: &self.resources,
+            program: *program,
             pipeline,
             push_constants,
         };

@@ -93,7 +93,7 @@ pub(super) fn member_precision(qualifiers: Qualifiers) -> Flags {
 impl Printer<'_> {
     /// Whether locations are written. Without them an application binds attributes and outputs, and stages link, by name.
     ///
-    /// An extension is worth requiring only if an OpenGL author did so already.
+    /// An extension is worth requiring only if an OpenGL author did so already, or the options do.
     fn states_locations(&self, gate: &Gate, space: Space) -> bool {
         let (module, dialect) = (self.module, self.dialect());
         let shares_locations = || {
@@ -101,8 +101,10 @@ impl Printer<'_> {
             globals.any(|global| global.decorations.component.is_some_and(|component| component != 0))
         };
         let is_between_stages = gate.what != gates::ATTRIBUTE_LOCATIONS.what;
+        let is_asked = self.lowered.options.extensions.iter().any(|name| name == "GL_ARB_separate_shader_objects");
+        let is_required = module.source.is_opengl || (is_asked && is_between_stages);
         dialect.is_vulkan
-            || ((dialect.has(gate) || (module.source.is_opengl && dialect.can(gate)))
+            || ((dialect.has(gate) || (is_required && dialect.can(gate)))
                 && !(is_between_stages && dialect.is_es && shares_locations()))
     }
 
