@@ -43,6 +43,7 @@ macro_rules! keywords {
     i64imageCube i64imageCubeArray i64imageBuffer u64image1D u64image1DArray u64image2D u64image2DArray u64image2DMS
     u64image2DMSArray u64image2DRect u64image3D u64imageCube u64imageCubeArray u64imageBuffer sampler1DShadow
     sampler1DArrayShadow sampler2DShadow sampler2DArrayShadow sampler2DRectShadow samplerCubeShadow
+    image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow
     samplerCubeArrayShadow sampler samplerShadow sampler3DRect samplerExternalOES "
     };
 }

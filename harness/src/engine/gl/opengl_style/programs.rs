@@ -18,6 +18,8 @@ pub(super) struct Linked {
     pub program: gl::Program,
     pub stages: Vec<Stage>,
     pub blocks: Blocks,
+    /// The blocks that our linker has gathered loose uniforms into, one for each stage.
+    pub gathered: Vec<String>,
     subroutines: Vec<Subroutine>,
     /// Each name in the source that a translation has changed, with what it has become.
     /// The linker's changes come first, and the emitter's second.
@@ -37,11 +39,15 @@ impl Linked {
                 attributes.chain(interface.resources.iter().map(|resource| (&resource.source_name, &resource.name)));
             renamed.extend(names.filter(|(old, new)| old != new).map(|(old, new)| (old.clone(), new.clone())));
         }
+        let resources = source.interfaces().flat_map(|(_, interface)| &interface.resources);
+        let gathered =
+            resources.filter(|own| own.name.starts_with("DefaultUniforms")).map(|own| own.name.clone()).collect();
         let stages = source.shaders.iter().map(|shader| shader.stage).collect();
         Self {
             program,
             stages,
             blocks: Blocks::default(),
+            gathered,
             subroutines: source.subroutines.clone(),
             renamed: [source.renamed.clone(), renamed],
         }
@@ -80,7 +86,8 @@ impl Programs {
         compiler: Compiler,
     ) -> Result<Result<(), Refusal>, EngineError> {
         let is_original = compiler == Compiler::Driver;
-        for (name, contents) in case.includes.iter().filter(|_| is_original) {
+        // The first file of a name counts, so it is given last.
+        for (name, contents) in case.includes.iter().rev().filter(|_| is_original) {
             let [(name_length, name), (length, contents)] =
                 [name, contents].map(|text| (text.len() as i32, text.as_ptr().cast()));
             // SAFETY: each string comes with its length.

@@ -60,14 +60,21 @@ pub(super) fn set(
     value: &Value,
 ) -> Result<bool, EngineError> {
     let mut is_found = false;
-    for linked in programs.chosen() {
-        match find(gl, linked, uniform) {
-            None => continue,
-            Some(Place::Location(location)) => {
+    let places = programs.chosen().flat_map(|linked| {
+        let in_block = move |block| match uniform {
+            Uniform::Named { name, .. } => member(gl, linked, &format!("{block}.{}", linked.name(name)), 0),
+            _ => None,
+        };
+        let places = find(gl, linked, uniform).into_iter().chain(linked.gathered.iter().filter_map(in_block));
+        places.map(move |place| (linked, place))
+    });
+    for (linked, place) in places {
+        match place {
+            Place::Location(location) => {
                 programs.aim_uniforms(gl, linked.program);
                 set_at_location(gl, location, value)?;
             }
-            Some(Place::Buffer { buffer, offset, matrix_stride, row_major }) => {
+            Place::Buffer { buffer, offset, matrix_stride, row_major } => {
                 let rows = usize::from(value.shape.rows);
                 for (index, component) in value.components.iter().enumerate() {
                     let bytes: Vec<_> = component.bytes().collect();
