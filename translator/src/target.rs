@@ -83,6 +83,8 @@ impl Target {
                 let name = || hash.and_then(|hash| hash.rename(name)).unwrap_or_else(|| name.to_owned());
                 if variable.is_inout {
                     options.fetched_outputs.push(name());
+                } else if variable.is_redeclared && module.name_of(variable.value).ends_with("Color") {
+                    options.smooth_colors.push(name());
                 } else if matches!(variable.flavor, Flavor::External | Flavor::ExternalYuv) {
                     let element = module.types.innermost(variable.declared);
                     options.variable_types.push((name(), type_name(module, element, variable.flavor)));

@@ -6,9 +6,13 @@ use std::{fs, io};
 
 use clap::Parser;
 use mozangle::shaders::{BuiltInResources, CompileOptions, Output, ShaderSpec, ShaderValidator};
+use shaderproof_peers::{Contest, Input, run, used};
+use shaderproof_translator::Target;
+use shaderproof_translator::back::glsl;
 use shaderproof_translator::compiler::{Compiler, Failure, Options};
 use shaderproof_translator::front::glsl::{Extension, Resource, Resources, Source, Spec};
 use shaderproof_translator::ir::Stage;
+use shaderproof_translator::passes::Clamping;
 use walkdir::WalkDir;
 
 /// The share of verdicts that must agree, in percent.
@@ -25,6 +29,9 @@ struct Arguments {
     /// Have `highp` in fragment shaders, eight draw buffers and WebGL 1's common extensions, as a desktop browser does
     #[arg(long)]
     browser: bool,
+    /// Also time both sides' translation to GLSL 3.30
+    #[arg(long)]
+    time: bool,
 }
 
 /// ANGLE's default limits, and the same as ours.
@@ -77,6 +84,24 @@ fn ours(compiler: &Compiler, stage: Stage, text: &[u8]) -> Result<Verdict, Failu
     }
 }
 
+/// A shader, with each side's compiler for it.
+struct Job<'a> {
+    stage: Stage,
+    text: String,
+    ours: &'a Compiler,
+    theirs: &'a ShaderValidator,
+}
+
+/// Both sides validate, reflect, clamp indices, initialize outputs and write GLSL.
+fn time(jobs: &[Input<Job>]) {
+    let contest = Contest::<Job> {
+        name: "webgl/angle",
+        ours: |job| used(job.ours.compile(job.stage, &[Source { name: "shader", text: job.text.as_bytes() }]).ok()),
+        peer: |job| used(job.theirs.compile_and_translate(&[&job.text]).ok()),
+    };
+    run(&contest, jobs, 5, 5);
+}
+
 fn stage(path: &Path) -> Option<Stage> {
     Stage::from_extension(path.extension()?.to_str()?).filter(|stage| matches!(stage, Stage::Vertex | Stage::Fragment))
 }
@@ -89,6 +114,11 @@ fn main() -> io::Result<ExitCode> {
     let (their_limits, resources) = limits(arguments.browser);
     let spec = if arguments.webgl2 { Spec::WebGl2 } else { Spec::WebGl };
     let compiler = Compiler::new(Options { spec: Some(spec), resources, reflects: true, ..Options::default() });
+    let target = Target::Glsl(Box::new(glsl::Options { version: Some(330), ..Default::default() }));
+    let mut options = Options { target: Some(target), ..compiler.options().clone() };
+    let rewrites = &mut options.link.rewrites;
+    (rewrites.clamp_indices, rewrites.zero_outputs) = (Some(Clamping::Clamp), true);
+    let (translator, mut jobs) = (Compiler::new(options), Vec::new());
     let validator = |stage| {
         let spec = if arguments.webgl2 { ShaderSpec::WebGL2 } else { ShaderSpec::WebGL };
         let validator = ShaderValidator::new(stage, spec, Output::Glsl330Core, &their_limits);
@@ -100,7 +130,11 @@ fn main() -> io::Result<ExitCode> {
         let path = entry?.into_path();
         let Some(stage) = stage(&path) else { continue };
         let text = fs::read(&path)?;
-        let theirs = angle(if stage == Stage::Vertex { &vertex } else { &fragment }, &text);
+        let validator = if stage == Stage::Vertex { &vertex } else { &fragment };
+        let job =
+            Job { stage, text: String::from_utf8_lossy(&text).into_owned(), ours: &translator, theirs: validator };
+        jobs.push(Input { name: path.display().to_string(), content: job });
+        let theirs = angle(validator, &text);
         (total, accepted) = (total + 1, accepted + u32::from(theirs.is_none()));
         match (ours(&compiler, stage, &text), theirs) {
             (Ok(None), None) | (Ok(Some(_)), Some(_)) => agreed += 1,
@@ -111,5 +145,8 @@ fn main() -> io::Result<ExitCode> {
     }
     let share = 100.0 * f64::from(agreed) / f64::from(total);
     println!("The verdicts agree on {agreed} of {total} shaders ({share:.2}%). ANGLE accepts {accepted}.");
+    if arguments.time {
+        time(&jobs);
+    }
     Ok(if share >= REQUIRED { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

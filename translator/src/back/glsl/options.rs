@@ -38,6 +38,8 @@ pub struct Options {
     pub pixel_local_outputs: Vec<PixelLocal>,
     /// The names of the fragment outputs that start with the framebuffer's value (EXT_shader_framebuffer_fetch).
     pub fetched_outputs: Vec<String>,
+    /// The names of the built-in colours that are interpolated whatever `glShadeModel` says.
+    pub smooth_colors: Vec<String>,
     /// OVR_multiview's `num_views`.
     pub views: Option<u32>,
     /// A bit for each `blend_support_*` equation, in the order of KHR_blend_equation_advanced.

@@ -34,7 +34,14 @@ impl Printer<'_> {
                 && (is_sized || is_invariant || decorations.offset.or(decorations.stream).is_some());
         }
         let interpolation = decorations.qualifiers & Qualifiers::INTERPOLATION;
-        if is_sized || (decorations.built_in.is_none() && name.ends_with("Color") && !interpolation.is_empty()) {
+        let is_smooth = interpolation.is_empty()
+            && !self.dialect().is_legacy()
+            && self.lowered.options.smooth_colors.iter().any(|own| own == name);
+        if is_sized
+            || is_smooth
+            || (decorations.built_in.is_none() && name.ends_with("Color") && !interpolation.is_empty())
+        {
+            self.push(if is_smooth { "smooth " } else { "" });
             self.qualifiers(interpolation, space, ty);
             let words = [self.storage(space), if self.dialect().is_es { "highp " } else { "" }];
             self.out.extend(words);

@@ -265,10 +265,12 @@ impl Parser<'_> {
 
     /// `precise` asks this of the operations that reach one variable. Asking it of all is never wrong.
     fn forbid_contraction(&mut self) {
-        use crate::ir::Op::{Dot, FAdd, FMod, FNegate, Fma, MatrixTimesMatrix};
+        use crate::ir::Op::{Dot, FMod, FNegate, Fma, MatrixTimesMatrix, Round};
         for value in (0..self.b.value_count()).map(Value::new) {
             let op = self.b[value].op;
-            if (FAdd..=FMod).contains(&op) || (Dot..=MatrixTimesMatrix).contains(&op) || matches!(op, FNegate | Fma) {
+            let is_arithmetic =
+                [FNegate..=FMod, Dot..=MatrixTimesMatrix, Round..=Fma].iter().any(|ops| ops.contains(&op));
+            if is_arithmetic && self.b.type_of(value).is_float() {
                 self.b.add_flags(value, Flags::NO_CONTRACTION);
             }
         }
