@@ -75,7 +75,10 @@ impl Target {
     ) -> Cow<'_, Self> {
         let (Self::Glsl(options), Some(Api::OpenGl)) = (self, self.api()) else { return Cow::Borrowed(self) };
         let mut options = options.clone();
-        for Shader { module, layout, variables, dialect, .. } in shaders {
+        for Shader { module, layout, variables, dialect, per_vertex_inputs, per_vertex_outputs, .. } in shaders {
+            options.vertex_blocks[0] |= per_vertex_inputs.is_some();
+            options.vertex_blocks[1] |= per_vertex_outputs.is_some();
+            options.compatibility |= dialect.is_compatibility() && dialect.version.number >= 150;
             options.views = options.views.or(layout.views);
             options.blend_support |= layout.blend_support;
             for variable in variables {

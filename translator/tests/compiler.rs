@@ -317,6 +317,10 @@ fn errors_name_the_variable_and_the_difference() {
             "`m` is declared both in the block `A` and in the block `B`",
         ),
         (
+            &[(Vertex, "#version 440\nconst int n = 3; void main() {}"), (Vertex, "#version 440\nconst int n = 4;")],
+            "two vertex shaders give the constant `n` different values",
+        ),
+        (
             &[(Vertex, "#version 440\nfloat a[]; void main() { a[2] = 1.0; }"), (Vertex, "#version 440\nfloat a[2];")],
             "two vertex shaders declare `a` differently: one is `float[3]` and the other `float[2]`",
         ),

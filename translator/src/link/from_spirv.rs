@@ -76,6 +76,7 @@ impl Shader {
             per_vertex_outputs: None,
             is_all_invariant: false,
             loop_declarations: Vec::new(),
+            constants: Vec::new(),
         };
         // OpenGL does not check SPIR-V's locations, so an output may lie over one that is used or recorded.
         let outputs: Vec<_> = shader.declarations().filter(|it| it.space == Space::Output).collect();

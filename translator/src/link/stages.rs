@@ -1,6 +1,9 @@
 //! The rules for which stages make a program, and for what the shaders of a stage declare about it.
 
+use rustc_hash::FxHashMap;
+
 use super::Linker;
+use super::matching::constant_bits;
 use super::unit::noun;
 use crate::front::glsl::{Compatibility, Shader};
 use crate::ir::{BuiltIn, Mode, Op, Space, Stage};
@@ -91,6 +94,16 @@ impl Linker<'_> {
             return;
         }
         let stage = noun(shaders[0].stage);
+        let mut constants = FxHashMap::default();
+        for Shader { module, constants: own, .. } in shaders {
+            for &(name, value) in own {
+                let (name, mut bits) = (module.names.text(Some(name)), Vec::new());
+                constant_bits(module, value, module.type_of(value), &mut bits);
+                if *constants.entry(name).or_insert_with(|| bits.clone()) != bits {
+                    self.error(format_args!("two {stage} shaders give the constant `{name}` different values"));
+                }
+            }
+        }
         for (name, built_in, space, modes) in [
             ("gl_FragCoord", BuiltIn::FragCoord, Space::Input, ORIGIN),
             ("gl_FragDepth", BuiltIn::FragDepth, Space::Output, DEPTH),

@@ -101,8 +101,8 @@ pub(super) struct Needs {
 }
 
 impl Needs {
-    pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, extensions: Extensions::default(), is_compatibility: false, lacking: None }
+    pub fn new(dialect: Dialect, is_compatibility: bool) -> Self {
+        Self { dialect, extensions: Extensions::default(), is_compatibility, lacking: None }
     }
 
     #[inline]

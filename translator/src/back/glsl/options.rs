@@ -40,6 +40,10 @@ pub struct Options {
     pub fetched_outputs: Vec<String>,
     /// The names of the built-in colours that are interpolated whatever `glShadeModel` says.
     pub smooth_colors: Vec<String>,
+    /// Whether to declare `gl_PerVertex` again, for inputs and for outputs. Both ends of an interface must, or neither.
+    pub vertex_blocks: [bool; 2],
+    /// Asks for the compatibility profile even if nothing in this stage needs it, as it changes `gl_PerVertex`.
+    pub compatibility: bool,
     /// OVR_multiview's `num_views`.
     pub views: Option<u32>,
     /// A bit for each `blend_support_*` equation, in the order of KHR_blend_equation_advanced.

@@ -60,7 +60,16 @@ pub fn compile(strings: &[Source<'_>], options: &Options) -> Result<Shader, Fail
     module.source.is_es = dialect.is_es();
     module.source.line_starts = sources.line_starts();
     module.vulkan_memory_model |= dialect.pragmas.contains(Pragmas::VULKAN_MEMORY_MODEL);
-    let Facts { variables, functions, initializer, layout, per_vertex, loop_declarations, mixes_image_formats } = facts;
+    let Facts {
+        variables,
+        functions,
+        initializer,
+        layout,
+        per_vertex,
+        loop_declarations,
+        constants,
+        mixes_image_formats,
+    } = facts;
     complete(&mut module, mixes_image_formats).map_err(|error| match error {
         Error::Invalid(_) => Failure::Internal(error),
         _ => Failure::Untranslatable(error),
@@ -79,6 +88,7 @@ pub fn compile(strings: &[Source<'_>], options: &Options) -> Result<Shader, Fail
         per_vertex_outputs,
         is_all_invariant: dialect.pragmas.contains(Pragmas::INVARIANT_ALL),
         loop_declarations,
+        constants,
     })
 }
 

@@ -4,7 +4,7 @@
 
 use super::{Dialect, Log};
 use crate::ir::layout::Packing;
-use crate::ir::{Block, FunctionId, Mode, Module, Span, Stage, Type, Value};
+use crate::ir::{Block, FunctionId, Mode, Module, Name, Span, Stage, Type, Value};
 
 /// One compiled shader.
 #[derive(Clone, Debug)]
@@ -33,6 +33,8 @@ pub struct Shader {
     pub is_all_invariant: bool,
     /// The variables that it declares inside loops without an initializer.
     pub loop_declarations: Vec<LoopDeclaration>,
+    /// Its global constants, in desktop GLSL, where a stage's other shaders must give each name the same value.
+    pub constants: Vec<(Name, Value)>,
 }
 
 /// A variable, the block that declares it, and the instruction that its declaration follows there.

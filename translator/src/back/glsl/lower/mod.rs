@@ -99,7 +99,7 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
     let mut lowered = Lowered {
         options,
         stage: module.entry_points[0].stage,
-        needs: Needs::new(dialect),
+        needs: Needs::new(dialect, options.compatibility && !dialect.is_es),
         notes: Table::default(),
         resources: Vec::new(),
         twins: FxHashMap::default(),

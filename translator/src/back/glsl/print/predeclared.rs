@@ -16,8 +16,34 @@ impl Printer<'_> {
         })
     }
 
-    /// Names a variable that the compiler has, and tells whether all of `gl_PerVertex` must be declared again for it.
-    pub(super) fn predeclared(&mut self, global: &Global, space: Space) -> bool {
+    /// Whether a variable is a member of the input or the output block `gl_PerVertex`.
+    fn is_of_vertex(&self, global: &Global, space: Space) -> bool {
+        let is_predeclared = self.lowered.notes[global.value].is_predeclared;
+        global.decorations.built_in.map_or(is_predeclared, BuiltIn::is_per_vertex)
+            && self.module.space(global.value) == Some(space)
+            && match self.lowered.stage {
+                Stage::Vertex => space == Space::Output,
+                Stage::TessellationControl => self.is_member_of_vertices(global.value),
+                Stage::Fragment => false,
+                _ => true,
+            }
+    }
+
+    /// Whether all of `gl_PerVertex` must be declared again.
+    pub(super) fn redeclares_vertex(&self, space: Space) -> bool {
+        let is_asked = self.lowered.options.vertex_blocks[usize::from(space == Space::Output)]
+            && self.dialect().has(&gates::VARYING_BLOCKS);
+        self.module.globals().filter(|global| self.is_of_vertex(global, space)).any(|global| {
+            let Decorations { built_in, qualifiers, offset, stream, .. } = global.decorations;
+            let is_sized = matches!(built_in, Some(BuiltIn::ClipDistance | BuiltIn::CullDistance));
+            let is_special = is_sized || qualifiers.contains(Qualifiers::INVARIANT) || stream.is_some();
+            let is_captured = offset.or(stream.filter(|&it| it != 0)).is_some();
+            is_asked || built_in.is_some() && (is_captured || is_special && self.is_member_of_vertices(global.value))
+        })
+    }
+
+    /// Names a variable that the compiler has, and declares what it must unless [`Self::vertex_block`] will.
+    pub(super) fn predeclared(&mut self, global: &Global, space: Space, has_vertex_block: bool) {
         let (module, variable, decorations) = (self.module, global.value, &global.decorations);
         let name = match decorations.built_in.filter(|_| !self.lowered.notes[variable].is_predeclared) {
             Some(built_in) => self.built_in(built_in, decorations, space),
@@ -27,11 +53,8 @@ impl Printer<'_> {
         let ty = module.pointee(variable);
         let is_sized = matches!(name, "gl_ClipDistance" | "gl_CullDistance" | "gl_TexCoord");
         let is_invariant = decorations.qualifiers.contains(Qualifiers::INVARIANT);
-        if self.is_member_of_vertices(variable)
-            || decorations.offset.or(decorations.stream.filter(|&it| it != 0)).is_some()
-        {
-            return decorations.built_in.is_some()
-                && (is_sized || is_invariant || decorations.offset.or(decorations.stream).is_some());
+        if self.is_member_of_vertices(variable) || has_vertex_block && self.is_of_vertex(global, space) {
+            return;
         }
         let interpolation = decorations.qualifiers & Qualifiers::INTERPOLATION;
         let is_smooth = interpolation.is_empty()
@@ -52,7 +75,6 @@ impl Printer<'_> {
             self.lowered.needs.feature(&gates::INVARIANCE);
             self.out.extend(["invariant ", name.split('[').next().unwrap_or(name), ";\n"]);
         }
-        false
     }
 
     fn built_in(&mut self, built_in: BuiltIn, decorations: &Decorations, space: Space) -> &'static str {
@@ -75,15 +97,8 @@ impl Printer<'_> {
 
     pub(super) fn vertex_block(&mut self, space: Space) {
         let module = self.module;
-        let is_member = |global: &&Global| {
-            let is_of_vertex = global
-                .decorations
-                .built_in
-                .map_or(self.lowered.notes[global.value].is_predeclared, BuiltIn::is_per_vertex);
-            module.space(global.value) == Some(space) && is_of_vertex
-        };
-        let members: Vec<&Global> = module.globals().filter(is_member).collect();
-        let Some(first) = members.first().filter(|_| self.lowered.stage != Stage::Fragment) else { return };
+        let members: Vec<&Global> = module.globals().filter(|global| self.is_of_vertex(global, space)).collect();
+        let Some(first) = members.first() else { return };
         let is_arrayed = self.is_member_of_vertices(first.value);
         let of_any =
             |pick: fn(&Decorations) -> Option<u32>| members.iter().find_map(|member| pick(&member.decorations));
@@ -95,12 +110,15 @@ impl Printer<'_> {
         layout.end(self, "");
         self.push(if space == Space::Input { "in gl_PerVertex" } else { "out gl_PerVertex" });
         self.open();
+        let precision = if self.dialect().is_es { "highp " } else { "" };
         for member in members {
             let (ty, mut layout) = (module.pointee(member.value), Layout::default());
             self.indent();
             layout.feedback(self, &Decorations { offset: member.decorations.offset, ..Decorations::default() });
             layout.end(self, "");
-            self.qualifiers(member.decorations.qualifiers & Qualifiers::INVARIANT, space, ty);
+            let kept = Qualifiers::INVARIANT | Qualifiers::INTERPOLATION;
+            self.qualifiers(member.decorations.qualifiers & kept, space, ty);
+            self.push(precision);
             let ty = module.types.part(ty, 0).filter(|_| is_arrayed).unwrap_or(ty);
             self.declaration(ty, |this| this.name(member.value));
             self.push(";\n");

@@ -16,7 +16,7 @@ impl Printer<'_> {
     pub(super) fn variables(&mut self) {
         let module = self.module;
         self.push("\n");
-        let mut redeclares = [false; 2];
+        let redeclares = [Space::Input, Space::Output].map(|space| self.redeclares_vertex(space));
         // What an application knows by name is named first, so that it is the rest that makes way.
         for is_private in [false, true] {
             for global in module.globals() {
@@ -26,7 +26,7 @@ impl Printer<'_> {
                     continue;
                 }
                 if global.decorations.built_in.is_some() || notes.is_predeclared {
-                    redeclares[usize::from(space == Space::Output)] |= self.predeclared(global, space);
+                    self.predeclared(global, space, redeclares[usize::from(space == Space::Output)]);
                 } else {
                     self.global(global, ty, space);
                 }

@@ -283,6 +283,10 @@ impl Parser<'_> {
         if !self.b[constant.value].op.is_constant() && self.b[constant.value].name.is_none() {
             self.b[constant.value].name = Some(self.name(name.symbol()));
         }
+        if self.scopes.is_global() && !self.is_es() && !self.is_vulkan() {
+            let name = self.name(name.symbol());
+            self.constants.push((name, constant.value));
+        }
         (constant.traits, constant.shape) = (Traits { precision, depth: 0, ..constant.traits }, Shape::Other);
         self.declare(name, Meaning::Variable(constant))
     }

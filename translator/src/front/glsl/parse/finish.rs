@@ -4,7 +4,7 @@ use super::Parser;
 use crate::front::glsl::{
     Compatibility, Extension, Function, LoopDeclaration, Pragmas, Resource, StageLayout, Variable,
 };
-use crate::ir::{BuiltIn, EntryPoint, Flags, FunctionId, Mode, Qualifiers, Space, Span, Stage, Value};
+use crate::ir::{BuiltIn, EntryPoint, Flags, FunctionId, Mode, Name, Qualifiers, Space, Span, Stage, Value};
 
 /// What a [`Shader`](crate::front::glsl::Shader) has beside its module.
 pub(in crate::front::glsl) struct Facts {
@@ -14,6 +14,7 @@ pub(in crate::front::glsl) struct Facts {
     pub layout: StageLayout,
     pub per_vertex: [Option<Vec<String>>; 2],
     pub loop_declarations: Vec<LoopDeclaration>,
+    pub constants: Vec<(Name, Value)>,
     pub mixes_image_formats: bool,
 }
 
@@ -52,6 +53,7 @@ impl Parser<'_> {
             layout: self.stage.layout,
             per_vertex: self.stage.per_vertex,
             loop_declarations: self.loop_declarations,
+            constants: self.constants,
             mixes_image_formats: self.mixes_image_formats,
         }
     }

@@ -43,7 +43,7 @@ use rustc_hash::FxHashMap;
 use self::gates::Rule;
 use super::{Diagnostics, Dialect, Flavor, Kind, LoopDeclaration, Resource, Resources, Symbol, Token, Tokens};
 use crate::ir::lay_out::Layouts;
-use crate::ir::{Block, Builder, Flags, FunctionId, Module, Span, Stage, Type, Value};
+use crate::ir::{Block, Builder, Flags, FunctionId, Module, Name, Span, Stage, Type, Value};
 use crate::limits::Limit;
 
 pub(super) use finish::Facts;
@@ -88,6 +88,7 @@ struct Parser<'a> {
     constant_tables: FxHashMap<Value, Value>,
     layouts: Layouts,
     loop_declarations: Vec<LoopDeclaration>,
+    constants: Vec<(Name, Value)>,
     uses_precise: bool,
     /// Whether an image was passed to a parameter of another format.
     mixes_image_formats: bool,
@@ -128,6 +129,7 @@ pub(super) fn parse(
         constant_tables: FxHashMap::default(),
         layouts: Layouts::default(),
         loop_declarations: Vec::new(),
+        constants: Vec::new(),
         uses_precise: false,
         mixes_image_formats: false,
     };
