@@ -6,6 +6,14 @@ use crate::Feature;
 use crate::back::glsl::{built_ins, gates};
 use crate::ir::{BuiltIn, Decorations, Global, Qualifiers, Space, Stage, Value};
 
+/// The members of `gl_PerVertex` in their order, each with its declaration in a shader that does not use it.
+const VERTEX_MEMBERS: [(BuiltIn, &str); 4] = [
+    (BuiltIn::Position, "vec4 gl_Position;\n"),
+    (BuiltIn::PointSize, "float gl_PointSize;\n"),
+    (BuiltIn::ClipDistance, "float gl_ClipDistance[];\n"),
+    (BuiltIn::CullDistance, "float gl_CullDistance[];\n"),
+];
+
 impl Printer<'_> {
     /// Whether a variable is one member of `gl_in[]` or `gl_out[]`.
     #[inline]
@@ -110,18 +118,20 @@ impl Printer<'_> {
         layout.end(self, "");
         self.push(if space == Space::Input { "in gl_PerVertex" } else { "out gl_PerVertex" });
         self.open();
-        let precision = if self.dialect().is_es { "highp " } else { "" };
-        for member in members {
-            let (ty, mut layout) = (module.pointee(member.value), Layout::default());
-            self.indent();
-            layout.feedback(self, &Decorations { offset: member.decorations.offset, ..Decorations::default() });
-            layout.end(self, "");
-            let kept = Qualifiers::INVARIANT | Qualifiers::INTERPOLATION;
-            self.qualifiers(member.decorations.qualifiers & kept, space, ty);
-            self.push(precision);
-            let ty = module.types.part(ty, 0).filter(|_| is_arrayed).unwrap_or(ty);
-            self.declaration(ty, |this| this.name(member.value));
-            self.push(";\n");
+        // Vulkan wants the same members at both ends, and a stage that declares nothing has all of these.
+        let is_whole = self.dialect().is_vulkan && !self.dialect().is_es;
+        for (built_in, unused) in VERTEX_MEMBERS {
+            match members.iter().find(|member| member.decorations.built_in == Some(built_in)) {
+                Some(member) => self.vertex_member(member, space),
+                None if is_whole => {
+                    self.indent();
+                    self.push(unused);
+                }
+                None => {}
+            }
+        }
+        for member in members.iter().filter(|member| member.decorations.built_in.is_none()) {
+            self.vertex_member(member, space);
         }
         self.close();
         self.push(match (is_arrayed, space) {
@@ -129,5 +139,19 @@ impl Printer<'_> {
             (true, Space::Input) => " gl_in[];\n",
             (true, _) => " gl_out[];\n",
         });
+    }
+
+    fn vertex_member(&mut self, member: &Global, space: Space) {
+        let (ty, mut layout) = (self.module.pointee(member.value), Layout::default());
+        self.indent();
+        layout.feedback(self, &Decorations { offset: member.decorations.offset, ..Decorations::default() });
+        layout.end(self, "");
+        let kept = Qualifiers::INVARIANT | Qualifiers::INTERPOLATION;
+        self.qualifiers(member.decorations.qualifiers & kept, space, ty);
+        let precision = if self.dialect().is_es { "highp " } else { "" };
+        self.push(precision);
+        let ty = self.module.types.part(ty, 0).filter(|_| self.is_member_of_vertices(member.value)).unwrap_or(ty);
+        self.declaration(ty, |this| this.name(member.value));
+        self.push(";\n");
     }
 }
