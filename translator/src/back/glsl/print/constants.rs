@@ -144,7 +144,10 @@ impl Printer<'_> {
                 _ => this.operation(value, Precedence::Any),
             }
             this.push(";\n");
-            let is_constant = operands.iter().all(|&operand| !this.variable_constants[operand])
+            // glslang 12 does not fold the casts that infinities and NaNs are written as.
+            let is_unfolded = this.dialect().is_vulkan && !this.dialect().is_es && holds_non_finite(module, value);
+            let is_constant = !is_unfolded
+                && operands.iter().all(|&operand| !this.variable_constants[operand])
                 && match op {
                     Op::Null | Op::Undefined => zero_length(module, ty).is_some(),
                     Op::ConstantComposite | Op::CopyLogical => true,
@@ -163,5 +166,16 @@ impl Printer<'_> {
                 this.variable_constants[value] = true;
             }
         });
+    }
+}
+
+fn holds_non_finite(module: &Module, constant: Value) -> bool {
+    let scalar = module.type_of(constant).scalar().filter(|scalar| scalar.is_float());
+    match module.as_bits(constant).zip(scalar) {
+        Some((bits, scalar)) => !scalar.decode(bits).is_finite(),
+        // A larger part has a declaration of its own, which says whether it is constant.
+        None => module.operands(constant).iter().any(|&part| {
+            module.type_of(part).is_numeric() && module[part].op.is_constant() && holds_non_finite(module, part)
+        }),
     }
 }
