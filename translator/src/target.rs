@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::back::{BindingMap, Output, glsl, spirv, wgsl};
-use crate::front::glsl::{Flavor, Shader, type_name};
+use crate::front::glsl::{Extension, Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
 use crate::passes::NameHash;
@@ -79,6 +79,7 @@ impl Target {
             options.vertex_blocks[0] |= per_vertex_inputs.is_some();
             options.vertex_blocks[1] |= per_vertex_outputs.is_some();
             options.compatibility |= dialect.is_compatibility() && dialect.version.number >= 150;
+            options.arb_subgroups |= !dialect.is_es() && !dialect.enabled(Extension::KhrShaderSubgroupBasic);
             options.views = options.views.or(layout.views);
             options.blend_support |= layout.blend_support;
             for variable in variables {

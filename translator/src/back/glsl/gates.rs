@@ -45,7 +45,7 @@ gates! {
     INTEGERS = "bit operations and unsigned division", 300, 130;
     DOUBLES = "doubles", NEVER, 400 or 150 ARB_gpu_shader_fp64;
     DOUBLE_ATTRIBUTES = "attributes of doubles", NEVER, 410 or 150 ARB_vertex_attrib_64bit;
-    LONGS = "64-bit integers", NEVER, NEVER or 400 ARB_gpu_shader_int64;
+    LONGS = "64-bit integers", NEVER, NEVER or 150 ARB_gpu_shader_int64;
     OBLONG_MATRICES = "matrices that are not square", 300, 120;
     ARRAY_VALUES = "arrays as values", 300, 120;
     ARRAYS_OF_ARRAYS = "arrays of arrays", 310, 430 or 120 ARB_arrays_of_arrays;

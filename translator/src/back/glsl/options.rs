@@ -44,6 +44,8 @@ pub struct Options {
     pub vertex_blocks: [bool; 2],
     /// Asks for the compatibility profile even if nothing in this stage needs it, as it changes `gl_PerVertex`.
     pub compatibility: bool,
+    /// Writes ARB_shader_group_vote and ARB_shader_ballot where they suffice, for drivers without KHR_shader_subgroup.
+    pub arb_subgroups: bool,
     /// OVR_multiview's `num_views`.
     pub views: Option<u32>,
     /// A bit for each `blend_support_*` equation, in the order of KHR_blend_equation_advanced.

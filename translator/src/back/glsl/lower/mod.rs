@@ -225,8 +225,9 @@ fn polyfills(module: &mut Module, dialect: Dialect) -> Result<()> {
     if dialect.is_legacy() {
         missing.insert(Op::Bitcast);
     }
-    // The expansion of an inverse is a function, whose own code is expanded in the second round.
-    for _ in 0..1 + usize::from(module.uses(Op::MatrixInverse) && missing.contains(Op::MatrixInverse)) {
+    // These expand to operations that may be missing in turn, and are left to a second round.
+    let is_nested = [Op::MatrixInverse, Op::IntegerDot].into_iter().any(|op| module.uses(op) && missing.contains(op));
+    for _ in 0..1 + usize::from(is_nested) {
         polyfill(module, &missing)?;
     }
     polyfill_where(module, &gates::BIT_FUNCTIONS, |module, value| module.type_of(value).bits() != 32)

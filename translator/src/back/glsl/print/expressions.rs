@@ -45,6 +45,7 @@ impl Printer<'_> {
         self.ops.insert(op);
         match spelling(op) {
             Spelling::Function(name) => self.call(name, operands),
+            Spelling::Extended(..) if self.arb_subgroup_operation(value) => {}
             Spelling::Extended(name, extension) => {
                 self.require(extension);
                 self.note_subgroup_types(value);

@@ -96,7 +96,9 @@ impl Printer<'_> {
         if built_in == BuiltIn::InstanceIndex && !self.dialect().is_vulkan {
             self.uses_base_instance = true;
         }
-        let name = built_ins::spelling(built_in, self.lowered.stage, space, &mut self.lowered.needs);
+        let name = self
+            .arb_subgroup_built_in(built_in)
+            .or_else(|| built_ins::spelling(built_in, self.lowered.stage, space, &mut self.lowered.needs));
         name.unwrap_or_else(|| {
             self.refuse(Feature::BuiltIn(built_in));
             "unknown"

@@ -1,10 +1,11 @@
-//! The subgroup functions whose names depend on more than the operation.
+//! The subgroup functions whose names depend on more than the operation, and the ARB extensions' forms.
 
 use super::Printer;
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::*;
+use crate::back::glsl::gates;
 use crate::back::text::Expressions;
-use crate::ir::{GroupOperation, Immediate, Op, Scalar, Value};
+use crate::ir::{BuiltIn, GroupOperation, Immediate, Op, Scalar, Type, Value};
 
 impl Printer<'_> {
     /// Requires the extension that lets a subgroup function take its first operand.
@@ -19,6 +20,54 @@ impl Printer<'_> {
             Some(Scalar::F16) => EXT_shader_subgroup_extended_types_float16,
             _ => return,
         });
+    }
+
+    fn has_arb_subgroups(&self) -> bool {
+        self.lowered.options.arb_subgroups && !self.dialect().is_es
+    }
+
+    /// Writes an operation as the ARB extensions do, if they are asked for and have it.
+    pub(super) fn arb_subgroup_operation(&mut self, value: Value) -> bool {
+        let (op, operands) = (self.module[value].op, self.module.operands(value));
+        let Some(&first) = operands.first().filter(|_| self.has_arb_subgroups()) else { return false };
+        let ty = self.module.type_of(first);
+        let is_word = matches!(ty.scalar(), Some(Scalar::F32 | Scalar::I32 | Scalar::U32));
+        let (name, extension) = match op {
+            Op::SubgroupAll => ("allInvocationsARB", ARB_shader_group_vote),
+            Op::SubgroupAny => ("anyInvocationARB", ARB_shader_group_vote),
+            Op::SubgroupAllEqual if ty == Type::BOOL => ("allInvocationsEqualARB", ARB_shader_group_vote),
+            Op::SubgroupBroadcastFirst if is_word => ("readFirstInvocationARB", ARB_shader_ballot),
+            Op::SubgroupBroadcast | Op::SubgroupShuffle if is_word => ("readInvocationARB", ARB_shader_ballot),
+            Op::SubgroupBallot => {
+                self.require(ARB_shader_ballot);
+                self.lowered.needs.feature(&gates::LONGS);
+                self.push("uvec4(unpackUint2x32(");
+                self.call("ballotARB", operands);
+                self.push("), 0u, 0u)");
+                return true;
+            }
+            _ => return false,
+        };
+        self.require(extension);
+        self.call(name, operands);
+        true
+    }
+
+    /// What ARB_shader_ballot has for a built-in, if it is asked for.
+    pub(super) fn arb_subgroup_built_in(&mut self, built_in: BuiltIn) -> Option<&'static str> {
+        let text = match self.has_arb_subgroups().then_some(built_in)? {
+            BuiltIn::SubgroupSize => "gl_SubGroupSizeARB",
+            BuiltIn::SubgroupLocalInvocationId => "gl_SubGroupInvocationARB",
+            BuiltIn::SubgroupEqMask => "uvec4(unpackUint2x32(gl_SubGroupEqMaskARB), 0u, 0u)",
+            BuiltIn::SubgroupGeMask => "uvec4(unpackUint2x32(gl_SubGroupGeMaskARB), 0u, 0u)",
+            BuiltIn::SubgroupGtMask => "uvec4(unpackUint2x32(gl_SubGroupGtMaskARB), 0u, 0u)",
+            BuiltIn::SubgroupLeMask => "uvec4(unpackUint2x32(gl_SubGroupLeMaskARB), 0u, 0u)",
+            BuiltIn::SubgroupLtMask => "uvec4(unpackUint2x32(gl_SubGroupLtMaskARB), 0u, 0u)",
+            _ => return None,
+        };
+        self.require(ARB_shader_ballot);
+        self.lowered.needs.feature_if(built_in >= BuiltIn::SubgroupEqMask, &gates::LONGS);
+        Some(text)
     }
 
     pub(super) fn subgroup_operation(&mut self, value: Value) {
