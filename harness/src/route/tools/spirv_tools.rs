@@ -48,7 +48,6 @@ pub(in crate::route) enum Rules {
     /// SPIR-V's alone, which is what Amber asks of a script's shaders.
     Universal,
     /// Vulkan's as well, with every optional layout allowed.
-    #[allow(dead_code)]
     Vulkan,
 }
 
