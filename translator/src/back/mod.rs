@@ -1,6 +1,7 @@
 //! Back ends. Each lowers a module to what its language can say, then prints it.
 
 mod bindings;
+pub mod cpp;
 pub mod glsl;
 pub mod spirv;
 pub mod text;
