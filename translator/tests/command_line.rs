@@ -129,13 +129,14 @@ fn the_binding_map_is_json() {
 fn no_option_is_ignored() {
     let folder = Folder::new();
     folder.fails("a.spv", "the module names no GLSL version");
-    folder.fails("a.spv --to hlsl", "not implemented: the target hlsl");
-    folder.fails("a.spv --to ir --flatten-ubo", "--to does not ask for GLSL");
-    folder.fails("a.spv --to ir --flip-vert-y", "needs GLSL or WGSL output");
-    folder.fails("a.spv --to ir --msl-version 20100", "not implemented: the option --msl-version");
+    folder.fails("a.spv --to ir --hlsl", "cannot be used with");
+    folder.fails("a.spv --to ir --flatten-ubo", "--flatten-ubo is for glsl");
+    folder.fails("a.spv --to ir --flip-vert-y", "--flip-vert-y is for glsl, wgsl");
+    folder.fails("a.spv --wgsl-drop-precise", "--wgsl-drop-precise is for wgsl, and the output is glsl");
+    folder.fails("a.spv --msl --msl-dispatch-base", "not implemented: the option --msl-dispatch-base");
     folder.fails("a.spv --to ir --nonsense", "unexpected argument '--nonsense'");
-    folder.fails("a.spv --to ir --spirv-version 1.3", "--spirv-version needs --to spirv");
-    folder.fails("a.spv --to wgsl --version 450", "--to does not ask for GLSL");
+    folder.fails("a.spv --to ir --spirv-version 1.3", "--spirv-version is for spirv, and the output is ir");
+    folder.fails("a.spv --to wgsl --version 450", "--version is for glsl, and the output is wgsl");
     folder.fails("a.spv -V --version 300", "Vulkan takes GLSL 1.40, GLSL ES 3.10 and later");
     folder.fails("a.spv --es --version 450", "450 is not a version of GLSL ES");
     folder.fails("a.spv --to glsl --es", "ask for different languages");
@@ -143,7 +144,7 @@ fn no_option_is_ignored() {
     folder.fails("a.spv --version 450 --extension a;b", "is not an identifier");
     assert!(folder.succeeds("a.spv --es --version 310").starts_with("#version 310 es\n"));
     assert!(folder.succeeds("a.spv --vulkan-semantics --version 450").starts_with("#version 450\n"));
-    folder.fails("a.spv --to ir -V", "--to does not ask for GLSL");
+    folder.fails("a.spv --to ir -V", "--vulkan-semantics is for glsl");
 }
 
 #[test]

@@ -3,11 +3,13 @@
 use clap::{ArgAction, Args};
 use shaderproof_translator::back::glsl::{Options, PixelLocal, PixelLocalFormat, Remap};
 
-use crate::arguments::To;
 use crate::failure::Failure;
+use crate::target::{SharedArguments, To};
 
-#[derive(Args, Default, PartialEq, Eq)]
-#[command(next_help_heading = "Options of GLSL output")]
+pub const HEADING: &str = "Options of GLSL output";
+
+#[derive(Args)]
+#[command(next_help_heading = HEADING)]
 pub struct GlslOutputArguments {
     /// The version to write [default: the source's; for --to vulkan-glsl, 450]
     #[arg(long = "version", value_name = "VERSION")]
@@ -18,24 +20,9 @@ pub struct GlslOutputArguments {
     /// Write desktop GLSL
     #[arg(long)]
     no_es: bool,
-    /// Declare each uniform block and the push constants as one array of vectors
-    #[arg(long)]
-    flatten_ubo: bool,
     /// Declare push constants as a uniform block, not as a uniform struct
     #[arg(long)]
     glsl_emit_push_constant_as_ubo: bool,
-    /// Map clip-space depth from 0..w to OpenGL's -w..w
-    #[arg(long)]
-    fixup_clipspace: bool,
-    /// Give every computed number a variable
-    #[arg(long)]
-    force_temporary: bool,
-    /// Declare every variable at the start of its function
-    #[arg(long)]
-    no_cfg_analysis: bool,
-    /// Leave out inputs, outputs and resources that no code names
-    #[arg(long)]
-    remove_unused_variables: bool,
     /// Require one more extension
     #[arg(long, value_name = "NAME")]
     extension: Vec<String>,
@@ -55,7 +42,12 @@ pub struct GlslOutputArguments {
 
 impl GlslOutputArguments {
     /// `to` is one of the three GLSL targets, or nothing for the source's own language.
-    pub fn options(&self, to: Option<To>, vulkan_semantics: bool, flip_y: bool) -> Result<Options, Failure> {
+    pub fn options(
+        &self,
+        to: Option<To>,
+        vulkan_semantics: bool,
+        shared: &SharedArguments,
+    ) -> Result<Options, Failure> {
         let asked = (self.es || self.no_es).then_some(self.es);
         let implied = to.filter(|&to| to != To::VulkanGlsl).map(|to| to == To::Essl);
         if asked.zip(implied).is_some_and(|(asked, implied)| asked != implied) {
@@ -63,7 +55,7 @@ impl GlslOutputArguments {
         }
         let is_plain_vulkan = to == Some(To::VulkanGlsl) && !self.es;
         let vulkan_semantics = vulkan_semantics || to == Some(To::VulkanGlsl);
-        if vulkan_semantics && (self.flatten_ubo || self.glsl_emit_push_constant_as_ubo) {
+        if vulkan_semantics && (shared.flatten_ubo || self.glsl_emit_push_constant_as_ubo) {
             return Err(Failure::usage("Vulkan has no loose uniforms, and keeps push constants as they are"));
         }
         let remap = |[variable, replacement, components]: &[String; 3]| {
@@ -75,13 +67,13 @@ impl GlslOutputArguments {
             version: self.glsl_version.or(is_plain_vulkan.then_some(450)),
             es: asked.or(implied),
             vulkan_semantics,
-            flatten_uniform_blocks: self.flatten_ubo,
+            flatten_uniform_blocks: shared.flatten_ubo,
             push_constants_as_block: self.glsl_emit_push_constant_as_ubo,
-            fix_clip_space: self.fixup_clipspace,
-            flip_y,
-            force_temporaries: self.force_temporary,
-            declare_locals_first: self.no_cfg_analysis,
-            remove_unused_variables: self.remove_unused_variables,
+            fix_clip_space: shared.fixup_clipspace,
+            flip_y: shared.flip_vert_y,
+            force_temporaries: shared.force_temporary,
+            declare_locals_first: shared.no_cfg_analysis,
+            remove_unused_variables: shared.remove_unused_variables,
             extensions: self.extension.clone(),
             remaps: self.remap.as_chunks().0.iter().map(remap).collect::<Result<_, Failure>>()?,
             variable_types: self.remap_variable_type.as_chunks::<2>().0.iter().cloned().map(Into::into).collect(),

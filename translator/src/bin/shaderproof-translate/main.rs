@@ -9,6 +9,8 @@ mod input;
 mod output;
 mod plan;
 mod program;
+mod target;
+mod wgsl_output;
 
 use std::io::Write;
 use std::panic::AssertUnwindSafe;

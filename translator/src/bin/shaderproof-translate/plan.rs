@@ -7,16 +7,15 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use shaderproof_translator::Target;
-use shaderproof_translator::back::{spirv, wgsl};
 use shaderproof_translator::compiler::Compiler;
 use shaderproof_translator::ir::Stage;
 
-use crate::arguments::{Arguments, To, WgslArguments};
+use crate::arguments::Arguments;
 use crate::failure::Failure;
-use crate::glsl_output::GlslOutputArguments;
 use crate::input::{Input, stage_in_name};
 use crate::output::Destination;
 use crate::program::Program;
+use crate::target::Unasked;
 
 pub const ENTRY_OF_GLSL: &str = "GLSL's entry point is always `main`, so it takes no --entry";
 
@@ -41,10 +40,12 @@ pub struct Job {
 
 impl Plan {
     pub fn new(arguments: Arguments) -> Result<Self, Failure> {
-        let is_for_vulkan =
-            arguments.glsl_input.link && !arguments.check && arguments.glsl_output == Default::default();
-        let to = arguments.to.or((is_for_vulkan && !arguments.vulkan_semantics).then_some(To::Spirv));
-        let target = target(to, &arguments)?;
+        let unasked = match (arguments.check, arguments.glsl_input.link) {
+            (true, _) => Unasked::Nothing,
+            (false, true) => Unasked::Spirv,
+            (false, false) => Unasked::Glsl,
+        };
+        let target = arguments.target.target(&arguments.given, unasked)?;
         let (is_linked, has_glsl_options) = (arguments.glsl_input.link, arguments.glsl_input.is_given());
         let compiler = arguments.glsl_input.compiler(target.clone())?;
         let mut inputs = arguments.inputs.into_iter().map(Input::from);
@@ -61,7 +62,7 @@ impl Plan {
             _ if is_linked => Vec::new(),
             (None, _) => inputs.map(|input| Job { input, destination: None }).collect(),
             (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
-            (Some(_), None) => vec![single(inputs.collect(), arguments.output, to)?],
+            (Some(target), None) => vec![single(inputs.collect(), arguments.output, target)?],
         };
         let Arguments { entry, stage, iterations, binding_map, .. } = arguments;
         if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
@@ -71,45 +72,12 @@ impl Plan {
     }
 }
 
-fn target(to: Option<To>, arguments: &Arguments) -> Result<Option<Target>, Failure> {
-    if arguments.spirv_version.is_some() && to != Some(To::Spirv) {
-        return Err(Failure::usage("--spirv-version needs --to spirv"));
-    }
-    let is_glsl = matches!(to, None | Some(To::VulkanGlsl | To::Glsl | To::Essl));
-    let asks_for_glsl = arguments.vulkan_semantics || arguments.glsl_output != GlslOutputArguments::default();
-    if asks_for_glsl && !is_glsl {
-        return Err(Failure::usage("--to does not ask for GLSL, and another option does"));
-    }
-    if to != Some(To::Wgsl) && arguments.wgsl != WgslArguments::default() {
-        return Err(Failure::usage("the --wgsl- options need --to wgsl"));
-    }
-    if arguments.flip_vert_y && !is_glsl && to != Some(To::Wgsl) {
-        return Err(Failure::usage("--flip-vert-y needs GLSL or WGSL output"));
-    }
-    Ok(match to {
-        Some(To::Ir) => Some(Target::Ir),
-        Some(To::Reflection) => Some(Target::Reflection),
-        Some(To::Spirv) => Some(Target::Spirv(spirv::Options { version: arguments.spirv_version })),
-        Some(To::Wgsl) => Some(Target::Wgsl(wgsl::Options {
-            flip_y: arguments.flip_vert_y,
-            drop_precise: arguments.wgsl.wgsl_drop_precise,
-            drop_point_size: arguments.wgsl.wgsl_drop_point_size,
-            enable_subgroups: arguments.wgsl.wgsl_enable_subgroups,
-            ..wgsl::Options::default()
-        })),
-        None if arguments.check && !asks_for_glsl => None,
-        None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => Some(Target::Glsl(Box::new(
-            arguments.glsl_output.options(to, arguments.vulkan_semantics, arguments.flip_vert_y)?,
-        ))),
-    })
-}
-
-fn single(inputs: Vec<Input>, output: Option<PathBuf>, to: Option<To>) -> Result<Job, Failure> {
+fn single(inputs: Vec<Input>, output: Option<PathBuf>, target: &Target) -> Result<Job, Failure> {
     let Ok([input]) = <[Input; 1]>::try_from(inputs) else {
         return Err(Failure::usage("several inputs need --out-dir or --check"));
     };
     let destination = output.filter(|path| path != Path::new("-")).map_or(Destination::Standard, Destination::File);
-    if to == Some(To::Spirv) && matches!(destination, Destination::Standard) && io::stdout().is_terminal() {
+    if matches!((target, &destination), (Target::Spirv(_), Destination::Standard)) && io::stdout().is_terminal() {
         return Err(Failure::usage("SPIR-V is binary and standard output is a terminal; give --output FILE"));
     }
     Ok(Job { input, destination: Some(destination) })

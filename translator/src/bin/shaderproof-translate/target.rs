@@ -1,0 +1,165 @@
+//! The options that choose the output, and which outputs heed each of them.
+//!
+//! An emitter's options live in a file of their own, under a help heading of their own. Here it has a field, a row in
+//! [`HEEDED_BY`] and an arm in [`TargetArguments::target`].
+
+use clap::{Args, ValueEnum};
+use shaderproof_translator::Target;
+use shaderproof_translator::back::spirv;
+use shaderproof_translator::ir::SpirvVersion;
+
+use crate::arguments::Given;
+use crate::failure::Failure;
+use crate::glsl_output::{self, GlslOutputArguments};
+use crate::wgsl_output::{self, WgslArguments};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum To {
+    /// A SPIR-V binary
+    Spirv,
+    /// GLSL for Vulkan
+    VulkanGlsl,
+    /// Desktop GLSL for OpenGL
+    Glsl,
+    /// GLSL ES
+    Essl,
+    /// WGSL
+    Wgsl,
+    /// HLSL
+    Hlsl,
+    /// The Metal Shading Language
+    Msl,
+    /// C++
+    Cpp,
+    /// The translator's IR, as text
+    Ir,
+    /// Entry points, resources and layouts, as JSON
+    Reflection,
+}
+
+/// The outputs that heed an option, by its name or else by its help heading. `Glsl` stands for all three dialects.
+///
+/// Any other output refuses it. An option that is not here serves them all.
+const HEEDED_BY: &[(&str, &[To])] = &[
+    ("spirv-version", &[To::Spirv]),
+    ("vulkan-semantics", &[To::Glsl]),
+    ("flip-vert-y", &[To::Glsl, To::Wgsl]),
+    ("fixup-clipspace", &[To::Glsl]),
+    ("flatten-ubo", &[To::Glsl]),
+    ("force-temporary", &[To::Glsl]),
+    ("no-cfg-analysis", &[To::Glsl]),
+    ("remove-unused-variables", &[To::Glsl]),
+    (glsl_output::HEADING, &[To::Glsl]),
+    (wgsl_output::HEADING, &[To::Wgsl]),
+];
+
+#[derive(Args)]
+#[command(next_help_heading = "What to write")]
+pub struct TargetArguments {
+    /// The language [default: GLSL or GLSL ES, as the source was]
+    #[arg(long, value_name = "TARGET", group = "language")]
+    to: Option<To>,
+    /// Write GLSL for Vulkan
+    #[arg(short = 'V', long)]
+    vulkan_semantics: bool,
+    /// The same as --to hlsl
+    #[arg(long, group = "language")]
+    hlsl: bool,
+    /// The same as --to msl
+    #[arg(long, alias = "metal", group = "language")]
+    msl: bool,
+    /// The same as --to cpp
+    #[arg(long, group = "language")]
+    cpp: bool,
+    /// The version of SPIR-V to write, 1.0 to 1.6 [default: the input's, or a later one if the module needs that]
+    #[arg(long, value_name = "VERSION", value_parser = |name: &str| SpirvVersion::from_name(name).ok_or("it is not 1.0 to 1.6"))]
+    spirv_version: Option<SpirvVersion>,
+    #[command(flatten)]
+    shared: SharedArguments,
+    #[command(flatten)]
+    glsl: GlslOutputArguments,
+    #[command(flatten)]
+    wgsl: WgslArguments,
+}
+
+/// What spirv-cross offers in more than one language.
+#[derive(Args)]
+#[command(next_help_heading = "Options of several languages")]
+pub struct SharedArguments {
+    /// Negate the position's y
+    #[arg(long)]
+    pub flip_vert_y: bool,
+    /// Map clip-space depth: for GLSL from 0..w to -w..w, and for other languages back
+    #[arg(long)]
+    pub fixup_clipspace: bool,
+    /// Declare each uniform block and the push constants as one array of vectors
+    #[arg(long)]
+    pub flatten_ubo: bool,
+    /// Give every computed number a variable
+    #[arg(long)]
+    pub force_temporary: bool,
+    /// Declare every variable at the start of its function
+    #[arg(long)]
+    pub no_cfg_analysis: bool,
+    /// Leave out inputs, outputs and resources that no code names
+    #[arg(long)]
+    pub remove_unused_variables: bool,
+}
+
+impl TargetArguments {
+    /// The language that an option names.
+    pub fn named(&self) -> Option<To> {
+        let flags = [(self.hlsl, To::Hlsl), (self.msl, To::Msl), (self.cpp, To::Cpp)];
+        self.to.or(flags.into_iter().find(|flag| flag.0).map(|flag| flag.1))
+    }
+
+    /// The target, with its options. `default` is for a command line that says nothing of a language.
+    pub fn target(&self, given: &[Given], default: Unasked) -> Result<Option<Target>, Failure> {
+        let implies_glsl = given.iter().filter_map(heeded_by).any(|outputs| outputs == [To::Glsl]);
+        let to = match (self.named(), default) {
+            (None, Unasked::Spirv) if !implies_glsl => Some(To::Spirv),
+            (None, Unasked::Nothing) if !given.iter().any(|option| heeded_by(option).is_some()) => return Ok(None),
+            (named, _) => named,
+        };
+        refuse_unheeded(given, to)?;
+        let missing = |name: &str| Failure::usage(format!("not implemented: the target {name}"));
+        let shared = &self.shared;
+        Ok(Some(match to {
+            Some(To::Ir) => Target::Ir,
+            Some(To::Reflection) => Target::Reflection,
+            Some(To::Hlsl) => return Err(missing("hlsl")),
+            Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),
+            Some(To::Msl) => return Err(missing("msl")),
+            Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),
+            Some(To::Cpp) => return Err(missing("cpp")),
+            None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => {
+                Target::Glsl(Box::new(self.glsl.options(to, self.vulkan_semantics, shared)?))
+            }
+        }))
+    }
+}
+
+/// What to write when no option asks for a language.
+#[derive(Clone, Copy)]
+pub enum Unasked {
+    Glsl,
+    Spirv,
+    Nothing,
+}
+
+fn heeded_by(option: &Given) -> Option<&'static [To]> {
+    let row = |key: &str| HEEDED_BY.iter().find(|row| row.0 == key);
+    row(&option.name).or_else(|| row(&option.heading)).map(|row| row.1)
+}
+
+fn refuse_unheeded(given: &[Given], to: Option<To>) -> Result<(), Failure> {
+    let to = to.filter(|to| !matches!(to, To::VulkanGlsl | To::Essl)).unwrap_or(To::Glsl);
+    let name = |to: &To| to.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+    for option in given {
+        if let Some(outputs) = heeded_by(option).filter(|outputs| !outputs.contains(&to)) {
+            let outputs = outputs.iter().map(name).collect::<Vec<_>>().join(", ");
+            return Err(Failure::usage(format!("--{} is for {outputs}, and the output is {}", option.name, name(&to))));
+        }
+    }
+    Ok(())
+}
