@@ -1,8 +1,11 @@
 //! The interface to whatever runs shaders. Engines execute and read back; they never judge.
 
+pub mod cpu;
 pub mod gl;
 pub mod vulkan;
 pub mod wgpu;
+
+use std::rc::Rc;
 
 use shaderproof_translator::back::{BindingMap, glsl, wgsl};
 
@@ -10,8 +13,10 @@ use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{BufferId, Clear, Dispatch, Draw, Plane, Script, Stage};
 
 /// A shader in the form that an engine loads.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum ShaderCode {
+    /// A shader that the CPU engine calls.
+    Cpu(Rc<dyn cpu::Shader>),
     /// A SPIR-V module.
     Spirv(Vec<u32>),
     /// GLSL or GLSL ES for OpenGL.

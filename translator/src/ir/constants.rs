@@ -8,13 +8,20 @@ use super::{Block, Handle, Immediate, Module, Op, Scalar, Type, Value, Values};
 
 impl Scalar {
     /// The bits of the nearest value to `number`. An 8-bit float is exact only for values that it can hold.
+    #[inline]
     pub fn encode(self, number: f64) -> u64 {
+        match self {
+            Self::F32 => u64::from((number as f32).to_bits()),
+            Self::F64 => number.to_bits(),
+            _ => self.encode_other(number),
+        }
+    }
+
+    fn encode_other(self, number: f64) -> u64 {
         let half = u64::from(half::f16::from_f64(number).to_bits());
         match self {
             Self::Bool => u64::from(number != 0.0),
             Self::F16 => half,
-            Self::F32 => u64::from((number as f32).to_bits()),
-            Self::F64 => number.to_bits(),
             Self::BF16 => u64::from(half::bf16::from_f64(number).to_bits()),
             Self::E5M2 => half >> 8,
             // Dividing by 2^8 turns a half's exponent bias of 15 into this format's 7.
@@ -24,11 +31,18 @@ impl Scalar {
     }
 
     /// The number that `bits` stands for. A 64-bit integer may be rounded.
+    #[inline]
     pub fn decode(self, bits: u64) -> f64 {
         match self {
-            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
             Self::F32 => f64::from(f32::from_bits(bits as u32)),
             Self::F64 => f64::from_bits(bits),
+            _ => self.decode_other(bits),
+        }
+    }
+
+    fn decode_other(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
             Self::BF16 => half::bf16::from_bits(bits as u16).to_f64(),
             Self::E5M2 => Self::F16.decode(bits << 8),
             Self::E4M3 if bits & 0x7f == 0x7f => f64::NAN,
@@ -39,6 +53,7 @@ impl Scalar {
     }
 
     /// `bits` read as a signed integer of this width.
+    #[inline]
     pub const fn sign_extend(self, bits: u64) -> i64 {
         (bits << (64 - self.bits())) as i64 >> (64 - self.bits())
     }

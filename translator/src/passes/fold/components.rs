@@ -5,12 +5,19 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use super::Numbers;
 use crate::ir::{Op, Scalar};
 
-/// The bits of one component of the result. They may have more set than `to` has.
 pub(super) fn evaluate(op: Op, to: Scalar, operands: &[Numbers], index: usize) -> Option<u64> {
-    let from = operands[0].scalar;
     let at = |position: usize| operands.get(position).map_or(0, |operand| operand.at(index));
-    let (x, y, z) = (at(0), at(1), at(2));
-    match op {
+    let second = operands.get(1).unwrap_or(&operands[0]);
+    component(op, [operands[0].scalar, second.scalar], to, [at(0), at(1), at(2), at(3)])
+}
+
+/// One component of a result of type `to`, if `op` works component by component.
+///
+/// `from` and `second` are the types of the first two operands. All bits are zero-extended. An optimised caller whose
+/// operation and types are constants is left with the code of that operation alone.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn component(op: Op, [from, second]: [Scalar; 2], to: Scalar, [x, y, z, w]: [u64; 4]) -> Option<u64> {
+    let bits = match op {
         Op::Select => Some(if x != 0 { y } else { z }),
         Op::Bitcast => (from.bits() == to.bits()).then_some(x),
         _ if (Op::ConvertFToU..=Op::FConvert).contains(&op) => Some(convert(from, to, x)),
@@ -18,14 +25,16 @@ pub(super) fn evaluate(op: Op, to: Scalar, operands: &[Numbers], index: usize) -
         Op::FNegate => Some(x ^ 1 << (from.bits() - 1)),
         Op::FAbs => Some(x & from.mask() >> 1),
         Op::FrexpExponent => Some(split(from.decode(x)).1 as u64),
-        Op::Ldexp => Some(to.encode(scale(from.decode(x), operands[1].scalar.sign_extend(y)))),
-        _ if !from.is_float() => integer(op, from, [x, y, z, at(3)]),
+        Op::Ldexp => Some(to.encode(scale(from.decode(x), second.sign_extend(y)))),
+        _ if !from.is_float() => integer(op, from, [x, y, z, w]),
         _ if to == Scalar::Bool => compare(op, from.decode(x), from.decode(y)).map(u64::from),
-        _ => float(op, to, [x, y, z].map(|bits| from.decode(bits))).map(|number| to.encode(number)),
-    }
+        _ => float(op, to, [from.decode(x), from.decode(y), from.decode(z)]).map(|number| to.encode(number)),
+    };
+    Some(bits? & to.mask())
 }
 
 /// The same number in another type, as a constructor in GLSL converts it.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn convert(from: Scalar, to: Scalar, bits: u64) -> u64 {
     let integer = if from.is_signed() { i128::from(from.sign_extend(bits)) } else { i128::from(bits) };
     match to {
@@ -54,6 +63,7 @@ fn split(number: f64) -> (f64, i64) {
     (scale(number, -exponent), exponent)
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn float(op: Op, scalar: Scalar, [x, y, z]: [f64; 3]) -> Option<f64> {
     Some(match op {
         Op::FAdd => x + y,
@@ -113,6 +123,7 @@ fn float(op: Op, scalar: Scalar, [x, y, z]: [f64; 3]) -> Option<f64> {
     })
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn compare(op: Op, x: f64, y: f64) -> Option<bool> {
     let order = x.partial_cmp(&y);
     Some(match op {
@@ -134,6 +145,7 @@ fn compare(op: Op, x: f64, y: f64) -> Option<bool> {
     })
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn integer(op: Op, scalar: Scalar, [x, y, z, w]: [u64; 4]) -> Option<u64> {
     let [signed_x, signed_y, signed_z] = [x, y, z].map(|bits| scalar.sign_extend(bits));
     let remainder = || signed_x.checked_rem(signed_y).unwrap_or(0);

@@ -8,6 +8,7 @@ mod vectors;
 
 use smallvec::SmallVec;
 
+pub use self::components::component;
 use crate::ir::{Builder, Effect, Immediate, Instruction, Module, Op, Scalar, Type, Value, Values};
 
 /// The constant that `instruction` gives for other `operands`, as [`fold_op`] finds it.
@@ -47,16 +48,27 @@ pub fn convert(b: &mut Builder, value: Value, to: Scalar) -> Value {
     constant(b, ty.with_scalar(to), &numbers.bits).unwrap_or(value)
 }
 
-type Bits = SmallVec<[u64; 4]>;
+/// The components of a result, column after column, for an operation that [`component`] does not take.
+pub fn whole(op: Op, ty: Type, operands: &[Numbers]) -> Option<Bits> {
+    vectors::evaluate(op, ty, operands, Immediate::None)
+}
+
+/// The bits of several components.
+pub type Bits = SmallVec<[u64; 4]>;
 
 /// The components of a numeric constant, column after column.
-struct Numbers {
+pub struct Numbers {
     ty: Type,
     scalar: Scalar,
     bits: Bits,
 }
 
 impl Numbers {
+    /// The components of a value of the numeric type `ty`.
+    pub fn new(ty: Type, bits: Bits) -> Self {
+        Self { ty, scalar: ty.scalar().unwrap_or(Scalar::Bool), bits }
+    }
+
     fn of(module: &Module, value: Value) -> Option<Self> {
         fn gather(module: &Module, value: Value, bits: &mut Bits) {
             let ty = module.type_of(value);

@@ -1,0 +1,40 @@
+//! The buffers, images and samplers that a shader can reach.
+
+use std::cell::Cell;
+
+use super::ImageView;
+use crate::script::Sampler;
+
+/// Memory that descriptors may share. The engine has one thread, so an atomic operation is a plain read and write.
+///
+/// `as_ptr` gives an address that native code may write through. A whole buffer starts on a multiple of 64.
+pub type Bytes<'a> = &'a [Cell<u8>];
+
+/// What one descriptor gives a shader.
+#[derive(Clone, Debug)]
+pub enum Resource<'a> {
+    /// The bound range of a uniform or storage buffer.
+    Buffer(Bytes<'a>),
+    /// An image or a texel buffer, with its sampler if it is combined with one.
+    Image(ImageView<'a>, Option<&'a Sampler>),
+    /// A sampler alone.
+    Sampler(&'a Sampler),
+}
+
+/// All that is bound for a draw or a dispatch.
+#[derive(Clone, Debug, Default)]
+pub struct Resources<'a> {
+    /// Each set and binding with its elements.
+    pub bindings: Vec<((u32, u32), Vec<Resource<'a>>)>,
+    /// The push constants.
+    pub push_constants: Bytes<'a>,
+    /// Whether the case asks for `robustBufferAccess`, so that a shader may reach past the end of a buffer.
+    pub is_robust: bool,
+}
+
+impl<'a> Resources<'a> {
+    /// The elements of a binding: none if nothing is bound there, which is fine if the shader does not use it.
+    pub fn get(&self, set: u32, binding: u32) -> &[Resource<'a>] {
+        self.bindings.iter().find(|entry| entry.0 == (set, binding)).map_or(&[], |entry| &entry.1)
+    }
+}
