@@ -6,7 +6,7 @@
 
 use super::fallthrough::{any_equal, remove_fallthrough};
 use crate::Result;
-use crate::ir::{Builder, Edit, Immediate, Module, Op, OpSet, Table, Value};
+use crate::ir::{Builder, Edit, Immediate, Module, Op, OpSet, Scalar, Table, Value};
 use crate::limits::Limit;
 
 /// Leaves no switch. A continue may then cross a loop, so [`lower_exits`](super::exits::lower_exits) must follow.
@@ -67,4 +67,26 @@ fn retarget(b: &mut Builder, repeat: Value, switch: Value) {
         b.walk(block, &mut |value| jumps.extend((b[value].immediate == Immediate::Target(switch)).then_some(value)));
     }
     jumps.into_iter().for_each(|jump| b[jump].immediate = Immediate::Target(repeat));
+}
+
+/// Gives a switch a selector of 32 bits. A narrower one is widened, and a wider one becomes the number of its case's value.
+pub fn narrow_selector(b: &mut Builder, switch: Value) {
+    let selector = b.operands(switch)[0];
+    if b.type_of(selector).bits() == 32 {
+        return;
+    }
+    let is_wide = b.type_of(selector).bits() == 64;
+    let mut new = if is_wide { b.i32(0) } else { b.convert(selector, Scalar::I32) };
+    let mut cases = b.cases(switch).to_vec();
+    for (value, number) in cases.iter_mut().flat_map(|case| &mut case.values).zip(1..) {
+        if is_wide {
+            let is_it = b.apply(Op::IEqual, &[selector, *value]);
+            *value = b.i32(number);
+            new = b.select(is_it, *value, new);
+        } else {
+            *value = b.convert(*value, Scalar::I32);
+        }
+    }
+    b[switch].immediate = b.add_cases(cases);
+    b.operands_mut(switch)[0] = new;
 }

@@ -1,6 +1,7 @@
 //! What a WebGPU pipeline needs to know about a translated shader.
 
-use crate::ir::{Scalar, Type};
+use crate::ir::Scalar;
+pub use crate::passes::locations::{Interpolation, Sampling, Varying};
 
 /// Everything that a shader asks of its pipeline, beside the places in its [`BindingMap`](crate::back::BindingMap).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -161,39 +162,4 @@ pub enum Access {
     Write,
     ReadWrite,
     Atomic,
-}
-
-/// An input or output at a location.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Varying {
-    /// Its location.
-    pub location: u32,
-    /// Its input to dual-source blending.
-    pub blend_source: Option<u32>,
-    /// A scalar or a vector.
-    pub ty: Type,
-    /// How it is interpolated between the vertex and fragment stages.
-    pub interpolation: Interpolation,
-    /// Where it is interpolated.
-    pub sampling: Sampling,
-}
-
-/// The first argument of `@interpolate`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it")]
-pub enum Interpolation {
-    #[default]
-    Perspective,
-    Linear,
-    Flat,
-}
-
-/// The second argument of `@interpolate`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it")]
-pub enum Sampling {
-    #[default]
-    Center,
-    Centroid,
-    Sample,
 }

@@ -5,6 +5,7 @@ use super::{Lowered, inexpressible};
 use crate::ir::{Builder, Edit, Flags, MemoryAccess, Op, Scalar, Space, Type, Value, Values};
 use crate::passes::composite_edits::{expand_composite_edit, join_components};
 use crate::passes::exponents::narrow_exponent;
+use crate::passes::switches::narrow_selector;
 use crate::passes::zero_variables::store_zero;
 use crate::{Feature, Result};
 
@@ -83,8 +84,8 @@ impl Lowered<'_> {
                 b.operands_mut(value)[2] = b.convert(ratio, ty.scalar().unwrap_or(Scalar::F32));
                 value
             }
-            (Op::Switch, &[selector]) if b.type_of(selector).bits() != 32 => {
-                switch_on_int(b, value, selector);
+            (Op::Switch, _) => {
+                narrow_selector(b, value);
                 value
             }
             _ => value,
@@ -117,22 +118,4 @@ fn interpolate_component(b: &mut Builder, value: Value) -> Value {
     }
     let vector = b.emit(b[value].op, b.pointee(operands[0]), &operands);
     b.emit(Op::ExtractDynamic, b.type_of(value), &[vector, component])
-}
-
-/// A selector must have 32 bits. A narrower one is widened, and a wider one becomes the number of its case's value.
-fn switch_on_int(b: &mut Builder, switch: Value, selector: Value) {
-    let is_wide = b.type_of(selector).bits() == 64;
-    let mut new = if is_wide { b.i32(0) } else { b.convert(selector, Scalar::I32) };
-    let mut cases = b.cases(switch).to_vec();
-    for (value, number) in cases.iter_mut().flat_map(|case| &mut case.values).zip(1..) {
-        if is_wide {
-            let is_it = b.apply(Op::IEqual, &[selector, *value]);
-            *value = b.i32(number);
-            new = b.select(is_it, *value, new);
-        } else {
-            *value = b.convert(*value, Scalar::I32);
-        }
-    }
-    b[switch].immediate = b.add_cases(cases);
-    b.operands_mut(switch)[0] = new;
 }

@@ -4,13 +4,13 @@
 
 use smallvec::SmallVec;
 
-use super::locations::{Leaves, assemble, unpack};
-use super::subgroups::lanes_below;
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
 use crate::ir::{Builder, BuiltIn, Edit, Module, Op, Scalar, Space, Stage, Type, Value, Values};
+use crate::passes::locations::{Leaves, assemble, unpack};
+use crate::passes::subgroups::subgroup_mask;
 use crate::passes::usage::Usage;
-use crate::{Feature, Result};
+use crate::{Feature, Language, Result};
 
 const VEC3: Type = Type::vector(Scalar::F32, 3);
 const UVEC3: Type = Type::vector(Scalar::U32, 3);
@@ -49,7 +49,7 @@ impl Lowering<'_> {
         let is_used = |&of: &Value| module.space(of) == Some(Space::Input) && !self.usage[of].is_empty();
         let variables: Values = module.globals().map(|global| global.value).filter(is_used).collect();
         let built_in = |module: &Module, variable| module.global(variable)?.decorations.built_in;
-        let mut leaves = Leaves::default();
+        let mut leaves = Leaves::new(Language::Wgsl);
         for &variable in &variables {
             match built_in(module, variable) {
                 Some(built_in) if (BuiltIn::SubgroupId..=BuiltIn::SubgroupLtMask).contains(&built_in) => {
@@ -127,7 +127,8 @@ impl Lowering<'_> {
         match (built_in, self.flattened_workgroup) {
             (BuiltIn::DeviceIndex, _) => Ok(b.u32(0)),
             _ if (BuiltIn::SubgroupEqMask..=BuiltIn::SubgroupLtMask).contains(&built_in) => {
-                self.subgroup_mask(b, built_in)
+                let own = self.built_in(b, BuiltIn::SubgroupLocalInvocationId)?;
+                subgroup_mask(b, built_in, own, |b| self.built_in(b, BuiltIn::SubgroupSize))
             }
             (BuiltIn::LocalInvocationId, Some(size)) => {
                 let index = self.built_in(b, BuiltIn::LocalInvocationIndex)?;
@@ -156,20 +157,6 @@ impl Lowering<'_> {
                 }))
             }
         }
-    }
-
-    fn subgroup_mask(&mut self, b: &mut Builder, mask: BuiltIn) -> Result<Value> {
-        let own = self.built_in(b, BuiltIn::SubgroupLocalInvocationId)?;
-        let next = b.apply_number(Op::IAdd, own, 1.0);
-        let (start, end) = match mask {
-            BuiltIn::SubgroupLtMask => return Ok(lanes_below(b, own)),
-            BuiltIn::SubgroupLeMask => return Ok(lanes_below(b, next)),
-            BuiltIn::SubgroupEqMask => (own, next),
-            BuiltIn::SubgroupGeMask => (own, self.built_in(b, BuiltIn::SubgroupSize)?),
-            _ => (next, self.built_in(b, BuiltIn::SubgroupSize)?),
-        };
-        let operands = [lanes_below(b, start), lanes_below(b, end)];
-        Ok(b.apply(Op::BitwiseXor, &operands))
     }
 }
 

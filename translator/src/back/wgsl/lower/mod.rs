@@ -8,7 +8,6 @@ mod control;
 mod guarantees;
 mod images;
 mod inputs;
-mod locations;
 mod memory;
 mod operations;
 mod outputs;

@@ -4,6 +4,7 @@ use super::inexpressible;
 use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value};
 use crate::passes::composite_edits::join_components;
 use crate::passes::exponents::narrow_exponent;
+use crate::passes::regroup::regroup;
 use crate::{Feature, Result};
 
 const ADAPTED: OpSet = OpSet::of(&[
@@ -96,30 +97,4 @@ fn convert_operand(b: &mut Builder, value: Value, index: usize, to: Scalar) -> V
 /// WGSL changes the number of components only between `f16` and 32 bits.
 fn is_native_bitcast(from: Type, to: Type) -> bool {
     from.rows() == to.rows() || from.bits().max(to.bits()) == 32
-}
-
-/// A bit cast to or from one or two 64-bit components, by way of words.
-fn regroup(b: &mut Builder, value: Value, to: Type) -> Value {
-    let from = b.type_of(value);
-    let (wide, half) = (Type::of(Scalar::U64), b.u32(32));
-    let words = Type::vector(Scalar::U32, from.bits() * from.rows() / 32);
-    if from.bits() == 64 {
-        let value = b.bitcast(value, from.with_scalar(Scalar::U64));
-        let words = b.construct_with(words, |b, index| {
-            let part = b.extract(value, index / 2);
-            let part = if index % 2 == 1 { b.apply(Op::ShiftRightLogical, &[part, half]) } else { part };
-            b.convert(part, Scalar::U32)
-        });
-        return b.bitcast(words, to);
-    }
-    let words = b.bitcast(value, words);
-    let joined = b.construct_with(wide.with_rows(to.rows()), |b, index| {
-        let [low, high] = [0, 1].map(|half| {
-            let word = b.extract(words, 2 * index + half);
-            b.convert(word, Scalar::U64)
-        });
-        let high = b.apply(Op::ShiftLeft, &[high, half]);
-        b.apply(Op::BitwiseOr, &[low, high])
-    });
-    b.bitcast(joined, to)
 }

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::locations::{Leaves, disassemble, pack};
 use super::stored_types::add_struct;
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::{Extensions, Varying};
 use crate::ir::{Builder, BuiltIn, Edit, Member, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values};
+use crate::passes::locations::{Leaves, disassemble, pack};
 use crate::passes::usage::Usage;
-use crate::{Feature, Result};
+use crate::{Feature, Language, Result};
 
 const VEC4: Type = Type::vector(Scalar::F32, 4);
 
@@ -21,7 +21,7 @@ impl Lowering<'_> {
         let variables: Values = outputs().map(|global| global.value).collect();
         let has_second_source = outputs().any(|global| global.decorations.index == Some(1));
         let (mut built_ins, mut members) = (SmallVec::<[BuiltInOutput; 4]>::new(), Vec::new());
-        let (mut located, mut leaves) = (Values::new(), Leaves::default());
+        let (mut located, mut leaves) = (Values::new(), Leaves::new(Language::Wgsl));
         for &variable in &variables {
             let decorations = module.global(variable).map(|global| global.decorations).unwrap_or_default();
             let is_written = self.usage[variable].contains(Usage::WRITTEN);

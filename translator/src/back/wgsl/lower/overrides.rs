@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use super::constants::is_finite;
-use super::subgroups::uses_subgroups;
 use crate::Result;
 use crate::ir::{Block, ImageArguments, Immediate, Module, Op, Scalar, Stage, Value, Values};
 use crate::passes::specialize::Specialization;
+use crate::passes::subgroups::uses_subgroups;
 
 impl Lowering<'_> {
     pub(super) fn overrides(&mut self, module: &mut Module) -> Result<()> {

@@ -1,43 +1,92 @@
-//! Flattens inputs and outputs into the scalars and vectors that WGSL passes at each location.
+//! Flattens inputs and outputs into the scalars and vectors that travel at each location.
 //!
 //! Arrays, matrices and structs come apart, a 64-bit number travels as two words, and variables that share a location
 //! by components share one vector.
 
 use smallvec::SmallVec;
 
-use super::other;
-use crate::back::wgsl::{Interpolation, Sampling, Varying};
 use crate::ir::{Builder, Decorations, Module, Name, Qualifiers, Scalar, Type, Value, Values};
-use crate::{Error, Result};
+use crate::{Error, Feature, Language, Result};
 
 /// The most parts that the inputs, or the outputs, are taken into. Devices have 32 locations or so.
 const MOST_PARTS: usize = 4096;
 
+/// An input or output at a location.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Varying {
+    /// Its location.
+    pub location: u32,
+    /// Its input to dual-source blending.
+    pub blend_source: Option<u32>,
+    /// A scalar or a vector.
+    pub ty: Type,
+    /// How it is interpolated between the vertex and fragment stages.
+    pub interpolation: Interpolation,
+    /// Where it is interpolated.
+    pub sampling: Sampling,
+}
+
+/// How a value varies across a primitive.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Interpolation {
+    #[default]
+    Perspective,
+    Linear,
+    Flat,
+}
+
+/// Where in a pixel a value is interpolated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Sampling {
+    #[default]
+    Center,
+    Centroid,
+    Sample,
+}
+
 /// A scalar or a vector inside a variable, and where it travels.
 #[derive(Clone, Copy)]
 pub struct Leaf {
+    /// Its location, with its own type.
     pub varying: Varying,
+    /// Its first component there.
     pub component: u32,
+    /// The name of its member or variable.
     pub name: Option<Name>,
 }
 
 impl Leaf {
+    /// Whether it travels in `varying`.
     pub fn is_at(&self, varying: &Varying) -> bool {
         (self.varying.location, self.varying.blend_source) == (varying.location, varying.blend_source)
     }
 }
 
 /// The leaves of some variables, in the order in which [`assemble`] and [`disassemble`] meet them.
-#[derive(Default)]
 pub struct Leaves {
+    /// The leaves so far.
     pub all: SmallVec<[Leaf; 8]>,
     visited: usize,
+    language: Language,
 }
 
 impl Leaves {
+    /// None yet. `language` is for the refusals.
+    pub fn new(language: Language) -> Self {
+        Self { all: SmallVec::new(), visited: 0, language }
+    }
+
+    /// Adds those of an input or an output.
     pub fn add(&mut self, module: &Module, variable: Value) -> Result<()> {
+        self.add_as(module, variable, module.pointee(variable))
+    }
+
+    /// The same for a variable that is an array of vertices, each of type `ty`.
+    pub fn add_as(&mut self, module: &Module, variable: Value, ty: Type) -> Result<()> {
         let mut decorations = module.global(variable).map(|global| global.decorations).unwrap_or_default();
-        if self.visit(module, module.pointee(variable), module[variable].name, &mut decorations)? {
+        if self.visit(module, ty, module[variable].name, &mut decorations)? {
             return Ok(());
         }
         let name = module.resource_name(variable);
@@ -46,6 +95,7 @@ impl Leaves {
 
     /// Advances the location in `at`. Tells whether every part has one.
     fn visit(&mut self, module: &Module, ty: Type, name: Option<Name>, at: &mut Decorations) -> Result<bool> {
+        let other = |feature| Err(Error::inexpressible(self.language, Feature::Other(feature)));
         self.visited += 1;
         if self.visited > MOST_PARTS {
             return other("this many inputs or outputs");
