@@ -7,8 +7,8 @@ use crate::front::glsl::{Extension, Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
 use crate::passes::NameHash;
-use crate::reflect::reflect;
-use crate::{Error, Place, Result};
+use crate::reflect::{reflect, spirv_cross};
+use crate::{Error, Place, Result, front};
 
 /// What a module becomes, with that emitter's options.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub enum Target {
     Ir,
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
     Reflection,
+    /// The JSON of `spirv-cross --reflect`. What was not read from SPIR-V is described as it is once written as that.
+    SpirvCrossReflection,
 }
 
 /// A translation in any language.
@@ -52,7 +54,7 @@ impl Target {
             Self::Wgsl(_) => "wgsl",
             Self::Glsl(_) => "glsl",
             Self::Ir => "ir",
-            Self::Reflection => "json",
+            Self::Reflection | Self::SpirvCrossReflection => "json",
         }
     }
 
@@ -61,6 +63,7 @@ impl Target {
         match self {
             Self::Glsl(options) if !options.vulkan_semantics => Some(Api::OpenGl),
             Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
+            Self::SpirvCrossReflection => Some(Api::Vulkan),
             Self::Ir | Self::Reflection => None,
         }
     }
@@ -114,6 +117,12 @@ impl Target {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
             Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),
+            Self::SpirvCrossReflection => {
+                let has_ids = module.source.spirv.is_some() && module.globals().all(|it| it.source_id.is_some());
+                let module =
+                    if has_ids { module } else { front::spirv::read(&spirv::emit(module, &Default::default())?.code)? };
+                Ok(description(&module, spirv_cross::json(&module)))
+            }
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => Ok(description(&module, reflect(&module).to_json())),
         }

@@ -1,5 +1,8 @@
 //! `shaderproof-translate`, run as users run it.
 
+#[path = "command_line/spirv_cross.rs"]
+mod spirv_cross;
+
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
@@ -131,7 +134,7 @@ fn no_option_is_ignored() {
     folder.fails("a.spv", "the module names no GLSL version");
     folder.fails("a.spv --to ir --hlsl", "cannot be used with");
     folder.fails("a.spv --to ir --flatten-ubo", "--flatten-ubo is for glsl");
-    folder.fails("a.spv --to ir --flip-vert-y", "--flip-vert-y is for glsl, wgsl");
+    folder.fails("a.spv --to ir --flip-vert-y", "--flip-vert-y is for glsl");
     folder.fails("a.spv --wgsl-drop-precise", "--wgsl-drop-precise is for wgsl, and the output is glsl");
     folder.fails("a.spv --msl --msl-dispatch-base", "not implemented: the option --msl-dispatch-base");
     folder.fails("a.spv --to ir --nonsense", "unexpected argument '--nonsense'");

@@ -20,6 +20,18 @@ spirv_enum! {
     }
 }
 
+impl ImageFormat {
+    /// Its layout qualifier in GLSL.
+    pub fn glsl_spelling(self) -> String {
+        match self {
+            Self::R11fG11fB10f => "r11f_g11f_b10f".to_owned(),
+            Self::Rgb10A2 => "rgb10_a2".to_owned(),
+            Self::Rgb10a2ui => "rgb10_a2ui".to_owned(),
+            _ => self.name().replace("Snorm", "_snorm").to_ascii_lowercase(),
+        }
+    }
+}
+
 /// An image type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Image {

@@ -70,8 +70,14 @@ pub struct Source {
     pub is_es: bool,
     /// Whether it was written for OpenGL. Its interface then goes by name, and may have `gl_` variables of its own.
     pub is_opengl: bool,
+    /// Whether it was written in HLSL.
+    pub is_hlsl: bool,
     /// The author's lines, in the order of their spans.
     pub lines: Vec<SourceLine>,
+    /// Whether text output gives each statement's line in a directive.
+    pub shows_lines: bool,
+    /// Where each file starts and what it is called, if the input is a shading language.
+    pub files: Vec<(Span, String)>,
     /// The IDs that specialization constants and their expressions had in SPIR-V.
     pub ids: Table<Value, Option<u32>>,
     /// Where each line starts, if the input is text. Otherwise spans count words.

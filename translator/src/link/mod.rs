@@ -34,7 +34,6 @@ use self::unit::noun;
 use self::varyings::Boundary;
 use crate::front::glsl::{Resource, Resources, Shader};
 use crate::ir::{BuiltIn, Module, Space, Stage, Value, verify};
-use crate::passes::hash_names::hash_names;
 use crate::passes::prune::prune_functions;
 use crate::passes::rectangles::lower_rectangles;
 
@@ -211,9 +210,7 @@ impl<'a> Linker<'a> {
                 lower_rectangles(&mut shader.module)?;
                 shader.module.source.is_opengl = false;
             }
-            if let Some(hash) = &self.options.rewrites.hash_names {
-                hash_names(&mut shader.module, hash, &mut self.map.hashed_names)?;
-            }
+            self.options.rewrites.rewrite_names(&mut shader.module, &mut self.map.hashed_names)?;
             verify(&shader.module)?;
             stages.push((shader.stage, shader.module));
         }

@@ -69,9 +69,16 @@ pub fn mentioned_variables(module: &Module, functions: impl IntoIterator<Item = 
 
 /// Removes the module-scope variables that no code names.
 pub fn remove_unused_variables(module: &mut Module) {
-    let used = mentioned_variables(module, module.functions());
-    // A captured output is used by being declared.
-    let is_unused = |global: &&Global| !used[global.value] && global.decorations.xfb_buffer.is_none();
+    let mut used = mentioned_variables(module, module.functions());
+    for global in module.globals() {
+        let is_used = used[global.value];
+        global.counter_buffer.into_iter().for_each(|counter| used[counter] |= is_used);
+    }
+    // An output that is captured or has an initializer is used by being declared.
+    let is_unused = |global: &&Global| {
+        let is_written = global.initializer.is_some() && module.space(global.value) == Some(Space::Output);
+        !used[global.value] && global.decorations.xfb_buffer.is_none() && !is_written
+    };
     let unused: Vec<_> = module.globals().filter(is_unused).map(|global| global.value).collect();
     unused.into_iter().for_each(|variable| module.remove_global(variable));
 }

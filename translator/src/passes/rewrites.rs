@@ -6,7 +6,11 @@ use super::emulate_precision::emulate_precision;
 use super::extract_samplers::{Extracted, extract_samplers};
 use super::gather_uniforms::{Gathered, gather_uniforms};
 use super::hash_names::{NameHash, NameMap, hash_names};
+use super::interface_edits::InterfaceEdits;
 use super::name_structs::name_structs;
+use super::prune::{prune_functions, remove_unused_variables};
+use super::relax_nan_checks::relax_nan_checks;
+use super::show_lines::show_lines;
 use super::zero_variables::{store_zero, zero_locals, zero_outputs};
 use crate::Result;
 use crate::front::glsl::{Direction, Pragmas, Shader};
@@ -28,7 +32,7 @@ pub struct Rewrites {
     #[arg(long)]
     pub emulate_precision: bool,
     /// Start local and global variables that have no initializer at zero
-    #[arg(long)]
+    #[arg(long, visible_alias = "force-zero-initialized-variables")]
     pub zero_locals: bool,
     /// Start outputs at zero
     #[arg(long)]
@@ -42,6 +46,18 @@ pub struct Rewrites {
     /// Gather loose uniforms into a block, after moving samplers out of structs
     #[arg(long)]
     pub gather_uniforms: bool,
+    /// Let minimums, maximums and comparisons treat NaNs as the output's own operators do
+    #[arg(long)]
+    pub relax_nan_checks: bool,
+    /// Leave out inputs, outputs and resources that no code names
+    #[arg(long)]
+    pub remove_unused_variables: bool,
+    /// Give each statement's line in the source, from OpLine if the input is SPIR-V
+    #[arg(long)]
+    pub emit_line_directives: bool,
+    /// New names, and outputs to drop.
+    #[command(flatten)]
+    pub interface: InterfaceEdits,
 }
 
 /// The variables that the passes made, for the host to supply.
@@ -88,6 +104,9 @@ impl Rewrites {
 
     /// Runs the passes that change what the author's code computes. The outputs in `kept` are not zeroed.
     fn rewrite_code(&self, module: &mut Module, kept: &[Value]) -> Result<()> {
+        if self.relax_nan_checks {
+            relax_nan_checks(module)?;
+        }
         if self.emulate_precision {
             emulate_precision(module)?;
         }
@@ -137,9 +156,23 @@ impl Rewrites {
 
     fn finish(&self, module: &mut Module, names: &mut NameMap) -> Result<Rewritten> {
         let rewritten = self.rewrite_uniforms(module)?;
+        self.rewrite_names(module, names)?;
+        Ok(rewritten)
+    }
+
+    /// Runs the passes that need every variable in its place. A name that the caller chose is not hashed.
+    pub(crate) fn rewrite_names(&self, module: &mut Module, names: &mut NameMap) -> Result<()> {
         if let Some(hash) = &self.hash_names {
             hash_names(module, hash, names)?;
         }
-        Ok(rewritten)
+        self.interface.apply(module)?;
+        if self.remove_unused_variables {
+            prune_functions(module);
+            remove_unused_variables(module);
+        }
+        if self.emit_line_directives {
+            show_lines(module);
+        }
+        Ok(())
     }
 }

@@ -30,12 +30,16 @@ pub fn zero_locals(module: &mut Module) {
         let mut b = Builder::at_start(module, function);
         locals.into_iter().for_each(|local| store_zero(&mut b, local));
     }
-    let Some(entry) = module.entry_points.first().map(|entry| entry.function) else { return };
+    let mut entries: Vec<_> = module.entry_points.iter().map(|entry| entry.function).collect();
+    entries.sort_unstable();
+    entries.dedup();
     let is_used = mentioned_variables(module, module.functions());
     let unset = module.globals().filter(|global| global.initializer.is_none()).map(|global| global.value);
     let privates: Values = unset.filter(|&it| is_used[it] && module.space(it) == Some(Space::Private)).collect();
-    let mut b = Builder::at_start(module, entry);
-    privates.into_iter().for_each(|variable| store_zero(&mut b, variable));
+    for entry in entries {
+        let mut b = Builder::at_start(module, entry);
+        privates.iter().for_each(|&variable| store_zero(&mut b, variable));
+    }
 }
 
 fn unset_locals(module: &Module, function: FunctionId) -> Values {

@@ -5,6 +5,7 @@
 mod glsl;
 pub mod packing;
 mod resources;
+pub mod spirv_cross;
 mod types;
 mod usage;
 

@@ -1,14 +1,14 @@
 //! Static use: what an entry point's code mentions, whether or not that code runs.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Module, Op, Value};
 
 #[derive(Default)]
 pub(super) struct Usage {
     variables: FxHashSet<Value>,
-    /// Each variable with a part that is reached, or with nothing where any part may be.
-    parts: FxHashSet<(Value, Option<u32>)>,
+    /// Each block with a member that is reached, or with nothing where any may be, and how many were before it.
+    parts: FxHashMap<(Value, Option<u32>), usize>,
 }
 
 impl Usage {
@@ -26,9 +26,11 @@ impl Usage {
     fn note(&mut self, module: &Module, value: Value) {
         let operands = module.operands(value);
         for &variable in operands.iter().filter(|&&operand| module[operand].op == Op::Global) {
-            let part = if module[value].op == Op::Access { module.as_index(operands[1]) } else { None };
+            let depth = module.types.lengths(module.pointee(variable)).len();
+            let index = operands.get(depth + 1).filter(|_| module[value].op == Op::Access);
+            let earlier = self.parts.len();
             self.variables.insert(variable);
-            self.parts.insert((variable, part));
+            self.parts.entry((variable, index.and_then(|&index| module.as_index(index)))).or_insert(earlier);
         }
     }
 
@@ -37,6 +39,17 @@ impl Usage {
     }
 
     pub fn reaches(&self, block: Value, member: u32) -> bool {
-        self.parts.contains(&(block, Some(member))) || self.parts.contains(&(block, None))
+        self.first_use(block, member).is_some()
+    }
+
+    /// Those of a block's `count` members that are reached, in the order in which they first are.
+    pub fn members(&self, block: Value, count: u32) -> Vec<u32> {
+        let mut members: Vec<_> = (0..count).filter(|&member| self.reaches(block, member)).collect();
+        members.sort_by_key(|&member| self.first_use(block, member));
+        members
+    }
+
+    fn first_use(&self, block: Value, member: u32) -> Option<usize> {
+        self.parts.get(&(block, Some(member))).or_else(|| self.parts.get(&(block, None))).copied()
     }
 }

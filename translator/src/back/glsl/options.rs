@@ -16,6 +16,20 @@ pub struct Options {
     pub flatten_uniform_blocks: bool,
     /// Declares push constants for OpenGL as a uniform block, in place of a uniform struct.
     pub push_constants_as_block: bool,
+    /// Declares uniform blocks for OpenGL as uniform structs.
+    pub blocks_as_uniforms: bool,
+    /// Declares each member of a varying block or struct as a variable.
+    pub flatten_varyings: bool,
+    /// Declares `gl_PerVertex` and the locations of varyings, as separable programs need on the desktop.
+    pub separate_shader_objects: bool,
+    /// Leaves bindings to the application where only ARB_shading_language_420pack could declare them.
+    pub avoids_420pack: bool,
+    /// Gives a combined pair of an image and a sampler the image's binding, for OpenGL.
+    pub pairs_inherit_bindings: bool,
+    /// Takes the first instance to be 0 on OpenGL, so that no uniform has to give it.
+    pub zero_base_instance: bool,
+    /// Input attachments by index, each with the location of the colour output that holds it, for framebuffer fetch.
+    pub fetched_attachments: Vec<(u32, u32)>,
     /// Maps clip-space depth from Vulkan's 0..w to OpenGL's -w..w.
     pub fix_clip_space: bool,
     /// Negates the position's y.

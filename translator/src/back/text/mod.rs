@@ -7,6 +7,7 @@
 //! innermost construct that C can leave. No two pointers that a function receives may reach the same memory.
 
 mod expressions;
+mod lines;
 mod literal;
 mod namer;
 mod plan;
@@ -45,6 +46,11 @@ pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
     /// That includes discards, and the [`Op::BreakIf`](crate::ir::Op) of a [`LoopShape::General`].
     fn effect(&mut self, value: Value) {
         self.expression(value, Precedence::Any);
+    }
+
+    /// Writes a whole line that says where the next statement came from.
+    fn line_directive(&mut self, file: &str, line: u32) {
+        self.c_line_directive(file, line);
     }
 
     /// Writes a whole loop, from the start of its first line.

@@ -148,6 +148,11 @@ pub trait Statements<'m>: Expressions<'m> {
     fn statements(&mut self, first: Option<Value>) {
         let (module, mut next) = (self.module, first);
         while let Some(mut value) = next {
+            if module.source.shows_lines
+                && let Some((file, line)) = self.position(value)
+            {
+                self.line_directive(file, line);
+            }
             self.indent();
             match (module[value].op, module[value].immediate) {
                 (Op::If, _) => self.branch(value),

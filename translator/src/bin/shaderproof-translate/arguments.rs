@@ -34,6 +34,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     pub binding_map: Option<PathBuf>,
 
+    /// Also list entry points, resources and constants on standard error, as spirv-cross does
+    #[arg(long, conflicts_with = "link")]
+    pub dump_resources: bool,
+
     /// Keep only the entry point of this name [default: the first for a shading language, and else all]
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
@@ -71,20 +75,18 @@ pub fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 /// spirv-cross's options, of which those that reach this list are missing. One that ends with `-` stands for all that
 /// start so.
 const OPTIONS_OF_SPIRV_CROSS: &str = "\
-    --reflect --dump-resources --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- \
-    --mask-stage-output- --combined-samplers-inherit-bindings --cpp-interface-name \
-    --disable-storage-image-qualifier-deduction --emit-line-directives \
-    --flatten-multidimensional-arrays --force-recompile-max-debug-iterations \
-    --force-zero-initialized-variables --no-420pack-extension \
-    --no-support-nonzero-baseinstance --relax-nan-checks \
-    --rename-entry-point --rename-interface-variable --separate-shader-objects \
-    --shader-model";
+    --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- --cpp-interface-name --shader-model \
+    --disable-storage-image-qualifier-deduction --flatten-multidimensional-arrays \
+    --force-recompile-max-debug-iterations";
 
 impl Arguments {
     /// The process's arguments, or what to print instead of running: help, the version or an error.
     pub fn read() -> Result<Self, clap::Error> {
+        let mut words: Vec<_> = std::env::args_os().collect();
+        // spirv-cross's --reflect may name its one format, and clap would take an input for that.
+        words.dedup_by(|word, previous| word == "json" && previous == "--reflect");
         let mut command = Self::command();
-        let mut matches = command.try_get_matches_from_mut(std::env::args_os()).map_err(name_missing_option)?;
+        let mut matches = command.try_get_matches_from_mut(words).map_err(name_missing_option)?;
         let is_given = |option: &&Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
         let describe = |option: &Arg| {
             Some(Given { name: option.get_long()?.into(), heading: option.get_help_heading().unwrap_or("").into() })

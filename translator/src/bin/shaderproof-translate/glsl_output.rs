@@ -23,6 +23,30 @@ pub struct GlslOutputArguments {
     /// Declare push constants as a uniform block, not as a uniform struct
     #[arg(long)]
     glsl_emit_push_constant_as_ubo: bool,
+    /// Declare each uniform block as a uniform struct
+    #[arg(long)]
+    glsl_emit_ubo_as_plain_uniforms: bool,
+    /// Declare each member of a varying block or struct as a variable
+    #[arg(long)]
+    glsl_force_flattened_io_blocks: bool,
+    /// Declare gl_PerVertex and the locations of varyings, for a separable program
+    #[arg(long)]
+    separate_shader_objects: bool,
+    /// Declare no bindings before GLSL 4.20
+    #[arg(long)]
+    no_420pack_extension: bool,
+    /// Give each combined pair of an image and a sampler the image's binding
+    #[arg(long)]
+    combined_samplers_inherit_bindings: bool,
+    /// Take the first instance to be 0, so that gl_InstanceIndex is gl_InstanceID
+    #[arg(long)]
+    no_support_nonzero_baseinstance: bool,
+    /// Read an input attachment from a colour output, through EXT_shader_framebuffer_fetch
+    #[arg(long, num_args = 2, action = ArgAction::Append, value_names = ["ATTACHMENT", "LOCATION"])]
+    glsl_remap_ext_framebuffer_fetch: Vec<u32>,
+    /// Declare OVR_multiview2's num_views in a vertex shader
+    #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
+    glsl_ovr_multiview_view_count: Option<u32>,
     /// Require one more extension
     #[arg(long, value_name = "NAME")]
     extension: Vec<String>,
@@ -55,8 +79,17 @@ impl GlslOutputArguments {
         }
         let is_plain_vulkan = to == Some(To::VulkanGlsl) && !self.es;
         let vulkan_semantics = vulkan_semantics || to == Some(To::VulkanGlsl);
-        if vulkan_semantics && (shared.flatten_ubo || self.glsl_emit_push_constant_as_ubo) {
-            return Err(Failure::usage("Vulkan has no loose uniforms, and keeps push constants as they are"));
+        let for_opengl = [
+            ("flatten-ubo", shared.flatten_ubo),
+            ("glsl-emit-push-constant-as-ubo", self.glsl_emit_push_constant_as_ubo),
+            ("glsl-emit-ubo-as-plain-uniforms", self.glsl_emit_ubo_as_plain_uniforms),
+            ("no-420pack-extension", self.no_420pack_extension),
+            ("combined-samplers-inherit-bindings", self.combined_samplers_inherit_bindings),
+            ("no-support-nonzero-baseinstance", self.no_support_nonzero_baseinstance),
+            ("glsl-ovr-multiview-view-count", self.glsl_ovr_multiview_view_count.is_some()),
+        ];
+        if let Some((name, _)) = for_opengl.iter().find(|option| option.1 && vulkan_semantics) {
+            return Err(Failure::usage(format!("--{name} is for OpenGL's GLSL, and the output is Vulkan's")));
         }
         let remap = |[variable, replacement, components]: &[String; 3]| {
             let components =
@@ -73,7 +106,20 @@ impl GlslOutputArguments {
             flip_y: shared.flip_vert_y,
             force_temporaries: shared.force_temporary,
             declare_locals_first: shared.no_cfg_analysis,
-            remove_unused_variables: shared.remove_unused_variables,
+            blocks_as_uniforms: self.glsl_emit_ubo_as_plain_uniforms,
+            flatten_varyings: self.glsl_force_flattened_io_blocks,
+            separate_shader_objects: self.separate_shader_objects,
+            avoids_420pack: self.no_420pack_extension,
+            pairs_inherit_bindings: self.combined_samplers_inherit_bindings,
+            zero_base_instance: self.no_support_nonzero_baseinstance,
+            fetched_attachments: self
+                .glsl_remap_ext_framebuffer_fetch
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&pair| pair.into())
+                .collect(),
+            views: self.glsl_ovr_multiview_view_count,
             extensions: self.extension.clone(),
             remaps: self.remap.as_chunks().0.iter().map(remap).collect::<Result<_, Failure>>()?,
             variable_types: self.remap_variable_type.as_chunks::<2>().0.iter().cloned().map(Into::into).collect(),

@@ -13,6 +13,7 @@ use shaderproof_translator::ir::Stage;
 use crate::arguments::Arguments;
 use crate::failure::Failure;
 use crate::input::{Input, stage_in_name};
+use crate::job::Job;
 use crate::output::Destination;
 use crate::program::Program;
 use crate::target::Unasked;
@@ -28,14 +29,9 @@ pub struct Plan {
     pub has_glsl_options: bool,
     pub entry: Option<String>,
     pub stage: Option<Stage>,
+    pub dump_resources: bool,
     pub iterations: NonZeroU32,
     pub binding_map: Option<PathBuf>,
-}
-
-pub struct Job {
-    pub input: Input,
-    /// Nothing if the input is only checked.
-    pub destination: Option<Destination>,
 }
 
 impl Plan {
@@ -64,11 +60,11 @@ impl Plan {
             (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
             (Some(target), None) => vec![single(inputs.collect(), arguments.output, target)?],
         };
-        let Arguments { entry, stage, iterations, binding_map, .. } = arguments;
+        let Arguments { entry, stage, dump_resources, iterations, binding_map, .. } = arguments;
         if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
             protect_from_map(job, map)?;
         }
-        Ok(Self { jobs, program, compiler, has_glsl_options, entry, stage, iterations, binding_map })
+        Ok(Self { jobs, program, compiler, has_glsl_options, entry, stage, dump_resources, iterations, binding_map })
     }
 }
 

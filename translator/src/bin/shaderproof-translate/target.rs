@@ -35,6 +35,8 @@ pub enum To {
     Ir,
     /// Entry points, resources and layouts, as JSON
     Reflection,
+    /// The same in spirv-cross's schema
+    SpirvCrossReflection,
 }
 
 /// The outputs that heed an option, by its name or else by its help heading. `Glsl` stands for all three dialects.
@@ -48,7 +50,7 @@ const HEEDED_BY: &[(&str, &[To])] = &[
     ("flatten-ubo", &[To::Glsl]),
     ("force-temporary", &[To::Glsl]),
     ("no-cfg-analysis", &[To::Glsl]),
-    ("remove-unused-variables", &[To::Glsl]),
+    ("emit-line-directives", &[To::Glsl, To::Wgsl, To::Hlsl, To::Msl, To::Cpp]),
     (glsl_output::HEADING, &[To::Glsl]),
     (wgsl_output::HEADING, &[To::Wgsl]),
 ];
@@ -71,6 +73,9 @@ pub struct TargetArguments {
     /// The same as --to cpp
     #[arg(long, group = "language")]
     cpp: bool,
+    /// The same as --to spirv-cross-reflection. The word `json` may follow
+    #[arg(long, group = "language")]
+    reflect: bool,
     /// The version of SPIR-V to write, 1.0 to 1.6 [default: the input's, or a later one if the module needs that]
     #[arg(long, value_name = "VERSION", value_parser = |name: &str| SpirvVersion::from_name(name).ok_or("it is not 1.0 to 1.6"))]
     spirv_version: Option<SpirvVersion>,
@@ -101,15 +106,13 @@ pub struct SharedArguments {
     /// Declare every variable at the start of its function
     #[arg(long)]
     pub no_cfg_analysis: bool,
-    /// Leave out inputs, outputs and resources that no code names
-    #[arg(long)]
-    pub remove_unused_variables: bool,
 }
 
 impl TargetArguments {
     /// The language that an option names.
     pub fn named(&self) -> Option<To> {
-        let flags = [(self.hlsl, To::Hlsl), (self.msl, To::Msl), (self.cpp, To::Cpp)];
+        let flags =
+            [(self.hlsl, To::Hlsl), (self.msl, To::Msl), (self.cpp, To::Cpp), (self.reflect, To::SpirvCrossReflection)];
         self.to.or(flags.into_iter().find(|flag| flag.0).map(|flag| flag.1))
     }
 
@@ -126,6 +129,7 @@ impl TargetArguments {
         let shared = &self.shared;
         Ok(Some(match to {
             Some(To::Ir) => Target::Ir,
+            Some(To::SpirvCrossReflection) => Target::SpirvCrossReflection,
             Some(To::Reflection) => Target::Reflection,
             Some(To::Hlsl) => return Err(missing("hlsl")),
             Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),

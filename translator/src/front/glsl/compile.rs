@@ -59,6 +59,7 @@ pub fn compile(strings: &[Source<'_>], options: &Options) -> Result<Shader, Fail
     module.source.glsl_version = Some(dialect.version.number.into());
     module.source.is_es = dialect.is_es();
     module.source.line_starts = sources.line_starts();
+    module.source.files = sources.into_files();
     module.vulkan_memory_model |= dialect.pragmas.contains(Pragmas::VULKAN_MEMORY_MODEL);
     let Facts {
         variables,

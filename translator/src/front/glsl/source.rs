@@ -57,6 +57,11 @@ impl Sources {
         std::iter::once(0).chain(later.map(|index| index + 1)).map(Span::of_byte).collect()
     }
 
+    /// Where each file starts and its name, for [`ir::Source::files`](crate::ir::Source).
+    pub fn into_files(self) -> Vec<(Span, String)> {
+        self.files.into_iter().map(|file| (Span::of_byte(file.start), file.name)).collect()
+    }
+
     /// The index of the file that holds a byte, and where that file starts.
     pub(super) fn file_at(&self, offset: usize) -> (usize, usize) {
         let index = self.files.partition_point(|file| file.start <= offset).saturating_sub(1);

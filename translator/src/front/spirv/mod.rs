@@ -24,6 +24,7 @@ use rspirv::spirv::{MAGIC_NUMBER, Op as Core};
 
 use self::annotations::Annotation;
 use self::function::Graph;
+pub use self::preamble::Preamble;
 use self::values::{Id, Meaning};
 use self::words::Encoded;
 use crate::ir::{Block, Builder, Module, Span, SpirvVersion, Table, Type, Value, verify};

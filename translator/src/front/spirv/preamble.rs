@@ -1,9 +1,9 @@
 //! Capabilities, extensions, imports and the memory model.
 
-use rspirv::spirv::{Capability, MemoryModel, Op as Core, SourceLanguage};
+use rspirv::spirv::{Capability, Decoration, MAGIC_NUMBER, MemoryModel, Op as Core, SourceLanguage};
 
 use super::words::Encoded;
-use super::{Meaning, Reader};
+use super::{HEADER_WORDS, Meaning, Reader};
 use crate::{Deferred, Result};
 
 /// The authors whose extensions have several vendors behind them, or only add annotations.
@@ -26,6 +26,43 @@ fn left_for_later(capability: Capability) -> Option<Deferred> {
         C::DescriptorHeapEXT | C::UntypedPointersKHR => Deferred::DescriptorHeaps,
         _ => return None,
     })
+}
+
+/// What a binary declares that the IR has no use for.
+#[derive(Clone, Debug, Default)]
+pub struct Preamble {
+    /// Its capabilities, by number.
+    pub capabilities: Vec<u32>,
+    /// Its extensions.
+    pub extensions: Vec<String>,
+    /// The IDs of the structs that have the `BufferBlock` decoration.
+    pub buffer_blocks: Vec<u32>,
+}
+
+impl Preamble {
+    /// That of a file that [`read_bytes`](super::read_bytes) accepts.
+    pub fn of(bytes: &[u8]) -> Self {
+        let word = if bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
+        let words: Vec<u32> = bytes.as_chunks().0.iter().skip(HEADER_WORDS).map(|&chunk| word(chunk)).collect();
+        let (mut this, mut rest) = (Self::default(), &words[..]);
+        while let Some(([first, operands @ ..], next)) =
+            rest.first().and_then(|first| rest.split_at_checked((first >> 16) as usize))
+        {
+            match (Core::from_u32(first & 0xffff), operands) {
+                (Some(Core::Capability), _) => this.capabilities.extend(operands),
+                (Some(Core::Extension), _) => {
+                    let name = std::ffi::CStr::from_bytes_until_nul(bytemuck::cast_slice(operands));
+                    this.extensions.extend(name.map(|name| name.to_string_lossy().into_owned()));
+                }
+                (Some(Core::Decorate), &[id, decoration]) if decoration == Decoration::BufferBlock as u32 => {
+                    this.buffer_blocks.push(id);
+                }
+                _ => {}
+            }
+            rest = next;
+        }
+        this
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -63,6 +100,7 @@ impl<'a> Reader<'a> {
             },
             Core::Source => {
                 let &[language, version] = self.first(operands)?;
+                self.b.source.is_hlsl = language == SourceLanguage::HLSL as u32;
                 if let Some(language @ (SourceLanguage::GLSL | SourceLanguage::ESSL)) =
                     SourceLanguage::from_u32(language)
                 {

@@ -57,6 +57,8 @@ pub(super) struct Notes {
     pub is_written: bool,
     /// Whether the compiler declares it. Its name is then written as it is.
     pub is_predeclared: bool,
+    /// Whether it is an output that starts with the framebuffer's value.
+    pub is_fetched: bool,
     /// Whether it stands for the push constants.
     pub is_push_constants: bool,
     /// The format, if it is a member of pixel local storage.
@@ -124,6 +126,7 @@ impl Lowered<'_> {
         let (dialect, options, stage) = (self.needs.dialect, self.options, self.stage);
         // The passes after this one need to see which variable each pointer and image is.
         let binds_all_images = !options.remaps.is_empty()
+            || !options.fetched_attachments.is_empty()
             || !options.variable_types.is_empty()
             || samplers::needs_twins_of_parameters(module);
         bind_arguments(module, |module, argument| match module.space(argument) {

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::back::glsl::built_ins::opengl_name;
 use crate::back::glsl::extensions::Extension::*;
 use crate::back::glsl::{Options, gates};
-use crate::ir::{Block, Global, Module, Op, Space, Value, Values};
+use crate::ir::{Block, BuiltIn, Global, Module, Op, Space, Value, Values};
 use crate::passes::epilog::edit_position;
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
@@ -54,13 +54,20 @@ impl Lowered<'_> {
                     module.move_global(variable, Space::Uniform);
                     has_moved = true;
                 }
-                Space::Uniform | Space::PushConstant if space == Space::PushConstant || !has_blocks => {
+                Space::Uniform | Space::PushConstant
+                    if space == Space::PushConstant || !has_blocks || options.blocks_as_uniforms =>
+                {
                     module.move_global(variable, Space::UniformConstant);
                     has_moved = true;
                 }
                 _ => {}
             }
-            if global.decorations.built_in.is_none() {
+            if options.zero_base_instance && global.decorations.built_in == Some(BuiltIn::InstanceIndex) {
+                module
+                    .global_mut(variable)
+                    .into_iter()
+                    .for_each(|it| it.decorations.built_in = Some(BuiltIn::InstanceId));
+            } else if global.decorations.built_in.is_none() {
                 self.opengl_built_in(module, &global);
             }
         }

@@ -1,8 +1,11 @@
 //! The options that name a variable and put something else in its place.
 
 use super::Lowered;
+use crate::back::glsl::extensions::Extension;
 use crate::back::glsl::{PixelLocal, gates};
-use crate::ir::{Builder, Decorations, Dimension, Edit, Flags, Module, Op, OpSet, Space, Stage, Type, Value};
+use crate::ir::{
+    Builder, Decorations, Dimension, Edit, Flags, Global, Module, Op, OpSet, Scalar, Space, Stage, Type, Value,
+};
 use crate::passes::epilog::at_exit;
 use crate::passes::retype::follow_spaces;
 use crate::{Error, Place, Result};
@@ -80,8 +83,50 @@ impl Lowered<'_> {
             module.set_name(variable, &remap.replacement);
             self.notes[variable].is_predeclared = true;
         }
+        options
+            .fetched_attachments
+            .iter()
+            .try_for_each(|&(index, location)| self.fetch_attachment(module, index, location))?;
         options.pixel_local_inputs.iter().try_for_each(|member| self.pixel_local(module, member, Space::Input))?;
         options.pixel_local_outputs.iter().try_for_each(|member| self.pixel_local(module, member, Space::Output))
+    }
+
+    /// Reads the input attachment `index` from what the colour output at `location` holds when the shader starts.
+    fn fetch_attachment(&mut self, module: &mut Module, index: u32, location: u32) -> Result<()> {
+        let Some(attachment) = module.globals().find(|global| global.decorations.input_attachment == Some(index))
+        else {
+            return Ok(());
+        };
+        let is_there = |global: &&Global| {
+            module.space(global.value) == Some(Space::Output)
+                && global.decorations.location == Some(location)
+                && module.pointee(global.value).is_scalar_or_vector()
+        };
+        let (attachment, output) = (attachment.value, module.globals().find(is_there).map(|global| global.value));
+        let is_single = module.types.as_image(module.pointee(attachment)).is_some_and(|image| !image.multisampled);
+        let Some(output) = output.filter(|_| is_single && !self.needs.dialect.is_vulkan) else {
+            return Err(invalid(format!(
+                "fetching input attachment {index} takes OpenGL, one single-sampled attachment, and a scalar or vector \
+                 output at location {location}"
+            )));
+        };
+        let copy = successor(module, attachment, module.pointee(output), Space::Private);
+        let mut b = Builder::at_start(module, module.entry_points[0].function);
+        self.needs.require(Extension::EXT_shader_framebuffer_fetch);
+        let source = if self.needs.dialect.is_legacy() {
+            let ty = b.types.fixed_array(Type::vector(Scalar::F32, 4), location.saturating_add(1));
+            let colours = b.add_global(ty, Space::Input, Decorations::default());
+            b.set_name(colours, "gl_LastFragData");
+            self.notes[colours].is_predeclared = true;
+            b.access_part(colours, location)
+        } else {
+            self.notes[output].is_fetched = true;
+            output
+        };
+        let (loaded, ty) = (b.load(source), b.pointee(copy));
+        let fitted = fit(&mut b, loaded, ty);
+        b.store(copy, fitted);
+        replace_attachment(module, attachment, copy)
     }
 
     fn pixel_local(&mut self, module: &mut Module, member: &PixelLocal, space: Space) -> Result<()> {

@@ -56,9 +56,11 @@ impl Lowered<'_> {
         }
         match self.options.first_units {
             Some(units) => number(&mut self.resources, units, |_| true),
-            None => keep_bindings(&mut self.resources, module.source.is_opengl),
+            None => keep_bindings(&mut self.resources, module.source.is_opengl, self.options.pairs_inherit_bindings),
         }
-        let can_declare = self.needs.dialect.can(&gates::BINDINGS);
+        let dialect = self.needs.dialect;
+        let can_declare =
+            dialect.has(&gates::BINDINGS) || dialect.can(&gates::BINDINGS) && !self.options.avoids_420pack;
         self.resources
             .iter_mut()
             .for_each(|resource| resource.is_unit_declared = can_declare && resource.unit.is_some());
@@ -78,9 +80,9 @@ fn number(resources: &mut [Resource], mut units: Units, wanted: impl Fn(&Resourc
     }
 }
 
-fn keep_bindings(resources: &mut [Resource], is_opengl: bool) {
+fn keep_bindings(resources: &mut [Resource], is_opengl: bool, pairs_inherit: bool) {
     // The application sets the unit of a combined pair, as there may be several with one image.
-    let has_binding = |resource: &Resource| resource.source.is_some() && resource.sampler.is_none();
+    let has_binding = |resource: &Resource| resource.source.is_some() && (pairs_inherit || resource.sampler.is_none());
     let mut order: Vec<usize> = (0..resources.len()).filter(|&index| has_binding(&resources[index])).collect();
     order.sort_by_key(|&index| resources[index].source.map(|slot| (slot.binding, slot.set)));
     let (mut ends, mut latest) = (Units::default(), rustc_hash::FxHashMap::default());

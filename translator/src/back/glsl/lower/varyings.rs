@@ -13,6 +13,7 @@ impl Lowered<'_> {
         let is_nested =
             !module.types.is_block(ty) && module.types.members(ty).iter().any(|member| !member.ty.is_numeric());
         !self.needs.dialect.can(gate)
+            || self.options.flatten_varyings
             || (is_nested && self.needs.dialect.is_es)
             || (self.options.links_by_location && !self.needs.dialect.has(&gates::BLOCK_LOCATIONS))
     }

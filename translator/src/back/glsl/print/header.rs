@@ -51,6 +51,8 @@ impl Printer<'_> {
 
         let needs = &mut self.lowered.needs;
         needs.require((needs.is_compatibility && dialect.version == 140).then_some(ARB_compatibility));
+        let is_separable = self.lowered.options.separate_shader_objects && !dialect.is_es && !dialect.is_vulkan;
+        needs.require((is_separable && dialect.version < 410).then_some(ARB_separate_shader_objects));
         let profile = match dialect.version {
             101.. if dialect.is_es => " es\n",
             150.. if needs.is_compatibility => " compatibility\n",

@@ -126,6 +126,19 @@ impl<'m> Dialect<'m> for Printer<'m> {
         self.declaration(self.module.type_of(value), |printer| printer.name(value));
     }
 
+    /// Only glslang takes a path there. OpenGL's drivers take a number, so they get the path as a comment.
+    fn line_directive(&mut self, file: &str, line: u32) {
+        let takes_path = self.dialect().is_vulkan;
+        self.require(takes_path.then_some(Extension::GOOGLE_cpp_style_line_directive));
+        // Before GLSL 3.30 the number is that of the directive's own line.
+        let line = line - u32::from(!self.dialect().since(100, 330));
+        self.push("#line ");
+        self.integer(line);
+        self.push(if takes_path { " " } else { " // " });
+        self.quoted_path(file);
+        self.push("\n");
+    }
+
     fn effect(&mut self, value: Value) {
         if self.module[value].op == Op::BreakIf {
             self.c_break_if(value)

@@ -39,7 +39,9 @@ impl Printer<'_> {
 
     /// Whether all of `gl_PerVertex` must be declared again.
     pub(super) fn redeclares_vertex(&self, space: Space) -> bool {
-        let is_asked = self.lowered.options.vertex_blocks[usize::from(space == Space::Output)]
+        let options = self.lowered.options;
+        let is_separable = options.separate_shader_objects && !self.dialect().is_es;
+        let is_asked = (is_separable || options.vertex_blocks[usize::from(space == Space::Output)])
             && self.dialect().has(&gates::VARYING_BLOCKS);
         self.module.globals().filter(|global| self.is_of_vertex(global, space)).any(|global| {
             let Decorations { built_in, qualifiers, offset, stream, .. } = global.decorations;

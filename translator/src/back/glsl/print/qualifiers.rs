@@ -101,7 +101,9 @@ impl Printer<'_> {
             globals.any(|global| global.decorations.component.is_some_and(|component| component != 0))
         };
         let is_between_stages = gate.what != gates::ATTRIBUTE_LOCATIONS.what;
-        let is_asked = self.lowered.options.extensions.iter().any(|name| name == "GL_ARB_separate_shader_objects");
+        let options = self.lowered.options;
+        let is_asked = options.separate_shader_objects
+            || options.extensions.iter().any(|name| name == "GL_ARB_separate_shader_objects");
         let is_required = module.source.is_opengl || (is_asked && is_between_stages);
         dialect.is_vulkan
             || ((dialect.has(gate) || (is_required && dialect.can(gate)))

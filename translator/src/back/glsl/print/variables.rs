@@ -111,12 +111,7 @@ impl Printer<'_> {
             self.require(notes.is_read.then_some(EXT_shader_image_load_formatted));
             return if notes.is_read { Qualifiers::empty() } else { Qualifiers::NON_READABLE };
         }
-        match image.format {
-            F::R11fG11fB10f => layout.word(self, "r11f_g11f_b10f"),
-            F::Rgb10A2 => layout.word(self, "rgb10_a2"),
-            F::Rgb10a2ui => layout.word(self, "rgb10_a2ui"),
-            format => layout.word(self, &format.name().replace("Snorm", "_snorm").to_ascii_lowercase()),
-        }
+        layout.word(self, &image.format.glsl_spelling());
         let is_free = !self.dialect().is_es || matches!(image.format, F::R32f | F::R32i | F::R32ui);
         if is_free || stated.intersects(Qualifiers::NON_READABLE | Qualifiers::NON_WRITABLE) {
             return Qualifiers::empty();
@@ -142,7 +137,8 @@ impl Printer<'_> {
         let untrue = if self.lowered.notes[variable].is_read { Qualifiers::NON_READABLE } else { Qualifiers::empty() };
         self.qualifiers(own - inherited - untrue, space, ty);
         let is_fetched = space == Space::Output
-            && self.lowered.options.fetched_outputs.iter().any(|name| name == module.name_of(variable));
+            && (self.lowered.notes[variable].is_fetched
+                || self.lowered.options.fetched_outputs.iter().any(|name| name == module.name_of(variable)));
         let storage = if is_fetched { "inout " } else { self.storage(space) };
         self.push(storage);
         self.require(match space {

@@ -104,6 +104,13 @@ impl Lowering<'_> {
     }
 }
 
+impl ResourceKind {
+    /// The binding of an image. `access` is that of a storage image, and one of `depth` is for comparisons.
+    pub fn of_image(image: Image, access: Access) -> Result<Self> {
+        if image.storage { storage_texture(image, access) } else { texture(image, image.depth) }
+    }
+}
+
 fn view_dimension(image: Image) -> Result<ViewDimension> {
     Ok(match (image.dimension, image.arrayed) {
         (Dimension::Rectangle | Dimension::Tile, _) => return Err(inexpressible(Feature::Dimension(image.dimension))),

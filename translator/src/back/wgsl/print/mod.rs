@@ -62,6 +62,12 @@ impl<'m> Dialect<'m> for Printer<'m> {
         self.typed_name(local, self.module.pointee(local));
     }
 
+    /// WGSL has no directive for it.
+    fn line_directive(&mut self, file: &str, line: u32) {
+        self.push("// ");
+        self.c_line_directive(file, line);
+    }
+
     fn temporary(&mut self, value: Value) {
         self.push("let ");
         self.name(value);
