@@ -83,6 +83,7 @@ impl Target {
             options.vertex_blocks[1] |= per_vertex_outputs.is_some();
             options.compatibility |= dialect.is_compatibility() && dialect.version.number >= 150;
             options.arb_subgroups |= !dialect.is_es() && !dialect.enabled(Extension::KhrShaderSubgroupBasic);
+            options.broadcasts_color |= dialect.enabled(Extension::ExtDrawBuffers);
             options.views = options.views.or(layout.views);
             options.blend_support |= layout.blend_support;
             for variable in variables {

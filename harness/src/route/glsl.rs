@@ -25,14 +25,8 @@ impl Trip<'_> {
             let is_last_before_fragment =
                 program.stages.iter().rfind(|other| other.stage < Stage::Fragment) == Some(stage);
             let version = self.route.version.unwrap_or(driver.language);
-            // Names link only two stages. More need locations, which older versions have by an extension.
-            let needs_extension =
-                program.stages.iter().any(|own| Stage::Vertex < own.stage && own.stage < Stage::Fragment)
-                    && !driver.is_es()
-                    && version < 410;
             let options = glsl::Options {
                 version: Some(version),
-                extensions: Vec::from_iter(needs_extension.then(|| "GL_ARB_separate_shader_objects".into())),
                 flatten_uniform_blocks: version < 130,
                 es: Some(driver.is_es()),
                 push_constants_as_block: true,

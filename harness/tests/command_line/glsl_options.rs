@@ -2,7 +2,7 @@
 //!
 //! The translations go to OpenGL as they are, in a script that sets them up as an application would.
 
-use shaderproof_translator::back::glsl::{self, Options, Remap};
+use shaderproof_translator::back::glsl::{self, Matching, Options, Remap};
 use shaderproof_translator::front::glsl::{Source, Spec};
 use shaderproof_translator::ir::Stage;
 use shaderproof_translator::{Target, compiler};
@@ -182,4 +182,19 @@ fn entry_points_by_name_and_stage() {
     module.select_entry_point(Some("green"), Some(Stage::Fragment)).unwrap();
     let fragment = glsl::emit(module, &version(330)).unwrap().0.code;
     execute(330, [translate(Stage::Vertex, CORNERS, &version(330)), fragment], GREEN);
+}
+
+#[test]
+fn stages_that_are_translated_apart_meet_by_location_unless_told_otherwise() {
+    let vertex = "layout(location = 0) in vec4 piglit_vertex;
+        layout(location = 0) out Pair { float a; float b; } pair;
+        void main() { pair.a = 0.2; pair.b = 0.8; gl_Position = piglit_vertex; }";
+    let fragment = "layout(location = 0) in float Pair_b; layout(location = 1) in float Pair_a;
+        layout(location = 0) out vec4 colour;
+        void main() { colour = vec4(Pair_b, Pair_a, 0.0, 1.0); }";
+    for number in [100, 110, 300, 330] {
+        check(version(number), vertex, fragment, "draw rect -1 -1 2 2\nprobe all rgb 0.2 0.8 0");
+    }
+    let by_name = Options { matching: Matching::Name, ..version(300) };
+    check(by_name, vertex, fragment, "draw rect -1 -1 2 2\nprobe all rgb 0.8 0.2 0");
 }

@@ -75,3 +75,13 @@ fn the_drivers_verdict_is_judged() {
     scratch.expect(1, "run . --target native --driver llvmpipe").says("a shader does not compile");
     assert_eq!(scratch.statuses(), ["a.frag@native/llvmpipe,Pass", "b.frag@native/llvmpipe,Fail"]);
 }
+
+#[test]
+fn colours_and_varyings_keep_their_meaning_in_every_version() {
+    let scratch = Scratch::with(&[
+        ("es.shader_test", include_str!("../../../cases/opengl/color-to-every-buffer-es.shader_test")),
+        ("swapped.shader_test", include_str!("../../../cases/opengl/swapped-varying-names.shader_test")),
+    ]);
+    let targets = "glsl+110,glsl+130,glsl+150,glsl+330,glsl+450,essl+100,essl+300";
+    scratch.expect(0, &format!("run . --target {targets} --driver llvmpipe")).says("Pass: 14");
+}

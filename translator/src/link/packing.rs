@@ -102,8 +102,10 @@ impl Linker<'_> {
             let (from, to) = (stage(&sides.producer, &connection.output), stage(&sides.consumer, &connection.input));
             let name = connection.output.as_ref().unwrap_or(port).name.clone();
             self.map.varyings.push(Varying { name, from, to, location, component, locations });
-            // OpenGL matches by name what the author has not placed, and packs it as it likes.
-            if self.options.api == Api::OpenGl {
+            // OpenGL matches by name what the author has not placed, and packs it as it likes. GLSL ES wants a location at
+            // both ends or at neither.
+            let is_opengl = self.options.api == Api::OpenGl;
+            if is_opengl && (declared.is_none() || port.is_block) {
                 continue;
             }
             for (shader, space) in sides.each() {
@@ -113,7 +115,9 @@ impl Linker<'_> {
                         (Some(location), Some(component).filter(|&it| it != 0));
                 }
             }
-            agree_on_interpolation(&mut sides, connection);
+            if !is_opengl {
+                agree_on_interpolation(&mut sides, connection);
+            }
         }
         self.verdict()
     }

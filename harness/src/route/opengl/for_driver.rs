@@ -14,7 +14,7 @@ use crate::outcome::{SkipReason, Step, Stop};
 use crate::route::translate::skip;
 use crate::route::{EmittedShader, Route, Router};
 use crate::script::Stage;
-use crate::script::opengl::{Action, Case, DepthMode, Framebuffer, Language, Primitive, Profile, Program, Uniform};
+use crate::script::opengl::{Action, Case, DepthMode, Language, Primitive, Profile, Program, Uniform};
 
 /// What our translator made of a case for an OpenGL driver.
 #[derive(Debug)]
@@ -108,21 +108,7 @@ fn missing_from_es(case: &Case, source: &ProgramSource) -> Option<&'static str> 
         Action::Draw(draw) if draw.primitive == Primitive::Points && says("gl_PointSize") => {
             Some("a point size that is switched on and off")
         }
-        Action::DrawTo(Framebuffer::Attachments(colors)) if colors.len() > 1 && says("_FragColor") => {
-            Some("gl_FragColor in several draw buffers")
-        }
         _ => None,
-    })
-}
-
-/// Whether two stages meet only through locations that their version cannot state.
-fn needs_locations(source: &ProgramSource) -> bool {
-    source.interfaces().zip(source.interfaces().skip(1)).any(|((_, writer), (_, reader))| {
-        let is_renamed = |input: &glsl::Varying| {
-            writer.outputs.iter().any(|output| output.location == input.location && output.name != input.name)
-        };
-        reader.version < if reader.is_es { 310 } else { 130 }
-            && reader.inputs.iter().filter(|input| input.location.is_some()).any(is_renamed)
     })
 }
 
@@ -180,9 +166,6 @@ impl Writer<'_> {
                 subroutines: map.subroutines.clone(),
                 ..program_source(self.case, program, shaders)
             };
-            if needs_locations(&source) {
-                return Err(inexpressible("varyings that match by location and differ in name"));
-            }
             missing_from_version(self.case, &source).map_or(Ok(()), |feature| Err(inexpressible(feature)))?;
             programs.push(self.for_es(source)?);
         }

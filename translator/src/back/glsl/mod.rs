@@ -12,7 +12,7 @@ mod print;
 mod reserved;
 
 pub use interface::{Interface, Resource, ResourceKind, Units, Varying};
-pub use options::{Options, PixelLocal, PixelLocalFormat, Remap};
+pub use options::{Matching, Options, PixelLocal, PixelLocalFormat, Remap};
 
 use self::dialect::Dialect;
 use super::{BindingMap, Output};
@@ -37,6 +37,13 @@ pub fn emit(mut module: Module, options: &Options) -> Result<(Output<String>, In
     })?;
     let bindings = unchanged.unwrap_or_else(|| interface.binding_map());
     Ok((Output { code, entry_point: "main".to_owned(), bindings }, interface))
+}
+
+/// Whether [`emit`] would leave varyings that have locations to meet by name, as only [`Options::matching`] makes it.
+pub fn matches_by_name(module: &Module, options: &Options) -> bool {
+    !module.entry_points.is_empty()
+        && Dialect::choose(&module.source, options)
+            .is_ok_and(|dialect| lower::loses_locations(module, options, dialect))
 }
 
 /// [`emit`] fills in the dialect.

@@ -50,6 +50,10 @@ pub struct Options {
     pub pixel_local_inputs: Vec<PixelLocal>,
     /// The outputs to write to pixel local storage, in its order.
     pub pixel_local_outputs: Vec<PixelLocal>,
+    /// What varyings meet by, in a version that has no locations for them.
+    pub matching: Matching,
+    /// Whether a GLSL ES source's `gl_FragColor` goes to every draw buffer (EXT_draw_buffers). A desktop one's always does.
+    pub broadcasts_color: bool,
     /// The names of the fragment outputs that start with the framebuffer's value (EXT_shader_framebuffer_fetch).
     pub fetched_outputs: Vec<String>,
     /// The names of the built-in colours that are interpolated whatever `glShadeModel` says.
@@ -77,6 +81,19 @@ impl Options {
     pub fn vulkan() -> Self {
         Self { version: Some(450), vulkan_semantics: true, ..Self::default() }
     }
+}
+
+/// What an output and the next stage's input meet by, if the source gives them locations and the version has none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Matching {
+    /// Their locations, through ARB_separate_shader_objects or else through names such as `varying_3`
+    #[default]
+    Location,
+    /// The author's names, which must then agree
+    Name,
+    /// Their names if the source is SPIR-V that has them, and else their locations.
+    #[value(skip)]
+    AsSpirvCross,
 }
 
 /// A variable that is not declared, because the compiler has one to take its place.

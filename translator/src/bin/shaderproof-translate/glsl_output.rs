@@ -1,8 +1,13 @@
 //! The options of GLSL output, as spirv-cross spells them.
 
 use clap::{ArgAction, Args};
-use shaderproof_translator::back::glsl::{Options, PixelLocal, PixelLocalFormat, Remap};
+use shaderproof_translator::back::glsl::{self, Matching, Options, PixelLocal, PixelLocalFormat, Remap};
 
+use shaderproof_translator::Target;
+use shaderproof_translator::front::glsl::{Diagnostic, Severity};
+use shaderproof_translator::ir::Module;
+
+use crate::arguments::Given;
 use crate::failure::Failure;
 use crate::target::{SharedArguments, To};
 
@@ -47,6 +52,9 @@ pub struct GlslOutputArguments {
     /// Declare OVR_multiview2's num_views in a vertex shader
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
     glsl_ovr_multiview_view_count: Option<u32>,
+    /// What varyings meet by in a version without locations [default: location, but name for SPIR-V without --to, as in spirv-cross]
+    #[arg(long, value_enum, value_name = "BY")]
+    match_varyings: Option<Matching>,
     /// Require one more extension
     #[arg(long, value_name = "NAME")]
     extension: Vec<String>,
@@ -71,6 +79,7 @@ impl GlslOutputArguments {
         to: Option<To>,
         vulkan_semantics: bool,
         shared: &SharedArguments,
+        given: &[Given],
     ) -> Result<Options, Failure> {
         let asked = (self.es || self.no_es).then_some(self.es);
         let implied = to.filter(|&to| to != To::VulkanGlsl).map(|to| to == To::Essl);
@@ -96,6 +105,11 @@ impl GlslOutputArguments {
                 components.parse().map_err(|_| Failure::usage(format!("--remap: {components:?} is not a number")))?;
             Ok(Remap { variable: variable.clone(), replacement: replacement.clone(), components })
         };
+        let usual_matching = match to {
+            _ if given.iter().any(|option| option.name == "rename-interface-variable") => Matching::Name,
+            Some(_) => Matching::Location,
+            None => Matching::AsSpirvCross,
+        };
         Ok(Options {
             version: self.glsl_version.or(is_plain_vulkan.then_some(450)),
             es: asked.or(implied),
@@ -120,6 +134,7 @@ impl GlslOutputArguments {
                 .map(|&pair| pair.into())
                 .collect(),
             views: self.glsl_ovr_multiview_view_count,
+            matching: self.match_varyings.unwrap_or(usual_matching),
             extensions: self.extension.clone(),
             remaps: self.remap.as_chunks().0.iter().map(remap).collect::<Result<_, Failure>>()?,
             variable_types: self.remap_variable_type.as_chunks::<2>().0.iter().cloned().map(Into::into).collect(),
@@ -128,6 +143,19 @@ impl GlslOutputArguments {
             ..Options::default()
         })
     }
+}
+
+/// The warning for a module whose varyings will meet by name only because that is spirv-cross's way.
+pub fn warning(module: &Module, target: Option<&Target>, input: &str) -> Option<Diagnostic> {
+    let Some(Target::Glsl(options)) = target else { return None };
+    (options.matching == Matching::AsSpirvCross && glsl::matches_by_name(module, options)).then(|| Diagnostic {
+        severity: Severity::Warning,
+        message: format!(
+            "{input}: this version has no locations for varyings, so their names must agree with the other stage's; \
+             give --match-varyings location, or --match-varyings name if they do"
+        ),
+        position: None,
+    })
 }
 
 fn pixel_local(words: &[String]) -> Result<Vec<PixelLocal>, Failure> {

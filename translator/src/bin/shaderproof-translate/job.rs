@@ -75,6 +75,11 @@ impl Job {
         select_entry_point(plan, &mut module)?;
         let mut compiled = Compiled::default();
         options.link.rewrites.apply(&mut module, &mut compiled.hashed_names)?;
+        compiled.warnings.0.extend(crate::glsl_output::warning(
+            &module,
+            options.target.as_ref(),
+            &self.input.to_string(),
+        ));
         compiled.output = options.target.as_ref().map(|target| target.emit(module)).transpose()?;
         Ok(compiled)
     }

@@ -137,7 +137,7 @@ impl TargetArguments {
             Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),
             Some(To::Cpp) => return Err(missing("cpp")),
             None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => {
-                Target::Glsl(Box::new(self.glsl.options(to, self.vulkan_semantics, shared)?))
+                Target::Glsl(Box::new(self.glsl.options(to, self.vulkan_semantics, shared, given)?))
             }
         }))
     }

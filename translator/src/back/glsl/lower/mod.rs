@@ -7,6 +7,7 @@ mod fast_math;
 mod fragment;
 mod images;
 mod legacy;
+mod locations;
 mod opengl;
 mod operations;
 mod precision;
@@ -20,13 +21,14 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::atomics::function as atomic_function;
 pub(super) use self::buffers::is_row_major;
+pub(super) use self::locations::{loses_locations, states_locations};
 pub(super) use self::remaps::is_identifier;
 pub(super) use self::samplers::is_shadow;
 use super::dialect::{Dialect, Needs};
 use super::{Options, PixelLocalFormat, Resource, built_ins, gates, inexpressible};
 use crate::back::Slot;
 use crate::ir::layout::Packing;
-use crate::ir::{Block, Contents, Global, MemoryAccess, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::ir::{Block, Contents, Global, MemoryAccess, Module, Name, Op, OpSet, Space, Stage, Table, Value};
 use crate::passes::array_values::{expand_array_values, holds_array};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
@@ -65,6 +67,8 @@ pub(super) struct Notes {
     pub pixel_local: Option<PixelLocalFormat>,
     /// The separate sampler that is combined into it, and which element.
     pub sampler: Option<(Slot, Option<u32>)>,
+    /// The author's name, if it is a varying that is named by its location.
+    pub source_name: Option<Name>,
     /// Where in [`Lowered::resources`] it is.
     pub resource: Option<u32>,
 }
@@ -77,6 +81,10 @@ pub(super) struct Lowered<'o> {
     pub notes: Table<Value, Notes>,
     /// OpenGL's resources, which still lack their names in the text.
     pub resources: Vec<Resource>,
+    /// The output that stands for `gl_FragColor`, if it must reach every draw buffer.
+    pub broadcast: Option<Value>,
+    /// Whether GLSL ES 1.00's `gl_FragColor` must reach every draw buffer, on a device that has several.
+    pub enables_draw_buffers: bool,
     /// The variables that stand for an image as another type, or with a sampler and its element.
     twins: FxHashMap<samplers::Twin, Value>,
     /// Whether something is loaded or stored whole that GLSL reaches only by its parts.
@@ -104,6 +112,8 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
         needs: Needs::new(dialect, options.compatibility && !dialect.is_es),
         notes: Table::default(),
         resources: Vec::new(),
+        broadcast: None,
+        enables_draw_buffers: false,
         twins: FxHashMap::default(),
         has_whole_accesses: false,
     };
@@ -117,6 +127,7 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
     lowered.code(module)?;
     if !dialect.is_vulkan {
         lowered.resources(module);
+        lowered.name_by_location(module)?;
     }
     Ok(lowered)
 }

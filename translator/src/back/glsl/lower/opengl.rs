@@ -7,7 +7,7 @@ use crate::back::glsl::built_ins::opengl_name;
 use crate::back::glsl::extensions::Extension::*;
 use crate::back::glsl::{Options, gates};
 use crate::ir::{Block, BuiltIn, Global, Module, Op, Space, Value, Values};
-use crate::passes::epilog::edit_position;
+use crate::passes::epilog::{at_exit, edit_position};
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
 use crate::passes::specialize::Specialization;
@@ -105,24 +105,7 @@ impl Lowered<'_> {
                 );
             }
             "gl_FragColor" | "gl_FragData" | "gl_SecondaryFragColorEXT" | "gl_SecondaryFragDataEXT" => {
-                let is_secondary = name.starts_with("gl_Secondary");
-                // On the desktop `gl_FragColor` goes to every draw buffer, which no declared output does.
-                let is_kept = if dialect.is_es {
-                    dialect.is_legacy()
-                } else {
-                    !is_secondary && (!module.source.is_es || dialect.is_legacy())
-                };
-                needs.feature_if(is_secondary, &gates::DUAL_SOURCE);
-                needs.feature_if(module.location_count(module.pointee(global.value)) > 1, &gates::DRAW_BUFFERS);
-                if !is_kept {
-                    let name = format!("webgl_{}", name.trim_start_matches("gl_"));
-                    module.set_name(global.value, &name);
-                    if let Some(global) = module.global_mut(global.value) {
-                        (global.decorations.location, global.decorations.index) = (Some(0), is_secondary.then_some(1));
-                    }
-                    return;
-                }
-                needs.is_compatibility |= !dialect.is_es;
+                return self.color_output(module, global.value);
             }
             _ => {
                 needs.feature(&gates::FIXED_FUNCTION);
@@ -130,5 +113,45 @@ impl Lowered<'_> {
             }
         }
         self.notes[global.value].is_predeclared = true;
+    }
+
+    /// The same for `gl_FragColor`, `gl_FragData` and their twins for dual-source blending.
+    fn color_output(&mut self, module: &mut Module, variable: Value) {
+        let (dialect, options, source) = (self.needs.dialect, self.options, &module.source);
+        let is_secondary = |variable| module.name_of(variable).starts_with("gl_Secondary");
+        // Dual-source and advanced blending take only one draw buffer.
+        let broadcasts = module.name_of(variable) == "gl_FragColor"
+            && (!source.is_es || options.broadcasts_color)
+            && options.blend_support == 0
+            && !module.globals().any(|global| {
+                is_secondary(global.value) || module.name_of(global.value).starts_with("webgl_Secondary")
+            });
+        let is_secondary = is_secondary(variable);
+        // From 3.30 on an output can be declared with its location, which serves the core profile too.
+        let is_own_dialect = options.compatibility || source.glsl_version == Some(dialect.version.into());
+        let is_kept = match dialect.is_es {
+            true => dialect.is_legacy(),
+            false if is_secondary => false,
+            false if source.is_es && !broadcasts => dialect.is_legacy(),
+            false => dialect.version < 330 || is_own_dialect,
+        };
+        self.needs.feature_if(is_secondary, &gates::DUAL_SOURCE);
+        self.needs.feature_if(module.location_count(module.pointee(variable)) > 1, &gates::DRAW_BUFFERS);
+        if is_kept {
+            self.needs.is_compatibility |= !dialect.is_es && dialect.version >= 420;
+            self.enables_draw_buffers |= broadcasts && dialect.is_es;
+            self.notes[variable].is_predeclared = true;
+            return;
+        }
+        let name = format!("webgl_{}", module.name_of(variable).trim_start_matches("gl_"));
+        module.set_name(variable, &name);
+        if let Some(global) = module.global_mut(variable) {
+            (global.decorations.location, global.decorations.index) = (Some(0), is_secondary.then_some(1));
+        }
+        if broadcasts {
+            // The printer copies the colour at the end of `main`, which must be its only way out.
+            at_exit(module);
+            self.broadcast = Some(variable);
+        }
     }
 }

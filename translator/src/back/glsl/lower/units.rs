@@ -65,7 +65,7 @@ impl Lowered<'_> {
             .iter_mut()
             .for_each(|resource| resource.is_unit_declared = can_declare && resource.unit.is_some());
         if self.options.links_by_location {
-            self.rename_for_linking(module);
+            self.name_by_stage(module);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! GLSL's restrictions on inputs, outputs and blocks.
 
+use super::locations::matches_by_location;
 use super::{Lowered, inexpressible};
 use crate::back::glsl::gates;
 use crate::ir::{BuiltIn, Decorations, Edit, Global, Module, Op, Qualifiers, Space, Stage, Type, Value};
@@ -15,7 +16,10 @@ impl Lowered<'_> {
         !self.needs.dialect.can(gate)
             || self.options.flatten_varyings
             || (is_nested && self.needs.dialect.is_es)
-            || (self.options.links_by_location && !self.needs.dialect.has(&gates::BLOCK_LOCATIONS))
+            || (!self.needs.dialect.has(&gates::BLOCK_LOCATIONS)
+                && !self.needs.dialect.is_vulkan
+                && !module.source.is_opengl
+                && matches_by_location(module, self.options))
     }
 
     /// Built-ins are separate variables, attributes and colours cannot be structs, and only a block's members have layouts.
@@ -50,35 +54,6 @@ impl Lowered<'_> {
         let (inner, declared) =
             (module.types.innermost(ty), module.types.innermost(module.pointee(module.path(pointer).0)));
         (inner == declared && module.types.is_block(inner)) || module.global(pointer).is_some_and(is_whole_array)
-    }
-
-    /// Names what one stage hands to the next by where it is, and what belongs to one stage by that stage.
-    pub(super) fn rename_for_linking(&self, module: &mut Module) {
-        let stage = ["vertex", "control", "evaluation", "geometry", "fragment", "compute"][self.stage as usize];
-        for global in module.globals().copied().collect::<Vec<_>>() {
-            let (variable, notes) = (global.value, self.notes[global.value]);
-            let block = module.types.innermost(module.pointee(variable));
-            let location =
-                global.decorations.location.or_else(|| module.types.members(block).first()?.decorations.location);
-            let name = match (notes.resource, module.space(variable), location) {
-                _ if notes.is_predeclared || notes.pixel_local.is_some() => continue,
-                (Some(index), ..) => format!("{stage}_resource_{index}"),
-                (_, Some(Space::Input), Some(_)) if self.stage == Stage::Vertex => continue,
-                (_, Some(Space::Output), Some(_)) if self.stage == Stage::Fragment => continue,
-                (_, Some(space @ (Space::Input | Space::Output)), Some(location)) => {
-                    // With two stages the names can agree. With more, the version has locations.
-                    let is_only_one = matches!(self.stage, Stage::Vertex | Stage::Fragment);
-                    let side = if is_only_one || space == Space::Input { "varying" } else { "next" };
-                    format!("{side}_{location}_{}", global.decorations.component.unwrap_or(0))
-                }
-                _ => continue,
-            };
-            module.set_name(variable, &name);
-            let block_name = module.names.intern(&format!("{name}_block"));
-            if let Some(definition) = module.types.as_struct_mut(block).filter(|definition| definition.is_block) {
-                definition.name = Some(block_name);
-            }
-        }
     }
 }
 

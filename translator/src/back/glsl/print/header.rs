@@ -39,6 +39,9 @@ impl Printer<'_> {
             self.require(KHR_memory_scope_semantics);
             self.push("#pragma use_vulkan_memory_model\n");
         }
+        if self.lowered.enables_draw_buffers {
+            self.push("#ifdef GL_EXT_draw_buffers\n#extension GL_EXT_draw_buffers : enable\n#endif\n");
+        }
         self.base_instance();
         match (dialect.is_es && self.lowered.stage == Stage::Fragment, dialect.is_legacy()) {
             (true, true) => self.push(ES_100_PRECISION),

@@ -196,6 +196,9 @@ impl Printer<'_> {
             self.open();
         }
         self.function_body(function);
+        if function == module.entry_points[0].function {
+            self.broadcast_color();
+        }
         // A compiler cannot see that the end is never reached.
         if result != Type::VOID && module.last(module[function].body).is_none_or(|last| module[last].op != Op::Return) {
             self.indent();

@@ -3,6 +3,7 @@
 use super::Printer;
 use crate::back::glsl::extensions::Extension::*;
 use crate::back::glsl::gates::{self, Gate};
+use crate::back::glsl::lower::states_locations;
 use crate::ir::{Decorations, Dimension, Flags, Qualifiers, Scalar, Scope, Space, Stage, Type, Value};
 
 /// In the order that versions before 4.20 insist on.
@@ -65,7 +66,7 @@ impl Layout {
             _ if is_in_block => &gates::BLOCK_LOCATIONS,
             _ => &gates::VARYING_LOCATIONS,
         };
-        if printer.states_locations(gate, space) {
+        if states_locations(printer.module, printer.lowered.options, printer.dialect(), gate, space) {
             self.gated(printer, "location", decorations.location, gate);
             let component = decorations.component.filter(|&component| component != 0);
             self.gated(printer, "component", component, &gates::ENHANCED_LAYOUTS);
@@ -91,25 +92,6 @@ pub(super) fn member_precision(qualifiers: Qualifiers) -> Flags {
 }
 
 impl Printer<'_> {
-    /// Whether locations are written. Without them an application binds attributes and outputs, and stages link, by name.
-    ///
-    /// An extension is worth requiring only if an OpenGL author did so already, or the options do.
-    fn states_locations(&self, gate: &Gate, space: Space) -> bool {
-        let (module, dialect) = (self.module, self.dialect());
-        let shares_locations = || {
-            let mut globals = module.globals().filter(|global| module.space(global.value) == Some(space));
-            globals.any(|global| global.decorations.component.is_some_and(|component| component != 0))
-        };
-        let is_between_stages = gate.what != gates::ATTRIBUTE_LOCATIONS.what;
-        let options = self.lowered.options;
-        let is_asked = options.separate_shader_objects
-            || options.extensions.iter().any(|name| name == "GL_ARB_separate_shader_objects");
-        let is_required = module.source.is_opengl || (is_asked && is_between_stages);
-        dialect.is_vulkan
-            || ((dialect.has(gate) || (is_required && dialect.can(gate)))
-                && !(is_between_stages && dialect.is_es && shares_locations()))
-    }
-
     /// Writes a precision in GLSL ES, where `highp` is our default for everything but images and samplers.
     #[inline]
     pub(super) fn precision(&mut self, flags: Flags, ty: Type) {

@@ -12,6 +12,9 @@ use crate::ir::{
     Contents, Dimension, Global, Image, ImageFormat, Immediate, Length, Qualifiers, Scalar, Space, Stage, Type,
 };
 
+/// How many draw buffers a declared output reaches in place of `gl_FragColor`.
+const MOST_DRAW_BUFFERS: u32 = 8;
+
 impl Printer<'_> {
     pub(super) fn variables(&mut self) {
         let module = self.module;
@@ -163,6 +166,8 @@ impl Printer<'_> {
             self.name(variable);
         }
         self.outer_lengths(global, ty);
+        let is_broadcast = self.lowered.broadcast == Some(variable);
+        self.push(if is_broadcast { "[gl_MaxDrawBuffers]" } else { "" });
         match global.initializer {
             Some(_) if space == Space::Workgroup => self.null_initializer(),
             Some(initializer) => {
@@ -175,6 +180,19 @@ impl Printer<'_> {
         self.push(";\n");
         if !self.dialect().is_vulkan {
             self.describe(global, space, block_name);
+        }
+        if is_broadcast {
+            let first = format!("{}[0]", self.name_text(variable));
+            self.set_name(variable, &first);
+        }
+    }
+
+    /// Copies the first draw buffer's colour to the others. GLSL ES takes only constant indices here, and they must be
+    /// in range on a device with few draw buffers.
+    pub(super) fn broadcast_color(&mut self) {
+        let Some(first) = self.lowered.broadcast.map(|color| self.name_text(color).to_owned()) else { return };
+        for index in 1..MOST_DRAW_BUFFERS {
+            self.line(&format!("{}[{index} % gl_MaxDrawBuffers] = {first};", first.trim_end_matches("[0]")));
         }
     }
 
@@ -204,7 +222,7 @@ impl Printer<'_> {
             needs.feature_if(!inner.is_numeric() && own_levels != 0, &gates::NESTED_VARYINGS);
         }
         self.precision(module[global.value].flags, ty);
-        let name = module.name_of(global.value);
+        let name = module.names.text(self.lowered.notes[global.value].source_name.or(module[global.value].name));
         match self.lowered.options.variable_types.iter().find(|pair| pair.0 == name) {
             Some((_, replacement)) => self.push(replacement),
             None if space == Space::AtomicCounter => {
@@ -241,8 +259,9 @@ impl Printer<'_> {
             self.lowered.resources[index as usize].name = name();
         } else if space.is_varying() {
             let (location, index) = (global.decorations.location, global.decorations.index.unwrap_or(0));
-            let varying =
-                Varying { name: name(), source_name: module.interface_name(variable).to_owned(), location, index };
+            let former = self.lowered.notes[variable].source_name;
+            let source_name = former.map_or_else(|| module.interface_name(variable), |name| &module.names[name]);
+            let varying = Varying { name: name(), source_name: source_name.to_owned(), location, index };
             if space == Space::Input { &mut self.interface.inputs } else { &mut self.interface.outputs }.push(varying);
         }
     }
