@@ -264,3 +264,36 @@ fn link_writes_the_modules_and_the_map_or_nothing() {
     );
     assert_eq!((folder.read("out/binding-map.json"), folder.read("a.vert")), (before, VERTEX.into()));
 }
+
+#[test]
+fn only_spirv_crosss_own_command_line_matches_varyings_by_name() {
+    let folder = Folder::new();
+    folder.write("a.vert", "#version 450\nlayout(location = 3) out vec4 tint; void main() { tint = vec4(1.0); }");
+    folder.succeeds("a.vert --to spirv --output a.spv");
+    for by_location in ["a.vert", "a.spv --to essl", "a.spv --match-varyings location"] {
+        assert!(folder.succeeds(&format!("{by_location} --version 300")).contains("\nout vec4 varying_3;"));
+    }
+    assert!(folder.succeeds("a.spv --version 300 --match-varyings name").contains("\nout vec4 tint;"));
+    assert!(folder.succeeds("a.spv --version 310").contains("(location = 3) out vec4 tint;"));
+    let Output { status, stdout, stderr } = folder.run("a.spv --es --version 300", b"");
+    assert!(status.success() && String::from_utf8(stdout).unwrap().contains("\nout vec4 tint;"));
+    assert!(String::from_utf8(stderr).unwrap().contains("warning: a.spv: this version has no locations for varyings"));
+}
+
+#[test]
+fn wgsl_polls_volatile_memory_atomically_or_refuses() {
+    let folder = Folder::new();
+    let write = |main: &str| {
+        let start = "#version 450\nlayout(local_size_x = 8) in;
+            layout(binding = 0) volatile buffer Data { uint flag; uint message; vec2 pair; };";
+        folder.write("a.comp", format!("{start} void main() {{ {main} }}"));
+    };
+    write("while (flag == 0u) {}");
+    assert!(folder.succeeds("a.comp --to wgsl").contains("atomicLoad(&data.flag)"));
+    write("message = flag; pair = pair.yx;");
+    assert!(!folder.succeeds("a.comp --to wgsl").contains("atomic"));
+    write("while (pair == vec2(0.0)) {}");
+    folder.fails("a.comp --to wgsl", "a volatile read in a loop");
+    write("message = 7u; memoryBarrierBuffer(); flag = 1u;");
+    folder.fails("a.comp --to wgsl", "orders volatile accesses");
+}

@@ -57,3 +57,14 @@ fn a_translation_error_fails_with_the_shaders_place() {
     let case = passing().replace("ATTACH main", "ATTACH main ENTRY_POINT other");
     assert_stops(&case, "spirv --via glslang", ["Fail", "translate", "a.amber:3: shader main: there is no"]);
 }
+
+#[test]
+fn subgroup_operations_in_a_stage_without_them_are_a_skip() {
+    let vertex = "GLSL TARGET_ENV spv1.3\n#version 450\n#extension GL_KHR_shader_subgroup_vote : require
+        layout(location = 0) in vec4 at; void main() { gl_Position = subgroupAny(at.x < 2.0) ? at : -at; }\nEND";
+    assert_stops(
+        &PICTURE.replace("PASSTHROUGH", vertex),
+        "native",
+        ["Skip", "pipeline", "subgroup operations in the Vertex"],
+    );
+}

@@ -77,11 +77,41 @@ fn the_drivers_verdict_is_judged() {
 }
 
 #[test]
-fn colours_and_varyings_keep_their_meaning_in_every_version() {
+fn colours_varyings_and_precision_keep_their_meaning_in_every_version() {
     let scratch = Scratch::with(&[
+        ("coarse.amber", include_str!("../../../cases/lowering/coarse-built-ins.amber")),
         ("es.shader_test", include_str!("../../../cases/opengl/color-to-every-buffer-es.shader_test")),
         ("swapped.shader_test", include_str!("../../../cases/opengl/swapped-varying-names.shader_test")),
     ]);
     let targets = "glsl+110,glsl+130,glsl+150,glsl+330,glsl+450,essl+100,essl+300";
-    scratch.expect(0, &format!("run . --target {targets} --driver llvmpipe")).says("Pass: 14");
+    scratch.expect(0, &format!("run . --target {targets} --driver llvmpipe")).says("Pass: 21");
+}
+
+#[test]
+fn extensions_serve_the_oldest_versions_that_they_are_for() {
+    let case = include_str!("../../../cases/opengl/old-versions-by-extension.shader_test");
+    Scratch::with(&[("a.shader_test", case)]).expect(0, "run . --target glsl --driver llvmpipe").says("Pass: 1");
+}
+
+#[test]
+fn rlimit_stops_a_compiler_that_inlines_without_end() {
+    let calls: String = (1..60).map(|n| format!("void f{n}() {{ f{0}(); f{0}(); }}\n", n - 1)).collect();
+    let greedy = format!(
+        "[require]\nGLSL >= 1.10\nrlimit 50000000\n[vertex shader passthrough]\n[fragment shader]\n\
+         void f0() {{ gl_FragColor = exp(gl_FragColor); }}\n{calls}void main() {{ f59(); }}\n[test]\ndraw rect -1 -1 2 2\n"
+    );
+    let modest = green().replace("[require]", "[require]\nrlimit 268435456");
+    let scratch = Scratch::with(&[("a.shader_test", &greedy), ("b.shader_test", &modest)]);
+    scratch.expect(1, "run . --target native --driver llvmpipe --jobs 1 --timeout 20");
+    assert_eq!(scratch.statuses(), ["a.shader_test@native/llvmpipe,Crash", "b.shader_test@native/llvmpipe,Pass"]);
+}
+
+#[test]
+fn wgpus_blend_state_does_not_reach_the_next_case() {
+    let scratch = Scratch::with(&[
+        ("a.amber", include_str!("../../../cases/fixed-function/dual-source-blending.amber")),
+        ("b.amber", include_str!("../../../cases/fixed-function/output-array.amber")),
+    ]);
+    let mesa = "llvmpipe=/usr/share/glvnd/egl_vendor.d/50_mesa.json";
+    scratch.expect(0, &format!("run . --target wgsl --driver {mesa} --jobs 1")).says("Pass: 2");
 }

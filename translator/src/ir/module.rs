@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use super::control::{Links, Sequence};
 use super::{
     Block, Case, Decorations, EntryPoint, Flags, Function, Global, GlobalId, Handle, ImageArguments, Immediate,
-    Instruction, Name, Names, Op, OpSet, Operands, Space, Span, Table, Type, Types, Value,
+    Instruction, Name, Names, Op, OpSet, Operands, Qualifiers, Space, Span, Table, Type, Types, Value,
 };
 use crate::Place;
 
@@ -297,6 +297,18 @@ impl Module {
             [base, indices @ ..] if self[pointer].op == Op::Access => (*base, indices),
             _ => (pointer, &[]),
         }
+    }
+
+    /// The qualifiers of the variable that a pointer or an image comes from, with those of its block's member.
+    pub fn qualifiers_of(&self, target: Value) -> Qualifiers {
+        let root = self.root(target);
+        let whole = self.pointee(root);
+        let levels =
+            std::iter::successors(self.types.as_array(whole), |array| self.types.as_array(array.element)).count();
+        let member = self.path(target).1.get(levels).and_then(|&index| self.as_index(index));
+        let member = member.and_then(|index| self.types.members(self.types.innermost(whole)).get(index as usize));
+        self.global(root).map_or(Qualifiers::empty(), |global| global.decorations.qualifiers)
+            | member.map_or(Qualifiers::empty(), |member| member.decorations.qualifiers)
     }
 
     /// The type of the part of `ty` that the value `index` selects.

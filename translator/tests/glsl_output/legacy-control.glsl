@@ -14,9 +14,10 @@ struct Settings {
     float weights[2];
 };
 
-varying vec2 uv;
+varying vec2 varying_0;
 uniform highp sampler2D picture;
 uniform Settings settings;
+vec4 _0;
 
 float sum(float values[2]) {
     float values_1[2];
@@ -26,36 +27,36 @@ float sum(float values[2]) {
 }
 
 void main() {
-    float _0[2];
-    _0[0] = settings.weights[0];
-    _0[1] = settings.weights[1];
-    gl_FragData[0] = texture2D(picture, uv) * sum(_0);
+    float _1[2];
+    _1[0] = settings.weights[0];
+    _1[1] = settings.weights[1];
+    _0 = texture2D(picture, varying_0) * sum(_1);
     for (int i = 0;; i++) {
-        int _1 = i;
-        int _2 = settings.count;
-        if (!((_1 < _2) != ((_1 < 0) != (_2 < 0)))) {
+        int _2 = i;
+        int _3 = settings.count;
+        if (!((_2 < _3) != ((_2 < 0) != (_3 < 0)))) {
             break;
         }
-        int _3 = settings.mode - 3 * (settings.mode / 3);
-        int _4 = (_3 < 0) != false && _3 != 0 ? _3 + 3 : _3;
+        int _4 = settings.mode - 3 * (settings.mode / 3);
+        int _5 = (_4 < 0) != false && _4 != 0 ? _4 + 3 : _4;
         bool continues = false;
         for (int i_1 = 0; i_1 < 1; i_1++) {
-            if (_4 == 0) {
+            if (_5 == 0) {
                 continues = true;
                 break;
             } else {
-                if (_4 == 1) {
-                    float _5 = gl_FragData[0].x;
-                    gl_FragData[0].x = sign(_5) * floor(abs(_5));
+                if (_5 == 1) {
+                    _0.x = sign(_0.x) * floor(abs(_0.x));
                 }
-                if (gl_FragData[0].y > 0.5) {
+                if (_0.y > 0.5) {
                     break;
                 }
-                gl_FragData[0].y = texture2DLodEXT(picture, uv, 1.0).y + dFdx(uv.x);
+                _0.y = texture2DLodEXT(picture, varying_0, 1.0).y + dFdx(varying_0.x);
             }
         }
         if (continues) {
             continue;
         }
     }
+    gl_FragData[0] = _0;
 }

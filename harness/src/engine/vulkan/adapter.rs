@@ -112,6 +112,7 @@ pub(super) struct Adapter {
     /// The version that both the device and this engine know.
     pub api_version: u32,
     pub limits: vk::PhysicalDeviceLimits,
+    pub subgroup_stages: vk::ShaderStageFlags,
     pub subgroup_sizes: vk::PhysicalDeviceSubgroupSizeControlProperties<'static>,
     /// A family that can both draw and dispatch.
     pub queue_family: u32,
@@ -143,6 +144,7 @@ impl Adapter {
             raw,
             api_version: properties.api_version.min(super::API),
             limits: properties.limits,
+            subgroup_stages: Default::default(),
             subgroup_sizes: Default::default(),
             queue_family,
             groups: Vec::new(),
@@ -176,6 +178,7 @@ impl Adapter {
         }
         // SAFETY: the device knows every structure of the chain.
         unsafe { self.instance.raw.get_physical_device_properties2(self.raw, &mut chain) };
+        self.subgroup_stages = subgroup.supported_stages;
         self.subgroup_sizes = vk::PhysicalDeviceSubgroupSizeControlProperties { p_next: ptr::null_mut(), ..sizes };
 
         let operations = features::SUBGROUP_OPERATIONS.iter();

@@ -36,6 +36,8 @@ pub(super) struct Interface {
     pub modes: Vec<ExecutionMode>,
     pub resources: Vec<Resource>,
     pub push_constants: bool,
+    /// Whether it has an operation on a subgroup.
+    pub uses_subgroups: bool,
     /// The first location of each input that it reads.
     pub inputs: Vec<u32>,
     /// The workgroup size, if it is given as literals.
@@ -98,7 +100,7 @@ impl Interface {
     /// Absent if the module has no such entry point.
     pub fn of(module: &[u32], stage: Stage, name: &str) -> Option<Self> {
         let (mut interface, mut index) = (Self::default(), Index::default());
-        let (mut entry, mut function) = (None, None);
+        let (mut entry, mut function, mut collective) = (None, None, HashSet::new());
         for (op, operands) in instructions(module) {
             match (op, operands) {
                 (Op::Capability, &[capability]) => interface.capabilities.extend(Capability::from_u32(capability)),
@@ -117,13 +119,18 @@ impl Interface {
                 }
                 (Op::Function, &[_, id, ..]) => function = Some(id),
                 _ => match function {
-                    Some(id) => index.uses.entry(id).or_default().extend(pointer_operands(op, operands)),
+                    Some(id) => {
+                        let is_collective = (Op::GroupNonUniformElect..=Op::GroupNonUniformQuadSwap).contains(&op);
+                        collective.extend(is_collective.then_some(id));
+                        index.uses.entry(id).or_default().extend(pointer_operands(op, operands));
+                    }
                     None => index.declare(op, operands),
                 },
             }
         }
 
         let used = index.reachable(entry?);
+        interface.uses_subgroups = collective.iter().any(|id| entry == Some(*id) || used.contains(id));
         for &(id, pointer, class) in index.variables.iter().filter(|variable| used.contains(&variable.0)) {
             match class {
                 StorageClass::PushConstant => interface.push_constants = true,

@@ -96,10 +96,17 @@ impl Gpu {
         let error = self.error.take().map(|message| match message.split_once("DownlevelFlags(") {
             // This is how wgpu says that a backend, such as OpenGL's, falls short of WebGPU.
             Some((_, flags)) => lacks(format!("wgpu's {}", flags.split(')').next().unwrap_or(flags))),
+            None if message.contains("used with multiple samplers") => {
+                lacks("an image with several samplers on wgpu's OpenGL backend")
+            }
             None => kind(message.trim_end().to_owned()),
         });
         let layer_error = LAYER_ERROR.take().map(EngineError::Validation);
         self.lost.take().map(EngineError::DeviceLost).or(error).or(layer_error).map_or(Ok(()), Err)
+    }
+
+    pub fn is_opengl(&self) -> bool {
+        self.adapter.get_info().backend == wgpu::Backend::Gl
     }
 
     /// Forgets the errors of a case that has ended. A lost device stays lost.

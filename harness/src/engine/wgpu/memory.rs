@@ -164,7 +164,12 @@ pub fn create_texture(
     if !features.flags.sample_count_supported(shape.samples) {
         return Err(lacks(format!("{} samples of format {format}", shape.samples)));
     }
-    let mut usages = TextureUsages::TEXTURE_BINDING;
+    // Of multisampled images, wgpu's OpenGL backend can make only renderbuffers.
+    let is_renderbuffer = is_multisampled && gpu.is_opengl();
+    if is_renderbuffer && usage.intersects(Usage::IMAGE - Usage::COLOR_ATTACHMENT - Usage::DEPTH_STENCIL_ATTACHMENT) {
+        return Err(lacks("multisampled textures on wgpu's OpenGL backend"));
+    }
+    let mut usages = if is_renderbuffer { TextureUsages::empty() } else { TextureUsages::TEXTURE_BINDING };
     if !is_multisampled {
         usages |= TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
     }

@@ -15,21 +15,26 @@ mod session;
 mod stand_in;
 mod state;
 
+use shaderproof_translator::back::wgsl::Extensions;
+
 use self::gpu::Gpu;
 use self::session::WgpuSession;
-use super::{Engine, EngineError, RoutedProgram, Session, inexpressible, lacks};
+use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode, inexpressible, lacks};
 use crate::route::Api;
 use crate::script::Script;
 
 /// One wgpu device, which runs many cases in turn.
 pub struct WgpuEngine {
     gpu: Gpu,
+    validate: bool,
+    /// Whether the last case left state on the device that would change the next one's result.
+    is_spent: bool,
 }
 
 impl WgpuEngine {
     /// Opens the adapter called `name` on a driver of `api`. wgpu always validates; `validate` adds the backend's own validation layers.
     pub fn open(name: &str, api: Api, validate: bool) -> Result<Self, EngineError> {
-        Gpu::open(name, api, validate).map(|gpu| Self { gpu })
+        Gpu::open(name, api, validate).map(|gpu| Self { gpu, validate, is_spent: false })
     }
 }
 
@@ -43,6 +48,13 @@ impl Engine for WgpuEngine {
         script: &'a Script,
         programs: &'a [RoutedProgram],
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
+        if self.is_spent {
+            self.gpu = Gpu::open(&self.gpu.adapter.get_info().name, Api::OpenGl, self.validate)?;
+        }
+        // wgpu leaves OpenGL's blend factors set, and with a second source among them no draw may have two attachments.
+        let blends_two_sources = |shader: &RoutedShader| matches!(&shader.code, ShaderCode::Wgsl(module) if module.interface.extensions.contains(Extensions::DUAL_SOURCE_BLENDING));
+        self.is_spent =
+            programs.iter().flat_map(|program| &program.shaders).any(blends_two_sources) && self.gpu.is_opengl();
         Ok(Box::new(WgpuSession::new(&self.gpu, script, programs)?))
     }
 }

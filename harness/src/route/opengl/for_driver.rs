@@ -114,12 +114,12 @@ fn missing_from_es(case: &Case, source: &ProgramSource) -> Option<&'static str> 
 
 /// What a case's commands rely on that the version of its translations has no way to say.
 fn missing_from_version(case: &Case, source: &ProgramSource) -> Option<&'static str> {
-    let (_, &glsl::Interface { version, is_es, .. }) = source.interfaces().next()?;
+    let (_, &glsl::Interface { version, is_es, .. }) = source.interfaces().max_by_key(|own| own.1.version)?;
     let is_legacy_call = |word: &[u8]| word == b"shadow1D" || word == b"shadow2D";
     let mut shaders = case.programs.iter().flat_map(|program| &program.shaders);
     let loses_depth_modes = version >= 130 && shaders.any(|shader| shader.text.windows(8).any(is_legacy_call));
     case.commands.iter().find_map(|command| match &command.action {
-        Action::Uniform(Uniform::Location(_), _) if version < if is_es { 310 } else { 330 } => {
+        Action::Uniform(Uniform::Location(_), _) if version < if is_es { 310 } else { 130 } => {
             Some("locations of uniforms")
         }
         Action::BindTexture { sampling, .. }

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::engines::Engines;
 use super::link::Link;
+use super::memory::MemoryLimit;
 use super::references;
 use crate::compare::Output;
 use crate::engine::gl::Compiler;
@@ -73,6 +74,7 @@ impl Attempt<'_> {
     }
 
     fn opengl_style(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
+        let _limit = case.memory_limit.and_then(MemoryLimit::new);
         let outputs = match self.task.route.target {
             Target::Native => self.as_written(case),
             Target::Glsl | Target::Essl => self.as_glsl(case),

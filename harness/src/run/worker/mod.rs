@@ -4,6 +4,7 @@ mod case;
 pub(super) mod describe;
 mod engines;
 mod link;
+mod memory;
 mod references;
 
 use std::panic;

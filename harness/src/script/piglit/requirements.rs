@@ -60,8 +60,7 @@ impl Parser {
             "SIZE" => self.case.window = tokens.sides()?,
             "depthbuffer" => self.case.has_depth = true,
             "ignore_missing_uniforms" => self.case.ignores_missing_uniforms = true,
-            // It bounds the memory of a run that may otherwise never end, as the time-out does here.
-            "rlimit" => _ = tokens.integer::<u64>("a number of bytes")?,
+            "rlimit" => self.case.memory_limit = Some(tokens.integer("a number of bytes")?),
             "SSO" if tokens.accept("ENABLED") => self.setup.is_pipeline = true,
             "SEPARABLE" if tokens.phrase("PROGRAM ENABLED") => self.setup.is_separable = true,
             "SPIRV" => self.setup.uses_spirv = tokens.choice(&[("YES", true), ("ONLY", true)])?,

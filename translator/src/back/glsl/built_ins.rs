@@ -55,7 +55,8 @@ pub(super) fn spelling(built_in: BuiltIn, stage: Stage, space: Space, needs: &mu
         }
         _ => {}
     }
-    needs.feature_if(built_in == ViewportIndex, &gates::VIEWPORTS);
+    // On the desktop, the extensions that bring it to the other stages declare it too.
+    needs.feature_if(built_in == ViewportIndex && (dialect.is_es || stage == Stage::Geometry), &gates::VIEWPORTS);
     needs.feature_if(built_in == ViewIndex, &gates::MULTIVIEW);
     needs.feature_if(matches!(built_in, BaryCoord | BaryCoordNoPersp), &gates::BARYCENTRICS);
     needs.feature_if(

@@ -58,7 +58,7 @@ gates! {
 
     ATTRIBUTE_LOCATIONS = "locations", 300, 330 or 130 ARB_explicit_attrib_location;
     VARYING_LOCATIONS = "locations of varyings", 310, 410 or 130 ARB_separate_shader_objects;
-    UNIFORM_LOCATIONS = "locations of uniforms", 310, 430 or 330 ARB_explicit_uniform_location;
+    UNIFORM_LOCATIONS = "locations of uniforms", 310, 430 or 130 ARB_explicit_uniform_location;
     BINDINGS = "bindings", 310, 420 or 130 ARB_shading_language_420pack;
     ENHANCED_LAYOUTS = "components, offsets and transform feedback in layouts", NEVER, 440 or 140 ARB_enhanced_layouts;
     COMPUTED_SIZES = "a workgroup size that is computed from specialization constants",
@@ -83,7 +83,7 @@ gates! {
     CLIP_DISTANCE = "clip distances", NEVER or 300 EXT_clip_cull_distance, 130;
     CULL_DISTANCE = "cull distances", NEVER or 300 EXT_clip_cull_distance, 450 or 130 ARB_cull_distance;
     VIEWPORTS = "several viewports", NEVER or 310 OES_viewport_array, 410 or 150 ARB_viewport_array;
-    FRAGMENT_LAYER = "a fragment's layer", 320 or 310 EXT_geometry_shader, 430 or 150 ARB_fragment_layer_viewport;
+    FRAGMENT_LAYER = "a fragment's layer", 320 or 310 EXT_geometry_shader, 430 or 130 ARB_fragment_layer_viewport;
     SAMPLE_SHADING = "sample shading", 320 or 300 OES_sample_variables, 400 or 130 ARB_sample_shading;
     SAMPLE_MASK_INPUT = "the covered samples", 320 or 300 OES_sample_variables, 400 or 150 ARB_gpu_shader5;
     MULTIVIEW = "several views", 300, 130;
@@ -101,7 +101,8 @@ gates! {
 
     UNIFORM_INITIALIZERS = "initializers of uniforms", NEVER, 120;
     UNIFORM_BLOCKS = "uniform blocks", 300, 140 or 110 ARB_uniform_buffer_object;
-    STORAGE_BLOCKS = "storage buffers", 310, 430 or 140 ARB_shader_storage_buffer_object;
+    STORAGE_BLOCKS = "storage buffers", 310, 430 or 110 ARB_shader_storage_buffer_object;
+    EXACT_STORAGE_BLOCKS = "storage buffers", 310, 130;
     ATOMIC_COUNTERS = "atomic counters", 310, 420 or 140 ARB_shader_atomic_counters;
     ATOMIC_COUNTER_OPERATIONS = "arithmetic on atomic counters", NEVER, 460 or 140 ARB_shader_atomic_counter_ops;
     IMAGES = "storage images and memory barriers", 310, 420 or 130 ARB_shader_image_load_store;

@@ -63,14 +63,7 @@ pub(super) fn apply_memory_model(module: &mut Module) -> Result<()> {
             continue;
         }
         let target = module.operands(value)[0];
-        let root = module.root(target);
-        let whole = module.pointee(root);
-        let levels =
-            std::iter::successors(module.types.as_array(whole), |array| module.types.as_array(array.element)).count();
-        let member = module.path(target).1.get(levels).and_then(|&index| module.as_index(index));
-        let member = member.and_then(|index| module.types.members(module.types.innermost(whole)).get(index as usize));
-        let qualifiers = module.global(root).map_or(Qualifiers::empty(), |global| global.decorations.qualifiers)
-            | member.map_or(Qualifiers::empty(), |member| member.decorations.qualifiers);
+        let qualifiers = module.qualifiers_of(target);
         let scope = match module.space(target) {
             Some(Space::Workgroup) => Scope::Workgroup,
             Some(Space::Storage) | None if qualifiers.intersects(MOVED) => Scope::QueueFamily,

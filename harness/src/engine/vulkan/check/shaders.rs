@@ -47,6 +47,11 @@ fn shader(
             adapter.require(first)?;
         }
     }
+    let has_subgroups = adapter.subgroup_stages.as_raw() & stage.stage as u32 != 0;
+    supported(
+        has_subgroups || !interface.uses_subgroups,
+        format_args!("subgroup operations in the {:?} stage", stage.stage),
+    )?;
     subgroups(adapter, stage)?;
     interface.workgroup_size.map_or(Ok(()), |size| workgroup(&adapter.limits, size))?;
 

@@ -5,6 +5,8 @@ use std::num::NonZeroU32;
 use shaderproof_translator::ir::{BuiltIn, Mode, Module, Qualifiers, Space};
 use shaderproof_translator::link::{self, FirstRow};
 
+use shaderproof_translator::ir;
+
 use super::fixed_function::DrawState;
 use super::primitives::{self, Order};
 use super::{Context, Key, left_out};
@@ -30,7 +32,11 @@ impl Context<'_> {
         let framebuffer = self.framebuffer(&self.draw_to.clone())?;
         let variant = self.variant(self.key(draw, &framebuffer)?)?;
         let varyings = &self.variants[variant].built.map.varyings;
-        if varyings.iter().any(|varying| varying.location + varying.locations > LOCATIONS) {
+        // In Vulkan the position counts among the outputs.
+        let end = |varying: &link::Varying| {
+            varying.location + varying.locations + u32::from(varying.to == Some(ir::Stage::Fragment))
+        };
+        if varyings.iter().any(|varying| end(varying) > LOCATIONS) {
             return Err(left_out(&format!("packing varyings that take more than {LOCATIONS} locations")));
         }
         let lists = match &draw.vertices {

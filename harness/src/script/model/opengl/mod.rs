@@ -50,6 +50,8 @@ pub struct Case {
     pub textures: Vec<Texture>,
     /// Whether a command may name a uniform that is not active.
     pub ignores_missing_uniforms: bool,
+    /// How many bytes its run may allocate, if a compiler could take without end.
+    pub memory_limit: Option<u64>,
     /// What to do with the programs. Empty unless they are [expected to build](Expected::Builds).
     pub commands: Vec<Command>,
 }
@@ -72,6 +74,7 @@ impl Case {
             has_depth: false,
             textures: Vec::new(),
             ignores_missing_uniforms: true,
+            memory_limit: None,
             commands: Vec::new(),
         }
     }

@@ -157,8 +157,10 @@ impl Lowered<'_> {
         if dialect.is_es {
             rows::as_rows(module)?;
         }
-        if dialect.is_es && stage == Stage::Fragment && !dialect.is_legacy() {
-            fragment::restrict_outputs(module);
+        match (dialect.is_es && stage == Stage::Fragment, dialect.is_legacy()) {
+            (true, true) => fragment::keep_outputs_precise(module),
+            (true, false) => fragment::restrict_outputs(module),
+            (false, _) => {}
         }
         if !dialect.is_vulkan {
             self.opengl_variables(module)?;
@@ -220,7 +222,7 @@ impl Lowered<'_> {
             polyfill_where(module, &ops, is_missing)?;
         }
         if dialect.is_es {
-            precision::keep_high_precision(module)?;
+            precision::keep_high_precision(module, dialect.is_legacy())?;
         }
         if stage == Stage::TessellationControl {
             varyings::index_by_invocation(module)?;

@@ -4,7 +4,10 @@
 //! where a full-precision operation has only lesser operands, one of them is first copied to a `highp` variable.
 
 use crate::Result;
-use crate::ir::{Edit, Effect, Flags, Immediate, Module, Op, OpSet, Qualifiers, Scalar, Table, Type, Typing, Value};
+use crate::ir::{
+    BuiltIn, Edit, Effect, Flags, Global, Immediate, Module, Op, OpSet, Qualifiers, Scalar, Table, Type, Typing, Value,
+    Values,
+};
 
 /// The functions whose results GLSL ES declares `lowp` or `mediump`.
 const COARSE: OpSet = OpSet::range(Op::FindILsb, Op::FindUMsb).union(OpSet::of(&[
@@ -20,7 +23,19 @@ fn has_precision(ty: Type) -> bool {
     ty.scalar().is_some_and(|scalar| scalar != Scalar::Bool)
 }
 
-pub(super) fn keep_high_precision(module: &mut Module) -> Result<()> {
+/// Marks the built-ins that GLSL ES declares `lowp` or `mediump`. Version 1.00 has more of them.
+fn mark_built_ins(module: &mut Module, is_legacy: bool) {
+    let is_coarse = |global: &&Global| match global.decorations.built_in {
+        Some(BuiltIn::PointCoord | BuiltIn::SamplePosition | BuiltIn::SampleId) => true,
+        Some(BuiltIn::FragCoord | BuiltIn::PointSize) => is_legacy,
+        _ => false,
+    };
+    let coarse: Values = module.globals().filter(is_coarse).map(|global| global.value).collect();
+    coarse.into_iter().for_each(|variable| module.add_flags(variable, Flags::MEDIUM_PRECISION));
+}
+
+pub(super) fn keep_high_precision(module: &mut Module, is_legacy: bool) -> Result<()> {
+    mark_built_ins(module, is_legacy);
     if !module.features().flags.intersects(Flags::PRECISION) && !module.uses_any(&COARSE) {
         return Ok(());
     }

@@ -52,9 +52,13 @@ impl Printer<'_> {
         let ty = module.types.innermost(module.pointee(variable));
         self.lowered.needs.feature(match space {
             Space::Input | Space::Output => &gates::VARYING_BLOCKS,
+            // Without true integers a buffer's bits do not survive, which only an OpenGL author can have meant.
+            Space::Storage if self.dialect().is_legacy() && !module.source.is_opengl => &gates::EXACT_STORAGE_BLOCKS,
             Space::Storage => &gates::STORAGE_BLOCKS,
             _ => &gates::UNIFORM_BLOCKS,
         });
+        // The word `layout` and the packing rules come with uniform blocks.
+        self.lowered.needs.feature_if(space == Space::Storage, &gates::UNIFORM_BLOCKS);
         if self.is_anonymous(variable) {
             self.name_members(ty, Reach::Module);
         }

@@ -85,6 +85,7 @@ impl Printer<'_> {
                 layout.gated(self, "binding", unit, &gates::BINDINGS);
                 let location = decorations.location.filter(|_| self.dialect().can(&gates::UNIFORM_LOCATIONS));
                 layout.gated(self, "location", location, &gates::UNIFORM_LOCATIONS);
+                self.lowered.needs.feature_if(location.is_some(), &gates::ATTRIBUTE_LOCATIONS);
             }
         }
         let mut necessary = Qualifiers::empty();

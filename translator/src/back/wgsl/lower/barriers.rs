@@ -4,6 +4,7 @@
 //! control barriers. WGSL cannot say the second, as its atomic operations order nothing.
 
 use super::atomics::ATOMICS;
+use super::volatile::has_volatile;
 use super::{Lowering, other};
 use crate::Result;
 use crate::back::wgsl::Extensions;
@@ -35,6 +36,9 @@ impl Lowering<'_> {
             }
         });
         let has_atomics = sites.iter().any(|site| site.1.is_atomic());
+        // A volatile flag passes a message as an atomic one does.
+        let has_flags = has_atomics || has_coherent_memory(module) && has_volatile(module);
+        let has_control = sites.iter().any(|site| site.1 == Op::ControlBarrier);
         let mut fenced = Semantics::empty();
         for &(value, op, synchronization) in &sites {
             let memory = ordered_memory(synchronization);
@@ -44,6 +48,8 @@ impl Lowering<'_> {
                 return other("atomic operations that acquire or release");
             } else if has_atomics && op == Op::MemoryBarrier && !is_beside_control_barrier(module, value) {
                 return other("a memory barrier that orders atomic operations without a control barrier");
+            } else if has_flags && !has_control {
+                return other("a memory barrier that orders volatile accesses without a control barrier");
             } else if has_atomics && synchronization.memory > Scope::Workgroup && has_coherent_memory(module) {
                 return other("a barrier that orders memory between workgroups");
             } else if op == Op::MemoryBarrier {
@@ -86,9 +92,10 @@ fn is_beside_control_barrier(module: &Module, barrier: Value) -> bool {
 }
 
 /// Whether plain writes can reach another workgroup during a dispatch.
-fn has_coherent_memory(module: &Module) -> bool {
+pub(super) fn has_coherent_memory(module: &Module) -> bool {
     let is_coherent = |of: &Decorations| of.qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE);
     module.vulkan_memory_model
+        || (0..module.value_count()).any(|index| module[Value::new(index)].memory_access().volatile)
         || module.globals().any(|global| {
             let members = module.types.members(module.types.innermost(module.pointee(global.value)));
             is_coherent(&global.decorations) || members.iter().any(|member| is_coherent(&member.decorations))

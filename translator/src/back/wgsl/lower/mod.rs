@@ -17,6 +17,7 @@ mod stored_types;
 mod subgroups;
 mod survey;
 mod textures;
+mod volatile;
 
 use rustc_hash::FxHashMap;
 
@@ -103,12 +104,15 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     move_initializers(module, |module, global| module.space(global.value) != Some(Space::Workgroup));
     lowering.overrides(module)?;
     lowering.float_guarantees(module)?;
-    lowering.barriers(module)?;
 
     // Core WGSL passes a pointer only to a whole variable of a function. From here on, every resource is named in place.
     bind_arguments(module, |module, argument| {
         module.space(argument) != Some(Space::Function) || module[argument].op == Op::Access
     })?;
+    if module.uses(Op::Loop) && barriers::has_coherent_memory(module) {
+        volatile::poll_atomically(module)?;
+    }
+    lowering.barriers(module)?;
     lowering.elements = split_descriptor_arrays(module, bindings::LONGEST_SPLIT_ARRAY)?;
     built_in_blocks(module)?;
     lowering.images(module)?;
