@@ -136,6 +136,10 @@ pub enum Language {
     Glsl(u16),
     #[error("GLSL ES {}.{:02}", .0 / 100, .0 % 100)]
     Essl(u16),
+    #[error("MSL")]
+    Msl,
+    #[error("MSL before {}.{}", .0 / 10, .0 % 10)]
+    MslBefore(u8),
     #[error("WGSL")]
     Wgsl,
 }

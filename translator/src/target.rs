@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::back::{BindingMap, Output, glsl, spirv, wgsl};
+use crate::back::{BindingMap, Output, glsl, msl, spirv, wgsl};
 use crate::front::glsl::{Extension, Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
@@ -17,6 +17,8 @@ pub enum Target {
     Spirv(spirv::Options),
     /// GLSL or GLSL ES, for OpenGL or for Vulkan.
     Glsl(Box<glsl::Options>),
+    /// The Metal Shading Language.
+    Msl(msl::Options),
     /// WGSL.
     Wgsl(wgsl::Options),
     /// The IR's text form, before any lowering.
@@ -53,6 +55,7 @@ impl Target {
             Self::Spirv(_) => "spv",
             Self::Wgsl(_) => "wgsl",
             Self::Glsl(_) => "glsl",
+            Self::Msl(_) => "metal",
             Self::Ir => "ir",
             Self::Reflection | Self::SpirvCrossReflection => "json",
         }
@@ -64,6 +67,7 @@ impl Target {
             Self::Glsl(options) if !options.vulkan_semantics => Some(Api::OpenGl),
             Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
             Self::SpirvCrossReflection => Some(Api::Vulkan),
+            Self::Msl(_) => Some(Api::Vulkan),
             Self::Ir | Self::Reflection => None,
         }
     }
@@ -116,6 +120,7 @@ impl Target {
         }
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
+            Self::Msl(options) => Ok(msl::emit(module, options)?.0.map(Code::Text)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
             Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),
             Self::SpirvCrossReflection => {

@@ -21,6 +21,22 @@ pub enum Part {
     Image,
     /// The sampler of a combined image sampler.
     Sampler,
+    /// The push constants, in a buffer. They have no source binding.
+    PushConstants,
+    /// A buffer that the source lacks: the length in bytes of each other buffer, as a `u32` at that buffer's index.
+    BufferSizes,
+}
+
+/// A kind of resource that a target numbers apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    /// Metal's `[[buffer(n)]]`.
+    Buffer,
+    /// Metal's `[[texture(n)]]`.
+    Texture,
+    /// Metal's `[[sampler(n)]]`.
+    Sampler,
 }
 
 /// One binding of the translation.
@@ -36,6 +52,9 @@ pub struct Binding {
     pub part: Part,
     /// Where the translation binds it.
     pub target: Slot,
+    /// Which numbers `target` is among, if there are several kinds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
 }
 
 /// Where each resource of the source is bound in the translation. Engines bind by this alone.
@@ -56,6 +75,7 @@ impl BindingMap {
                 element: None,
                 part: Part::Whole,
                 target: source,
+                class: None,
             })
         };
         Self { resources: module.globals().filter_map(bind).collect() }

@@ -3,11 +3,12 @@
 mod bindings;
 pub mod cpp;
 pub mod glsl;
+pub mod msl;
 pub mod spirv;
 pub mod text;
 pub mod wgsl;
 
-pub use bindings::{Binding, BindingMap, Part, Slot};
+pub use bindings::{Binding, BindingMap, Class, Part, Slot};
 
 /// A translated shader.
 #[derive(Clone, Debug, PartialEq)]

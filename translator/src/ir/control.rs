@@ -201,6 +201,12 @@ impl Module {
         self.last(block).is_some_and(|last| self[last].op.effect() == Effect::Terminates)
     }
 
+    /// Whether a block only works out a condition and branches on it.
+    pub fn is_one_branch(&self, block: Block) -> bool {
+        let mut ops = self.instructions(block).map(|value| self[value].op);
+        ops.find(|op| !matches!(op.effect(), Effect::Pure | Effect::Reads)) == Some(Op::If) && ops.next().is_none()
+    }
+
     /// Makes `previous` and `next` neighbours, where nothing stands for an end of the block.
     #[inline]
     fn join(&mut self, block: Block, previous: Option<Value>, next: Option<Value>) {

@@ -73,3 +73,13 @@ pub fn built_in_types(module: &mut Module, wanted: fn(BuiltIn) -> Scalar) -> Res
         Ok(Edit::Keep)
     })
 }
+
+/// A built-in's value in the type that the source declares: of either signedness, or as the one word of a mask.
+pub fn fit_built_in(b: &mut Builder, value: Value, ty: Type) -> Option<Value> {
+    if let Some(array) = b.types.as_array(ty) {
+        let word = fit_built_in(b, value, array.element)?;
+        let words = b.types.part_count(ty).filter(|&words| words <= 4).map(|_| [word, b.zero(array.element)])?;
+        return Some(b.construct_with(ty, |_, index| words[usize::from(index > 0)]));
+    }
+    (b.type_of(value).unsigned() == ty.unsigned()).then(|| b.bitcast(value, ty))
+}

@@ -14,6 +14,8 @@ bitflags::bitflags! {
         const ATOMIC = 1 << 2;
         /// It takes part in a comparison of depth.
         const COMPARED = 1 << 3;
+        /// Its level of detail is asked for.
+        const LEVEL_ASKED = 1 << 4;
     }
 }
 
@@ -30,6 +32,7 @@ pub fn image_uses(module: &Module) -> Table<Value, ImageUse> {
                     return pairs.for_each(|(parameter, &argument)| note(module, argument, uses[parameter], &mut uses));
                 }
                 (Op::ImageRead, _) => ImageUse::READ,
+                (Op::ImageQueryLod, _) => ImageUse::LEVEL_ASKED,
                 (Op::ImageWrite, _) => ImageUse::WRITTEN,
                 (Op::TexelPointer, _) => ImageUse::READ | ImageUse::WRITTEN | ImageUse::ATOMIC,
                 _ if module.image_arguments(value).is_some_and(|it| it.reference.is_some()) => ImageUse::COMPARED,

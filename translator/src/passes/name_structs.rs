@@ -6,7 +6,7 @@
 //!
 //! The name comes from the variable's, so it is the same in every stage that declares the uniform.
 
-use crate::ir::{Module, Space, Type, Values};
+use crate::ir::{Member, Module, Space, Struct, Type, Value, Values};
 
 /// Names each anonymous struct that a loose uniform is or holds.
 pub fn name_structs(module: &mut Module) {
@@ -27,5 +27,21 @@ fn name_within(module: &mut Module, ty: Type, owner: &str) {
         if module.types.as_struct(module.types.innermost(member.ty)).is_some() {
             name_within(module, member.ty, &format!("{owner}_{}", module.names.text(member.name)));
         }
+    }
+}
+
+/// A new struct without a layout.
+pub fn add_struct(module: &mut Module, name: &str, members: Vec<Member>) -> Type {
+    let name = Some(module.names.intern(name));
+    module.types.add_struct(Struct { name, members, ..Struct::default() })
+}
+
+/// Names each block that has no instance name, which most languages need. The binding map keeps the source's name.
+pub fn name_blocks(module: &mut Module) {
+    let is_unnamed =
+        |&of: &Value| module.name_of(of).is_empty() && module.types.as_struct(module.pointee(of)).is_some();
+    for variable in module.globals().map(|global| global.value).filter(is_unnamed).collect::<Values>() {
+        let name = module.resource_name(variable).to_ascii_lowercase();
+        module.set_name(variable, &name);
     }
 }

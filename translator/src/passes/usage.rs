@@ -1,6 +1,6 @@
 //! Finds out what a module does with each of its module-scope variables.
 
-use crate::ir::{FunctionId, Module, Op, Table, Value};
+use crate::ir::{Decorations, FunctionId, Immediate, Module, Op, Scope, Space, Table, Value};
 
 bitflags::bitflags! {
     /// What is done with a variable.
@@ -18,6 +18,8 @@ bitflags::bitflags! {
         const SHARED = 1 << 4;
         /// A pointer into it has an index that is not a constant.
         const INDEXED = 1 << 5;
+        /// Some access is volatile, or coherent beyond the workgroup.
+        const COHERENT = 1 << 6;
     }
 }
 
@@ -39,7 +41,28 @@ pub fn usage(module: &Module, entry: FunctionId) -> Table<Value, Usage> {
             let (root, indices) = module.path(module.operands(value)[0]);
             let is_indexed = indices.iter().any(|&index| module[index].op != Op::Constant);
             table[root] |= if is_indexed { how | Usage::INDEXED } else { how };
+            let access = module[value].memory_access();
+            if access.volatile || access.coherence > Some(Scope::Workgroup) {
+                table[root] |= Usage::COHERENT;
+            }
         });
     }
     table
+}
+
+/// Makes a module-scope variable one of the entry point's own, or a private one if other functions use it.
+///
+/// The pointers into it must then [follow](super::retype::follow_spaces).
+pub fn make_ordinary(module: &mut Module, variable: Value, usage: Usage, entry: FunctionId) {
+    let is_shared = usage.contains(Usage::SHARED);
+    let pointee = module.pointee(variable);
+    module[variable].ty = module.types.pointer(pointee, if is_shared { Space::Private } else { Space::Function });
+    if let Some(global) = module.global_mut(variable).filter(|_| is_shared) {
+        global.decorations = Decorations::default();
+    } else {
+        module.remove_global(variable);
+        module.set_op(variable, Op::Local);
+        module[variable].immediate = Immediate::None;
+        module.insert(module[entry].locals, None, variable);
+    }
 }

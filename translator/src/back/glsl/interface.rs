@@ -116,7 +116,7 @@ impl Interface {
         let bind = |resource: &Resource| {
             let target = Slot { set: 0, binding: resource.unit? };
             let name = resource.source_name.clone();
-            Some(Binding { name, source: resource.source?, element: None, part: Part::Whole, target })
+            Some(Binding { name, source: resource.source?, element: None, part: Part::Whole, target, class: None })
         };
         BindingMap { resources: self.resources.iter().filter_map(bind).collect() }
     }

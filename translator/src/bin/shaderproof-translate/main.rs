@@ -7,6 +7,7 @@ mod glsl_input;
 mod glsl_output;
 mod input;
 mod job;
+mod msl_output;
 mod output;
 mod plan;
 mod program;

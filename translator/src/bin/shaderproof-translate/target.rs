@@ -11,6 +11,7 @@ use shaderproof_translator::ir::SpirvVersion;
 use crate::arguments::Given;
 use crate::failure::Failure;
 use crate::glsl_output::{self, GlslOutputArguments};
+use crate::msl_output::{self, MslArguments};
 use crate::wgsl_output::{self, WgslArguments};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -45,13 +46,14 @@ pub enum To {
 const HEEDED_BY: &[(&str, &[To])] = &[
     ("spirv-version", &[To::Spirv]),
     ("vulkan-semantics", &[To::Glsl]),
-    ("flip-vert-y", &[To::Glsl, To::Wgsl]),
-    ("fixup-clipspace", &[To::Glsl]),
+    ("flip-vert-y", &[To::Glsl, To::Msl, To::Wgsl]),
+    ("fixup-clipspace", &[To::Glsl, To::Msl]),
     ("flatten-ubo", &[To::Glsl]),
-    ("force-temporary", &[To::Glsl]),
-    ("no-cfg-analysis", &[To::Glsl]),
+    ("force-temporary", &[To::Glsl, To::Msl]),
+    ("no-cfg-analysis", &[To::Glsl, To::Msl]),
     ("emit-line-directives", &[To::Glsl, To::Wgsl, To::Hlsl, To::Msl, To::Cpp]),
     (glsl_output::HEADING, &[To::Glsl]),
+    (msl_output::HEADING, &[To::Msl]),
     (wgsl_output::HEADING, &[To::Wgsl]),
 ];
 
@@ -85,6 +87,8 @@ pub struct TargetArguments {
     glsl: GlslOutputArguments,
     #[command(flatten)]
     wgsl: WgslArguments,
+    #[command(flatten)]
+    msl_output: MslArguments,
 }
 
 /// What spirv-cross offers in more than one language.
@@ -133,7 +137,7 @@ impl TargetArguments {
             Some(To::Reflection) => Target::Reflection,
             Some(To::Hlsl) => return Err(missing("hlsl")),
             Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),
-            Some(To::Msl) => return Err(missing("msl")),
+            Some(To::Msl) => Target::Msl(self.msl_output.options(shared)),
             Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),
             Some(To::Cpp) => return Err(missing("cpp")),
             None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => {

@@ -10,6 +10,14 @@ impl Expander<'_, '_> {
                 let product = self.op(Op::FMul, &[x, y]);
                 self.op(Op::FAdd, &[product, z])
             }
+            (Op::FMix, &[x, y, weight]) => {
+                let one = self.constant(ty, 1.0);
+                let rest = self.op(Op::FSub, &[one, weight]);
+                let terms = [[x, rest], [y, weight]].map(|factors| self.op(Op::FMul, &factors));
+                self.op(Op::FAdd, &terms)
+            }
+            (Op::Radians, &[x]) => self.op_number(Op::FMul, x, 1f64.to_radians()),
+            (Op::Degrees, &[x]) => self.op_number(Op::FMul, x, 1f64.to_degrees()),
             (Op::Trunc, &[x]) => self.odd(x, |this, magnitude| this.op(Op::Floor, &[magnitude])),
             (Op::ModfFraction, &[x]) => {
                 let whole = self.op(Op::Trunc, &[x]);

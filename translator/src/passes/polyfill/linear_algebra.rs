@@ -32,10 +32,22 @@ impl Expander<'_, '_> {
                 let factor = b.extract(row, index);
                 scale(b, column, factor)
             }),
+            (Op::Reflect, &[incident, normal]) => {
+                let (dot, times) = if ty.is_scalar() { (Op::FMul, Op::FMul) } else { (Op::Dot, Op::VectorTimesScalar) };
+                let along = b.apply(dot, &[normal, incident]);
+                let twice = b.apply_number(Op::FMul, along, 2.0);
+                let turn = b.apply(times, &[normal, twice]);
+                b.apply(Op::FSub, &[incident, turn])
+            }
             (_, &[first, ..]) if !b.type_of(first).is_scalar() => return None,
             (Op::Dot, _) => b.apply(Op::FMul, operands),
+            (Op::Length, _) => b.apply(Op::FAbs, operands),
+            (Op::Distance, _) => {
+                let difference = b.apply(Op::FSub, operands);
+                b.apply(Op::FAbs, &[difference])
+            }
             // The same function of vectors that lie along the first axis.
-            (Op::Normalize | Op::FaceForward | Op::Reflect | Op::Refract, _) => {
+            (Op::Normalize | Op::FaceForward | Op::Refract, _) => {
                 let mut operands = Values::from_slice(operands);
                 let vectors = if op == Op::Refract { 2 } else { operands.len() };
                 operands[..vectors].iter_mut().for_each(|operand| *operand = b.resize(*operand, 2));

@@ -3,12 +3,9 @@
 //! WGSL's compare-exchange is weak, so it is retried. Arithmetic on floats, which WGSL lacks, is a loop around it.
 
 use super::inexpressible;
-use super::stored_types::add_struct;
-use crate::ir::{Builder, Member, Op, OpSet, Type, Value};
+use crate::ir::{Builder, Member, Op, Type, Value};
+use crate::passes::name_structs::add_struct;
 use crate::{Feature, Result};
-
-/// Every atomic operation.
-pub const ATOMICS: OpSet = OpSet::range(Op::AtomicLoad, Op::AtomicFMax);
 
 /// Does what `atomic` does, through the pointer `cell`, and returns the old value.
 pub fn modify(b: &mut Builder, atomic: Value, cell: Value) -> Result<Value> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::{BufferUsage, Count, Resource, ResourceKind};
 use crate::back::{Binding, BindingMap, Part, Slot};
-use crate::ir::{Decorations, Module, Qualifiers, Space, Stage, Value, Values};
+use crate::ir::{Decorations, Module, Qualifiers, Space, Stage, Value};
 use crate::passes::usage::Usage;
 use crate::{Feature, Result};
 
@@ -82,6 +82,7 @@ impl Lowering<'_> {
                 source,
                 element: element(declaration).map(|element| element.index),
                 part: declaration.part,
+                class: None,
                 target: Slot { binding: source.binding.saturating_add(distance(declaration)), ..source },
             });
         }
@@ -92,16 +93,6 @@ impl Lowering<'_> {
         }
         self.interface.resources = self.declarations.iter().map(|declaration| declaration.resource).collect();
         Ok(BindingMap { resources })
-    }
-}
-
-/// Names each block that has no instance name, which WGSL needs. The binding map keeps the source's name.
-pub fn name_blocks(module: &mut Module) {
-    let is_unnamed =
-        |&of: &Value| module.name_of(of).is_empty() && module.types.as_struct(module.pointee(of)).is_some();
-    for variable in module.globals().map(|global| global.value).filter(is_unnamed).collect::<Values>() {
-        let name = module.resource_name(variable).to_ascii_lowercase();
-        module.set_name(variable, &name);
     }
 }
 

@@ -7,15 +7,12 @@ use super::textures::Role;
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::{Access, Extensions, ResourceKind};
 use crate::ir::{
-    Builder, BuiltIn, Contents, Dimension, Edit, Image, ImageArguments, ImageFlags, Module, Op, OpSet, Scalar, Space,
-    Stage, Table, Type, Value, Values,
+    Builder, BuiltIn, Dimension, Edit, Image, ImageArguments, ImageFlags, Module, Op, Scalar, Space, Stage, Table,
+    Type, Value, Values,
 };
 use crate::passes::built_ins::load_built_in;
+use crate::passes::image_operands::{IMAGE_OPS, is_handle, is_small_offset, split_coordinate};
 use crate::{Feature, Result};
-
-const IMAGE_OPS: OpSet =
-    OpSet::range(Op::SampledImage, Op::TileStencilRead).union(OpSet::range(Op::ImageSample, Op::ImageWrite));
-const VEC2: Type = Type::vector(Scalar::F32, 2);
 
 impl Lowering<'_> {
     pub(super) fn images(&mut self, module: &mut Module) -> Result<()> {
@@ -87,7 +84,12 @@ impl Lowering<'_> {
         let compares = given.reference.is_some();
         let (texture, declared) = self.handle(b, given.image, Role::Texture { is_depth: compares })?;
         let (sampler, _) = self.handle(b, given.image, Role::Sampler { is_comparison: compares })?;
-        let (coordinate, layer) = split_coordinate(b, image, &mut given);
+        let (coordinate, layer) = split_coordinate(b, image, &mut given, true);
+        let layer = layer.map(|layer| {
+            let layer = b.apply(Op::RoundEven, &[layer]);
+            // Vulkan clamps the layer, and the conversion to an unsigned integer clamps it from below.
+            b.convert(layer, Scalar::U32)
+        });
         let site = Site { texture, sampler, coordinate, layer, reference: given.reference, ty };
         if op == Op::ImageGather {
             let Some(offsets) = given.offsets else { return Ok(site.gather(b, given.component, given.offset)) };
@@ -108,7 +110,7 @@ impl Lowering<'_> {
         }
         if given.has_implicit_lod() && self.stage != Stage::Fragment {
             return other("an implicit level of detail outside a fragment shader");
-        } else if given.offset.is_some_and(|offset| !is_small_constant(b, offset)) {
+        } else if given.offset.is_some_and(|offset| !is_small_offset(b, offset)) {
             return other("a sampling offset that is not a constant from -8 to 7");
         }
         let is_zero = |value: Option<Value>| value.is_some_and(|value| b.as_splat_bits(value) == Some(0));
@@ -184,17 +186,6 @@ impl Lowering<'_> {
     }
 }
 
-/// Whether a value is, holds or points to an image or a sampler.
-fn is_handle(module: &Module, value: Value) -> bool {
-    let ty = module.type_of(value);
-    module.types.holds(module.types.as_pointer(ty).map_or(ty, |(pointee, _)| pointee), Contents::OPAQUE)
-}
-
-fn is_small_constant(module: &Module, offset: Value) -> bool {
-    let is_small = |&part: &Value| module.as_bits(part).is_some_and(|bits| (-8..8).contains(&(bits as i32)));
-    module[offset].op == Op::ConstantComposite && module.operands(offset).iter().all(is_small)
-}
-
 fn dimensions(b: &mut Builder, texture: Value, axes: u32, level: Option<Value>) -> Value {
     let level = level.filter(|&level| b.as_bits(level) != Some(0));
     let operands: Values = [texture].into_iter().chain(level).collect();
@@ -228,36 +219,6 @@ fn address(b: &mut Builder, texture: Value, image: Image, coordinate: Value, off
     [texture, position].into_iter().chain(layer).collect()
 }
 
-/// The coordinate and the layer, with projection done and every operand of a row given a second axis.
-fn split_coordinate(b: &mut Builder, image: Image, given: &mut ImageArguments) -> (Value, Option<Value>) {
-    let axes = image.axes();
-    let mut coordinate = b.resize(given.coordinate, axes);
-    if given.flags.contains(ImageFlags::PROJECTIVE) {
-        let divisor = b.extract(given.coordinate, axes);
-        given.reference = given.reference.map(|reference| b.apply(Op::FDiv, &[reference, divisor]));
-        let divisor = b.splat(divisor, axes);
-        coordinate = b.apply(Op::FDiv, &[coordinate, divisor]);
-    }
-    if axes == 1 {
-        let middle = b.constant(Type::F32, 0.5);
-        coordinate = b.construct(VEC2, &[coordinate, middle]);
-        for operand in [&mut given.gradient_x, &mut given.gradient_y, &mut given.offset] {
-            *operand = operand.map(|operand| {
-                let ty = b.type_of(operand);
-                let zero = b.zero(ty);
-                b.construct(ty.with_rows(2), &[operand, zero])
-            });
-        }
-    }
-    let layer = image.arrayed.then(|| {
-        let layer = b.extract(given.coordinate, axes);
-        let layer = b.apply(Op::RoundEven, &[layer]);
-        // Vulkan clamps the layer, and the conversion to an unsigned integer clamps it from below.
-        b.convert(layer, Scalar::U32)
-    });
-    (coordinate, layer)
-}
-
 /// Where a sample or a gather reads.
 #[derive(Clone, Copy)]
 struct Site {
@@ -283,7 +244,7 @@ impl Site {
     fn gather(&self, b: &mut Builder, component: Option<Value>, mut offset: Option<Value>) -> Value {
         let mut coordinate = self.coordinate;
         // A gather reads the first level alone, so any offset is a known step of the coordinate.
-        if let Some(offset) = offset.take_if(|offset| !is_small_constant(b, *offset)) {
+        if let Some(offset) = offset.take_if(|offset| !is_small_offset(b, *offset)) {
             let step = [b.convert(offset, Scalar::F32), self.size(b)];
             let step = b.apply(Op::FDiv, &step);
             coordinate = b.apply(Op::FAdd, &[coordinate, step]);

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
 use crate::ir::{Builder, BuiltIn, Edit, Module, Op, Scalar, Space, Stage, Type, Value, Values};
+use crate::passes::built_ins::fit_built_in;
 use crate::passes::locations::{Leaves, assemble, unpack};
 use crate::passes::subgroups::subgroup_mask;
 use crate::passes::usage::Usage;
@@ -83,7 +84,7 @@ impl Lowering<'_> {
             let value = match built_in(b, variable) {
                 Some(built_in) => {
                     let value = self.built_in(b, built_in)?;
-                    fit(b, value, ty).ok_or_else(|| inexpressible(Feature::BuiltIn(built_in)))?
+                    fit_built_in(b, value, ty).ok_or_else(|| inexpressible(Feature::BuiltIn(built_in)))?
                 }
                 None => assemble(b, ty, &mut next),
             };
@@ -166,14 +167,4 @@ fn has_wide_numbers(module: &Module, ty: Type) -> bool {
 
 fn constant_vector(b: &mut Builder, numbers: [u32; 3]) -> Value {
     b.construct_with(UVEC3, |b, axis| b.u32(numbers[axis as usize]))
-}
-
-/// A built-in's value in the type that the source declares: of either signedness, or as the one word of a mask.
-fn fit(b: &mut Builder, value: Value, ty: Type) -> Option<Value> {
-    if let Some(array) = b.types.as_array(ty) {
-        let word = fit(b, value, array.element)?;
-        let words = b.types.part_count(ty).filter(|&words| words <= 4).map(|_| [word, b.zero(array.element)])?;
-        return Some(b.construct_with(ty, |_, index| words[usize::from(index > 0)]));
-    }
-    (b.type_of(value).unsigned() == ty.unsigned()).then(|| b.bitcast(value, ty))
 }

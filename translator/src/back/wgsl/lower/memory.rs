@@ -5,14 +5,15 @@
 
 use smallvec::SmallVec;
 
-use super::atomics::{self, ATOMICS};
+use super::atomics;
 use super::bindings::check_resource_count;
-use super::places::Place;
 use super::stored_types::{Rules, Stored};
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
 use crate::ir::{Builder, Contents, Decorations, Edit, Module, Op, Space, Type, Value, Values};
 use crate::passes::atomic_signedness::match_atomic_signedness;
+use crate::passes::barriers::ATOMICS;
+use crate::passes::places::Place;
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
 use crate::passes::usage::{Usage, usage};

@@ -12,7 +12,6 @@ mod memory;
 mod operations;
 mod outputs;
 mod overrides;
-mod places;
 mod stored_types;
 mod subgroups;
 mod survey;
@@ -25,7 +24,8 @@ pub use self::bindings::Declaration;
 use self::stored_types::StoredTypes;
 use super::{Interface, Options, Varying};
 use crate::back::BindingMap;
-use crate::ir::{Decorations, FunctionId, Immediate, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::ir::{FunctionId, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::passes::barriers::has_coherent_memory;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::composite_edits::expand_composite_edits;
 use crate::passes::compute_derivatives::drop_derivatives;
@@ -34,13 +34,14 @@ use crate::passes::descriptor_arrays::{Element, split_descriptor_arrays};
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::fallthrough::remove_fallthrough;
 use crate::passes::initializers::move_initializers;
+use crate::passes::name_structs::name_blocks;
 use crate::passes::narrow_integers::widen_narrow_integers;
-use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill};
+use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill_where};
 use crate::passes::prune::prune;
 use crate::passes::retype::follow_spaces;
 use crate::passes::select::select_by_component;
 use crate::passes::split_varyings::built_in_blocks;
-use crate::passes::usage::{Usage, usage};
+use crate::passes::usage::{Usage, make_ordinary, usage};
 use crate::{Error, Feature, Language, Result};
 
 /// The operations that WGSL lacks, or gives another meaning at the edges. naga compiles `!=` as an ordered comparison.
@@ -109,7 +110,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     bind_arguments(module, |module, argument| {
         module.space(argument) != Some(Space::Function) || module[argument].op == Op::Access
     })?;
-    if module.uses(Op::Loop) && barriers::has_coherent_memory(module) {
+    if module.uses(Op::Loop) && has_coherent_memory(module) {
         volatile::poll_atomically(module)?;
     }
     lowering.barriers(module)?;
@@ -124,7 +125,9 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     lowering.bindings = lowering.assign_bindings(module)?;
 
     expand_copy_logical(module, |_, _| false)?;
-    polyfill(module, &const { MISSING.union(MISSING_FOR_SCALARS) })?;
+    polyfill_where(module, &const { MISSING.union(MISSING_FOR_SCALARS) }, |module, value| {
+        module[value].op != Op::Reflect || module.type_of(value).is_scalar()
+    })?;
     select_by_component(module)?;
     expand_composite_edits(module)?;
     // Buffers must have given up their narrow integers, and inputs and outputs must not have taken their types yet.
@@ -141,7 +144,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     operations::adapt_operations(module)?;
     constants::defer_constants(module)?;
     lowering.survey(module)?;
-    bindings::name_blocks(module);
+    name_blocks(module);
     Ok(lowering)
 }
 
@@ -167,17 +170,7 @@ impl<'o> Lowering<'o> {
 
     /// Makes an input or an output a variable of the entry point, or a private one if other functions use it.
     fn make_ordinary(&self, module: &mut Module, variable: Value) {
-        let is_shared = self.usage[variable].contains(Usage::SHARED);
-        let pointee = module.pointee(variable);
-        module[variable].ty = module.types.pointer(pointee, if is_shared { Space::Private } else { Space::Function });
-        if let Some(global) = module.global_mut(variable).filter(|_| is_shared) {
-            global.decorations = Decorations::default();
-        } else {
-            module.remove_global(variable);
-            module.set_op(variable, Op::Local);
-            module[variable].immediate = Immediate::None;
-            module.insert(module[self.entry].locals, None, variable);
-        }
+        make_ordinary(module, variable, self.usage[variable], self.entry);
     }
 }
 

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::stored_types::add_struct;
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::{Extensions, Varying};
 use crate::ir::{Builder, BuiltIn, Edit, Member, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values};
 use crate::passes::locations::{Leaves, disassemble, pack};
+use crate::passes::name_structs::add_struct;
 use crate::passes::usage::Usage;
 use crate::{Feature, Language, Result};
 

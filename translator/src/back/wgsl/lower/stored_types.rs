@@ -12,8 +12,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::ir::layout::{Extent, Packing, matrix_vectors};
-use crate::ir::{Array, Contents, Length, MatrixLayout, Member, Module, Scalar, Space, Struct, Type, TypeKind, Value};
+use crate::ir::{
+    Array, Builder, Contents, Length, MatrixLayout, Member, Module, Op, Scalar, Space, Struct, Type, TypeKind, Value,
+};
+use crate::passes::name_structs::add_struct;
 use crate::passes::narrow_integers::NARROW;
+use crate::passes::places::Storage;
 
 /// The most bytes of immediate data that are declared. Devices offer 256 at most.
 const LARGEST_IMMEDIATE: u64 = 4096;
@@ -50,25 +54,41 @@ pub struct StoredTypes {
     structs: FxHashMap<(Type, Rules), Option<Stored>>,
 }
 
+impl Storage for StoredTypes {
+    fn position(&self, stored: Type, index: u32) -> u32 {
+        self.positions.get(&stored).map_or(index, |positions| positions[index as usize])
+    }
+
+    fn is_padding(&self, stored: Type) -> bool {
+        self.is_padding.contains(&stored)
+    }
+
+    fn is_cell(&self, _: &Module, stored: Type) -> bool {
+        self.is_cell(stored)
+    }
+
+    fn read_cell(&self, b: &mut Builder, cell: Value, ty: Type) -> Value {
+        let integer = b.types.part(b.pointee(cell), 0).unwrap_or(ty);
+        let bits = b.intrinsic(Op::ReadingIntrinsic, "atomicLoad", integer, &[cell]);
+        b.bitcast(bits, ty)
+    }
+
+    fn write_cell(&self, b: &mut Builder, cell: Value, value: Value) {
+        let integer = b.types.part(b.pointee(cell), 0).unwrap_or(Type::U32);
+        let operands = [cell, b.bitcast(value, integer)];
+        b.intrinsic(Op::WritingIntrinsic, "atomicStore", Type::VOID, &operands);
+    }
+}
+
 impl StoredTypes {
     /// Whether a type is printed as an `atomic` of its one member.
     pub fn is_cell(&self, ty: Type) -> bool {
         self.cells.contains(&ty)
     }
 
-    /// Whether a type only pads its one member.
-    pub fn is_padding(&self, ty: Type) -> bool {
-        self.is_padding.contains(&ty)
-    }
-
     /// A member's `@size`, if it needs one.
     pub fn member_size(&self, ty: Type, index: usize) -> Option<u64> {
         self.member_sizes.get(&(ty, index)).copied()
-    }
-
-    /// Where the source's member `index` is in the struct `stored`.
-    pub fn position(&self, stored: Type, index: u32) -> u32 {
-        self.positions.get(&stored).map_or(index, |positions| positions[index as usize])
     }
 
     /// Notes that an atomic operation goes through `pointer`.
@@ -271,10 +291,4 @@ fn place(module: &Module, fields: &[Field], space: Space) -> Option<(Extent, Siz
         alignment = alignment.max(extent.alignment);
     }
     Some((Extent { size: end.next_multiple_of(alignment), alignment }, sizes))
-}
-
-/// A new struct without a layout.
-pub fn add_struct(module: &mut Module, name: &str, members: Vec<Member>) -> Type {
-    let name = Some(module.names.intern(name));
-    module.types.add_struct(Struct { name, members, ..Struct::default() })
 }

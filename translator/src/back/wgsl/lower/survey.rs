@@ -69,7 +69,7 @@ impl Survey<'_> {
                 return Err(inexpressible(Feature::Operation(op)));
             } else if op.effect() == Effect::Nests {
                 for (index, child) in module.children(value).enumerate() {
-                    let is_else_if = op == Op::If && index == 1 && is_one_branch(module, child);
+                    let is_else_if = op == Op::If && index == 1 && module.is_one_branch(child);
                     let braces =
                         1 + u32::from(op == Op::Switch || op == Op::Loop && index == 1) - u32::from(is_else_if);
                     self.block(child, depth + braces)?;
@@ -88,10 +88,4 @@ impl Survey<'_> {
         }
         Ok(())
     }
-}
-
-/// Whether a block only works out a condition and branches on it.
-fn is_one_branch(module: &Module, block: Block) -> bool {
-    let mut ops = module.instructions(block).map(|value| module[value].op);
-    ops.find(|op| !matches!(op.effect(), Effect::Pure | Effect::Reads)) == Some(Op::If) && ops.next().is_none()
 }

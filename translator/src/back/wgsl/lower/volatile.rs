@@ -6,16 +6,8 @@
 
 use super::other;
 use crate::Result;
-use crate::ir::{Immediate, Module, Op, Qualifiers, Scope, Space, Synchronization, Value, Values};
-
-/// Whether an instruction is a plain access to volatile memory that invocations share.
-pub(super) fn is_volatile(module: &Module, value: Value) -> bool {
-    matches!(module[value].op, Op::Load | Op::Store | Op::ImageRead | Op::ImageWrite) && {
-        let target = module.operands(value)[0];
-        matches!(module.space(target), Some(Space::Storage | Space::Workgroup) | None)
-            && (module[value].memory_access().volatile || module.qualifiers_of(target).contains(Qualifiers::VOLATILE))
-    }
-}
+use crate::ir::{Immediate, Module, Op, Qualifiers, Scope, Synchronization, Value, Values};
+use crate::passes::barriers::is_volatile;
 
 /// Functions must not take pointers to buffers, or images.
 pub(super) fn poll_atomically(module: &mut Module) -> Result<()> {
@@ -46,11 +38,4 @@ pub(super) fn poll_atomically(module: &mut Module) -> Result<()> {
         module[poll].immediate = Immediate::Synchronization(Synchronization::relaxed(Scope::QueueFamily));
     }
     Ok(())
-}
-
-/// Whether the module has any such access.
-pub(super) fn has_volatile(module: &Module) -> bool {
-    let mut found = false;
-    module.walk_all(|value| found |= is_volatile(module, value));
-    found
 }

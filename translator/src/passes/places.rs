@@ -1,13 +1,33 @@
-//! Reads and writes values of the source's types in memory that holds their [stored types](super::stored_types).
+//! Reads and writes values of the source's types in memory that a back end has declared with other types.
+//!
+//! Those may reorder and pad members, pad elements, transpose a row-major matrix or store one as an array, and hold a
+//! number or a vector in a cell that the back end reads and writes by itself.
 
-use super::stored_types::StoredTypes;
-use crate::ir::{Builder, Op, Space, Type, Value, Values};
-use crate::passes::aggregates::{Parts, assemble, for_each_index};
+use super::aggregates::{Parts, assemble, for_each_index};
+use crate::ir::{Builder, Module, Op, Space, Type, Value, Values};
+
+/// What a back end knows about the types that stand for the source's.
+pub trait Storage {
+    /// Where the source's member `index` is in the struct `stored`.
+    fn position(&self, stored: Type, index: u32) -> u32;
+
+    /// Whether a type only pads its first member.
+    fn is_padding(&self, stored: Type) -> bool;
+
+    /// Whether a type is a cell.
+    fn is_cell(&self, module: &Module, stored: Type) -> bool;
+
+    /// The value of type `ty` in a cell.
+    fn read_cell(&self, b: &mut Builder, cell: Value, ty: Type) -> Value;
+
+    /// Puts a value in a cell.
+    fn write_cell(&self, b: &mut Builder, cell: Value, value: Value);
+}
 
 /// A part of a variable, as the source sees it and as it is stored.
 #[derive(Clone)]
 pub struct Place<'t> {
-    types: &'t StoredTypes,
+    types: &'t dyn Storage,
     variable: Value,
     indices: Values,
     /// The source's type.
@@ -20,7 +40,7 @@ pub struct Place<'t> {
 
 impl<'t> Place<'t> {
     /// Where `pointer` leads, given that the source declared its variable with the type `ty`.
-    pub fn of(b: &mut Builder, types: &'t StoredTypes, pointer: Value, ty: Type) -> Self {
+    pub fn of(b: &mut Builder, types: &'t dyn Storage, pointer: Value, ty: Type) -> Self {
         let (variable, indices) = b.path(pointer);
         let (indices, stored) = (Values::from_slice(indices), b.pointee(variable));
         let whole = Self { types, variable, indices: Values::new(), ty, stored, is_row_major: false, column: None };
@@ -68,8 +88,8 @@ impl<'t> Place<'t> {
             Form::Parts
         } else if self.stored == self.ty && !is_transposed {
             Form::Same
-        } else if self.types.is_cell(self.stored) {
-            Form::Cell(b.types.part(self.stored, 0).unwrap_or(self.ty))
+        } else if self.types.is_cell(b, self.stored) {
+            Form::Cell
         } else if self.stored.is_matrix() {
             Form::Transposed
         } else {
@@ -85,10 +105,9 @@ impl<'t> Place<'t> {
                 let value = b.load(pointer);
                 if form == Form::Same { value } else { b.emit(Op::Transpose, self.ty, &[value]) }
             }
-            Form::Cell(integer) => {
+            Form::Cell => {
                 let pointer = self.pointer(b);
-                let bits = b.intrinsic(Op::ReadingIntrinsic, "atomicLoad", integer, &[pointer]);
-                b.bitcast(bits, self.ty)
+                self.types.read_cell(b, pointer, self.ty)
             }
             // The members that stand for the elements of immediate data cannot be looped over.
             Form::Parts if b.types.as_struct(self.stored).is_some() => b.construct_with(self.ty, |b, index| {
@@ -107,9 +126,9 @@ impl<'t> Place<'t> {
                 let pointer = self.pointer(b);
                 b.store(pointer, value);
             }
-            Form::Cell(integer) => {
-                let operands = [self.pointer(b), b.bitcast(value, integer)];
-                b.intrinsic(Op::WritingIntrinsic, "atomicStore", Type::VOID, &operands);
+            Form::Cell => {
+                let pointer = self.pointer(b);
+                self.types.write_cell(b, pointer, value);
             }
             Form::Parts => {
                 let parts = Parts::of(b, value);
@@ -127,8 +146,7 @@ impl<'t> Place<'t> {
 enum Form {
     Same,
     Transposed,
-    /// Through an atomic cell of this integer.
-    Cell(Type),
+    Cell,
     /// Each part by itself.
     Parts,
 }
