@@ -142,6 +142,8 @@ pub enum Language {
     MslBefore(u8),
     #[error("WGSL")]
     Wgsl,
+    #[error("C++")]
+    Cpp,
 }
 
 /// Something that the IR represents and a language may lack.

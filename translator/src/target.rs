@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::back::{BindingMap, Output, glsl, msl, spirv, wgsl};
+use crate::back::{BindingMap, Output, cpp, glsl, msl, spirv, wgsl};
 use crate::front::glsl::{Extension, Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
@@ -21,6 +21,8 @@ pub enum Target {
     Msl(msl::Options),
     /// WGSL.
     Wgsl(wgsl::Options),
+    /// C++.
+    Cpp(cpp::Options),
     /// The IR's text form, before any lowering.
     Ir,
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
@@ -56,6 +58,7 @@ impl Target {
             Self::Wgsl(_) => "wgsl",
             Self::Glsl(_) => "glsl",
             Self::Msl(_) => "metal",
+            Self::Cpp(_) => "cpp",
             Self::Ir => "ir",
             Self::Reflection | Self::SpirvCrossReflection => "json",
         }
@@ -68,6 +71,7 @@ impl Target {
             Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
             Self::SpirvCrossReflection => Some(Api::Vulkan),
             Self::Msl(_) => Some(Api::Vulkan),
+            Self::Cpp(_) => Some(Api::Vulkan),
             Self::Ir | Self::Reflection => None,
         }
     }
@@ -129,6 +133,7 @@ impl Target {
                     if has_ids { module } else { front::spirv::read(&spirv::emit(module, &Default::default())?.code)? };
                 Ok(description(&module, spirv_cross::json(&module)))
             }
+            Self::Cpp(options) => Ok(cpp::emit(module, options)?.map(Code::Text)),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => Ok(description(&module, reflect(&module).to_json())),
         }

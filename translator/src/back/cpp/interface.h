@@ -8,6 +8,14 @@
 extern "C" {
 #endif
 
+#if defined(_WIN32)
+#define SP_EXPORT __declspec(dllexport)
+#elif defined(__GNUC__)
+#define SP_EXPORT __attribute__((visibility("default")))
+#else
+#define SP_EXPORT
+#endif
+
 enum { SP_VERSION = 1, SP_DISTANCES = 8 };
 
 enum sp_stage { SP_VERTEX, SP_FRAGMENT, SP_COMPUTE };
@@ -54,7 +62,10 @@ enum sp_feature {
     SP_WRITES_LAYER = 0x2000,
     SP_WRITES_VIEWPORT = 0x4000,
     SP_DERIVATIVE_QUADS = 0x8000,  /* A compute shader's quads are 2 by 2 invocations, and not four in a row. */
-    SP_HELPERS_STORE = 0x10000     /* It does not look at `is_helper` before it stores, so helpers need scratch memory. */
+    SP_HELPERS_STORE = 0x10000,    /* It does not look at `is_helper` before it stores, so helpers need scratch memory. */
+    SP_POST_DEPTH_COVERAGE = 0x20000,
+    SP_INTERLOCK = 0x40000,        /* The fragments of one pixel must run one after another, in their order. */
+    SP_BARYCENTRICS = 0x80000,     /* It reads `barycentric` or `linear_barycentric`. */
 };
 
 typedef struct sp_invocation sp_invocation;
@@ -90,7 +101,7 @@ typedef struct sp_built_ins {
     uint32_t workgroup_count[3], workgroup_id[3], local_id[3];
     uint32_t subgroup_size, subgroup_count, subgroup_id, subgroup_lane;
     int32_t vertex_index, instance_index, base_vertex, base_instance, draw_index, view_index;
-    float frag_coord[4], point_coord[2], sample_position[2];
+    float frag_coord[4], point_coord[2], sample_position[2], barycentric[3], linear_barycentric[3];
     int32_t front_facing, primitive_id, sample_id;
     uint32_t coverage;
     /* A vertex shader writes these, and a fragment shader reads the last four. */

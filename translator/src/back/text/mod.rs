@@ -41,6 +41,12 @@ pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
         self.operand(pointer, Precedence::Postfix);
     }
 
+    /// Writes a store, without a semicolon.
+    #[inline]
+    fn store(&mut self, pointer: Value, stored: Value) {
+        self.assignment(pointer, stored);
+    }
+
     /// Writes a statement whose result, if it has one, is not used, without a semicolon.
     ///
     /// That includes discards, and the [`Op::BreakIf`](crate::ir::Op) of a [`LoopShape::General`].

@@ -45,6 +45,8 @@ pub struct Namer {
     reserved: &'static Reserved,
     reserved_members: &'static Reserved,
     reserved_prefixes: &'static [&'static str],
+    /// Whether `_` and a capital letter starts a reserved name, as in C.
+    pub follows_c: bool,
 }
 
 impl Namer {
@@ -55,7 +57,8 @@ impl Namer {
         reserved_prefixes: &'static [&'static str],
     ) -> Self {
         let taken = [HashTable::with_capacity(28), HashTable::new(), HashTable::new()];
-        Self { text: String::with_capacity(512), taken, numbers: [0; 3], reserved, reserved_members, reserved_prefixes }
+        let text = String::with_capacity(512);
+        Self { text, taken, numbers: [0; 3], reserved, reserved_members, reserved_prefixes, follows_c: false }
     }
 
     /// Frees the identifiers of the current function or struct for the next one.
@@ -157,6 +160,9 @@ impl Namer {
         } else if clean.as_bytes()[0].is_ascii_digit() || self.reserved_prefixes.iter().any(|it| clean.starts_with(it))
         {
             self.text.insert(start, '_');
+        }
+        if self.follows_c && matches!(self.text.as_bytes()[start..], [b'_', b'A'..=b'Z', ..]) {
+            self.text.insert(start, 'v');
         }
     }
 }

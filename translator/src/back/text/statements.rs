@@ -201,7 +201,7 @@ pub trait Statements<'m>: Expressions<'m> {
                 self.push(" = ");
                 self.operand(operands[1], Precedence::Any);
             }
-            (_, Op::Store) => self.assignment(operands[0], operands[1]),
+            (_, Op::Store) => self.store(operands[0], operands[1]),
             (_, Op::Break) => self.push("break"),
             (_, Op::Continue) => self.push("continue"),
             (_, Op::Return) => {

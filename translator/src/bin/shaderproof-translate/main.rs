@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod cpp_output;
 mod failure;
 mod glsl_input;
 mod glsl_output;
@@ -21,6 +22,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use shaderproof_translator::back::cpp;
+
 use self::arguments::Arguments;
 use self::failure::Failure;
 use self::plan::Plan;
@@ -32,7 +35,11 @@ const STACK_SIZE: usize = 64 << 20;
 type Report = Result<String, String>;
 
 fn main() -> ExitCode {
-    let reports = match Arguments::read().map(Plan::new) {
+    let arguments = Arguments::read();
+    if arguments.as_ref().is_ok_and(|arguments| arguments.target.cpp.cpp_print_header) {
+        return ExitCode::from(u8::from(std::io::stdout().write_all(cpp::HEADER.as_bytes()).is_err()));
+    }
+    let reports = match arguments.map(Plan::new) {
         Ok(Ok(plan)) => match &plan.program {
             Some(program) => run(1, |_| program.link(&plan), |_| Failure::Panic.about(None)),
             None => {

@@ -9,6 +9,7 @@ use shaderproof_translator::back::spirv;
 use shaderproof_translator::ir::SpirvVersion;
 
 use crate::arguments::Given;
+use crate::cpp_output::{self, CppArguments};
 use crate::failure::Failure;
 use crate::glsl_output::{self, GlslOutputArguments};
 use crate::msl_output::{self, MslArguments};
@@ -55,6 +56,7 @@ const HEEDED_BY: &[(&str, &[To])] = &[
     (glsl_output::HEADING, &[To::Glsl]),
     (msl_output::HEADING, &[To::Msl]),
     (wgsl_output::HEADING, &[To::Wgsl]),
+    (cpp_output::HEADING, &[To::Cpp]),
 ];
 
 #[derive(Args)]
@@ -73,8 +75,8 @@ pub struct TargetArguments {
     #[arg(long, alias = "metal", group = "language")]
     msl: bool,
     /// The same as --to cpp
-    #[arg(long, group = "language")]
-    cpp: bool,
+    #[arg(long = "cpp", group = "language")]
+    is_cpp: bool,
     /// The same as --to spirv-cross-reflection. The word `json` may follow
     #[arg(long, group = "language")]
     reflect: bool,
@@ -89,6 +91,8 @@ pub struct TargetArguments {
     wgsl: WgslArguments,
     #[command(flatten)]
     msl_output: MslArguments,
+    #[command(flatten)]
+    pub cpp: CppArguments,
 }
 
 /// What spirv-cross offers in more than one language.
@@ -115,8 +119,12 @@ pub struct SharedArguments {
 impl TargetArguments {
     /// The language that an option names.
     pub fn named(&self) -> Option<To> {
-        let flags =
-            [(self.hlsl, To::Hlsl), (self.msl, To::Msl), (self.cpp, To::Cpp), (self.reflect, To::SpirvCrossReflection)];
+        let flags = [
+            (self.hlsl, To::Hlsl),
+            (self.msl, To::Msl),
+            (self.is_cpp, To::Cpp),
+            (self.reflect, To::SpirvCrossReflection),
+        ];
         self.to.or(flags.into_iter().find(|flag| flag.0).map(|flag| flag.1))
     }
 
@@ -139,7 +147,7 @@ impl TargetArguments {
             Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),
             Some(To::Msl) => Target::Msl(self.msl_output.options(shared)),
             Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),
-            Some(To::Cpp) => return Err(missing("cpp")),
+            Some(To::Cpp) => Target::Cpp(self.cpp.options()?),
             None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => {
                 Target::Glsl(Box::new(self.glsl.options(to, self.vulkan_semantics, shared, given)?))
             }

@@ -1,0 +1,124 @@
+//! Writes a lowered module as C++: one struct whose members are the variables and whose methods are the functions.
+
+mod collectives;
+mod declarations;
+mod description;
+mod expressions;
+mod images;
+mod memory;
+mod reserved;
+mod spelling;
+mod types;
+
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
+
+use super::lower::Lowering;
+use super::{HEADER, Header, Options};
+use crate::Result;
+use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text};
+use crate::ir::{Module, Op, Swizzle, Table, Type, Value};
+
+/// Standard C++ lets a compiler fuse a product and a sum, and has no way to forbid it.
+const NO_CONTRACTION: &str = "\
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__)
+#pragma GCC optimize(\"fp-contract=off\")
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
+";
+
+struct Printer<'m> {
+    text: Text<'m>,
+    lowering: &'m Lowering,
+    /// The structs that have been declared.
+    structs: Table<Type, Option<Identifier>>,
+    /// The functions that have been declared to pick components.
+    swizzles: FxHashMap<Swizzle, Identifier>,
+    /// Whether the function being written counts its positions from a parameter.
+    has_position: bool,
+}
+
+fn namer() -> Namer {
+    let mut namer = Namer::new(&reserved::NAMES, &reserved::NAMES, reserved::PREFIXES);
+    namer.follows_c = true;
+    namer
+}
+
+/// Whether a function at file scope can have this name.
+pub fn is_free_identifier(name: &str) -> bool {
+    let mut namer = namer();
+    let identifier = namer.fresh(name, Reach::Module);
+    &namer[identifier] == name && name != "main" && !name.starts_with('_')
+}
+
+pub fn print(module: &Module, lowering: &Lowering, options: &Options) -> Result<String> {
+    let text = Text::new(module, Plan::new(module, &lowering.functions, |_, _| false), namer());
+    let mut printer =
+        Printer { text, lowering, structs: Table::default(), swizzles: FxHashMap::default(), has_position: false };
+    printer.constants();
+    printer.shader();
+    printer.description(&options.interface_name);
+
+    let pragmas = if lowering.survey.is_precise { NO_CONTRACTION } else { "" };
+    let header = match &options.header {
+        Header::Embedded => [HEADER, "\n", ""],
+        Header::Included(file) => ["#include \"", file, "\"\n\n"],
+        Header::Omitted => [""; 3],
+    };
+    let scope = ["namespace sp::shader_", &options.interface_name, " {\nnamespace {\n\n"];
+    printer.text.finish([&[pragmas][..], &header, &scope].concat().concat())
+}
+
+impl<'m> Deref for Printer<'m> {
+    type Target = Text<'m>;
+
+    #[inline]
+    fn deref(&self) -> &Text<'m> {
+        &self.text
+    }
+}
+
+impl DerefMut for Printer<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.text
+    }
+}
+
+impl<'m> Dialect<'m> for Printer<'m> {
+    fn expression(&mut self, value: Value, context: Precedence) {
+        self.compute(value, context);
+    }
+
+    /// Reading a variable that was never written is undefined in C++, so each starts at zero.
+    fn variable(&mut self, local: Value) {
+        self.typed_name(local, self.module.pointee(local));
+        if self.plan.is_declared_first(local) {
+            self.push("{}");
+        }
+    }
+
+    fn temporary(&mut self, value: Value) {
+        self.typed_name(value, self.module.type_of(value));
+    }
+
+    fn place(&mut self, pointer: Value) {
+        self.reference(pointer);
+    }
+
+    fn store(&mut self, pointer: Value, stored: Value) {
+        self.write(pointer, stored);
+    }
+
+    fn effect(&mut self, value: Value) {
+        match self.module[value].op {
+            Op::BreakIf => self.c_break_if(value),
+            _ => self.compute(value, Precedence::Any),
+        }
+    }
+}
