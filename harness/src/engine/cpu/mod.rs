@@ -2,6 +2,7 @@
 
 mod batch;
 mod collective;
+pub mod compiled;
 mod image;
 mod invocations;
 mod resources;
