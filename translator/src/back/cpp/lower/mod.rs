@@ -174,6 +174,7 @@ impl Lowering {
                 name: module.resource_name(resource.variable).to_owned(),
                 source: resource.slot?,
                 element: None,
+                class: None,
                 part: Part::Whole,
                 target: Slot { set: 0, binding: index },
             })
