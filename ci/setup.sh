@@ -96,6 +96,6 @@ complete_shaderc() {
 
 # g++ builds the FLIP image metric. The rest are loaded at run time.
 install_packages ca-certificates g++ libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
-    libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools
+    libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools spirv-cross
 complete_shaderc
 find_rust || install_rust

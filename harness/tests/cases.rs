@@ -59,9 +59,13 @@ fn run_trials(host: Host) -> ExitCode {
 }
 
 /// glslang takes only Vulkan's GLSL. wgpu's OpenGL backend would test wgpu, and nothing more of ours.
+/// Its passthrough sees nothing new in the many OpenGL-style cases.
 fn routes(case: &Case) -> impl Iterator<Item = Route> {
     let cross_check = (case.api() == Api::Vulkan).then(|| Route { via: Some(Via::Glslang), ..Target::Spirv.into() });
-    Target::ALL.iter().filter(|&&target| target != Target::WgslOnGl).map(|&target| target.into()).chain(cross_check)
+    let has_passthrough = case.api() == Api::Vulkan;
+    let is_run =
+        move |&&target: &&Target| target != Target::WgslOnGl && (target != Target::SpirvOnWgpu || has_passthrough);
+    Target::ALL.iter().filter(is_run).map(|&target| target.into()).chain(cross_check)
 }
 
 fn api_of(job: &Job<'_>) -> Api {

@@ -21,8 +21,8 @@ pub enum ShaderCode {
     Spirv(Vec<u32>),
     /// GLSL or GLSL ES for OpenGL.
     Glsl(Box<GlslModule>),
-    /// A WGSL module.
-    Wgsl(Box<WgslModule>),
+    /// A module for wgpu.
+    Wgpu(Box<WgpuModule>),
 }
 
 /// GLSL with what the translator says of it.
@@ -34,11 +34,21 @@ pub struct GlslModule {
     pub interface: glsl::Interface,
 }
 
-/// WGSL with what the translator says of it.
+/// WGSL, which wgpu compiles, or a finished shader that it passes to the one backend that takes its language.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct WgslModule {
-    /// The text.
-    pub code: String,
+#[expect(missing_docs, reason = "the names say it")]
+pub enum WgpuCode {
+    Wgsl(String),
+    Spirv(Vec<u32>),
+    Hlsl(String),
+    Msl(String),
+}
+
+/// A shader for wgpu, with all that its pipeline's layout is made from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WgpuModule {
+    /// The shader.
+    pub code: WgpuCode,
     /// Where each of the script's descriptors goes.
     pub bindings: BindingMap,
     /// What the pipeline must provide.

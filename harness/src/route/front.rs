@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use shaderproof_translator::front::glsl::{self, Failure, Spec};
 use shaderproof_translator::ir::{Module, SpirvVersion};
-use shaderproof_translator::{back, front};
+use shaderproof_translator::{back, front, link};
 
 use super::Trip;
 use super::includes::Includes;
@@ -16,6 +16,20 @@ use crate::script::{ProgramStage, Shader, Source};
 impl Trip<'_> {
     /// The module of `stage`, with its entry point alone.
     pub(super) fn read(&mut self, stage: &ProgramStage) -> Result<Module, Stop> {
+        let mut module = self.read_source(stage)?;
+        if !self.script.options.is_empty() {
+            let options =
+                link::Options::from_flags(self.script.options.iter().map(String::as_str)).map_err(|error| {
+                    let error = error.to_string();
+                    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                    Stop::fail(Step::Parse, format_args!("{}:1: options: {cause}", self.script.path.display()))
+                })?;
+            options.rewrites.apply(&mut module, &mut Default::default()).map_err(|error| self.stop(stage, error))?;
+        }
+        Ok(module)
+    }
+
+    fn read_source(&mut self, stage: &ProgramStage) -> Result<Module, Stop> {
         match &self.script[stage.shader].source {
             Source::Linked => {
                 (self.on_step)(Step::Translate);

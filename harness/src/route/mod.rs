@@ -4,6 +4,7 @@ mod front;
 mod glsl;
 mod includes;
 mod opengl;
+mod passthrough;
 pub mod prefix;
 mod source;
 mod target;
@@ -111,6 +112,9 @@ impl<'a> Trip<'a> {
         match self.route.target {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Spirv => self.stage_by_stage(Self::spirv),
+            Target::SpirvOnWgpu => {
+                self.script.programs.iter().map(|program| self.passthrough(program, Self::spirv_for_wgpu)).collect()
+            }
             Target::VulkanGlsl => self.stage_by_stage(Self::vulkan_glsl),
             Target::Glsl | Target::Essl => {
                 let driver = self.opengl.ok_or_else(|| Stop::fail(Step::Translate, "GLSL needs an OpenGL driver"))?;

@@ -34,6 +34,9 @@ pub enum Target {
     Native,
     /// Our SPIR-V.
     Spirv,
+    /// Our SPIR-V, through wgpu's passthrough. It runs only when it is asked for.
+    #[serde(rename = "spirv+wgpu")]
+    SpirvOnWgpu,
     /// Our Vulkan GLSL, compiled by glslang.
     VulkanGlsl,
     /// Our GLSL, on OpenGL.
@@ -49,14 +52,23 @@ pub enum Target {
 
 impl Target {
     /// Every target, the control first.
-    pub const ALL: &[Self] =
-        &[Self::Native, Self::Spirv, Self::VulkanGlsl, Self::Glsl, Self::Essl, Self::Wgsl, Self::WgslOnGl];
+    pub const ALL: &[Self] = &[
+        Self::Native,
+        Self::Spirv,
+        Self::SpirvOnWgpu,
+        Self::VulkanGlsl,
+        Self::Glsl,
+        Self::Essl,
+        Self::Wgsl,
+        Self::WgslOnGl,
+    ];
 
     /// The spelling in `--target` and in results.
     pub fn name(self) -> &'static str {
         match self {
             Self::Native => "native",
             Self::Spirv => "spirv",
+            Self::SpirvOnWgpu => "spirv+wgpu",
             Self::VulkanGlsl => "vulkan-glsl",
             Self::Glsl => "glsl",
             Self::Essl => "essl",
@@ -69,7 +81,7 @@ impl Target {
     pub fn api(self) -> Option<Api> {
         match self {
             Self::Native => None,
-            Self::Spirv | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
+            Self::Spirv | Self::SpirvOnWgpu | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
             Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
         }
     }

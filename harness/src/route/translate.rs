@@ -55,13 +55,18 @@ impl Trip<'_> {
         module: Vec<u32>,
         entry_point: String,
     ) -> Result<RoutedShader, Stop> {
+        self.validate_spirv(stage, &module)?;
+        Ok(RoutedShader { stage: stage.stage, code: ShaderCode::Spirv(module), entry_point })
+    }
+
+    pub(super) fn validate_spirv(&mut self, stage: &ProgramStage, module: &[u32]) -> Result<(), Stop> {
         if self.validate {
             (self.on_step)(Step::OutsideCompile);
             let validator = self.router.tools.spirv_tools().map_err(Rejection::from);
-            let verdict = validator.and_then(|validator| validator.validate(&module, Rules::Vulkan));
+            let verdict = validator.and_then(|validator| validator.validate(module, Rules::Vulkan));
             verdict.map_err(|rejection| self.refused(stage, "spirv-val", &rejection))?;
         }
-        Ok(RoutedShader { stage: stage.stage, code: ShaderCode::Spirv(module), entry_point })
+        Ok(())
     }
 
     /// The failure when an outside `tool` refuses the shader that was last [kept](Self::keep).

@@ -6,7 +6,7 @@ use wgpu::naga;
 
 use super::Trip;
 use super::tools::Rejection;
-use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgslModule};
+use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgpuCode, WgpuModule};
 use crate::outcome::{Step, Stop};
 use crate::script::{Program, ProgramStage};
 
@@ -15,7 +15,7 @@ impl Trip<'_> {
     pub(super) fn wgsl(&mut self, program: &Program) -> Result<RoutedProgram, Stop> {
         let sources = program.stages.iter().map(|stage| self.read(stage)).collect::<Result<Vec<_>, _>>()?;
         let mut shaders = Vec::new();
-        let mut next: Option<WgslModule> = None;
+        let mut next: Option<WgpuModule> = None;
         for (stage, source) in program.stages.iter().zip(&sources).rev() {
             let mut options = options(stage, next.as_ref());
             let (mut module, mut entry_point) = self.wgsl_stage(stage, source, &options)?;
@@ -23,14 +23,16 @@ impl Trip<'_> {
                 options.taken_bindings = next.bindings.resources.iter().map(|binding| binding.target).collect();
                 (module, entry_point) = self.wgsl_stage(stage, source, &options)?;
             }
-            self.keep(stage, "wgsl", module.code.as_bytes());
-            // wgpu checks every module that it is given, and a script without pipelines gives it none.
-            if self.script.pipelines.is_empty() {
-                (self.on_step)(Step::OutsideCompile);
-                validate(&module.code).map_err(|rejection| self.refused(stage, "naga", &rejection))?;
+            if let WgpuCode::Wgsl(code) = &module.code {
+                self.keep(stage, "wgsl", code.as_bytes());
+                // wgpu checks every module that it is given, and a script without pipelines gives it none.
+                if self.script.pipelines.is_empty() {
+                    (self.on_step)(Step::OutsideCompile);
+                    validate(code).map_err(|rejection| self.refused(stage, "naga", &rejection))?;
+                }
             }
             next = Some(module.clone());
-            shaders.push(RoutedShader { stage: stage.stage, code: ShaderCode::Wgsl(Box::new(module)), entry_point });
+            shaders.push(RoutedShader { stage: stage.stage, code: ShaderCode::Wgpu(Box::new(module)), entry_point });
         }
         shaders.reverse();
         Ok(RoutedProgram { shaders })
@@ -41,9 +43,9 @@ impl Trip<'_> {
         stage: &ProgramStage,
         source: &Module,
         options: &wgsl::Options,
-    ) -> Result<(WgslModule, String), Stop> {
+    ) -> Result<(WgpuModule, String), Stop> {
         let (output, interface) = wgsl::emit(source.clone(), options).map_err(|error| self.stop(stage, error))?;
-        Ok((WgslModule { code: output.code, bindings: output.bindings, interface }, output.entry_point))
+        Ok((WgpuModule { code: WgpuCode::Wgsl(output.code), bindings: output.bindings, interface }, output.entry_point))
     }
 }
 
@@ -55,7 +57,7 @@ fn validate(code: &str) -> Result<(), Rejection> {
 }
 
 /// The engine skips a case for which either assumption made here is wrong.
-fn options(stage: &ProgramStage, next: Option<&WgslModule>) -> wgsl::Options {
+fn options(stage: &ProgramStage, next: Option<&WgpuModule>) -> wgsl::Options {
     wgsl::Options {
         flip_y: true,
         pad_color_outputs: true,
@@ -68,8 +70,8 @@ fn options(stage: &ProgramStage, next: Option<&WgslModule>) -> wgsl::Options {
 }
 
 /// Whether two stages declare different things at one binding.
-fn clash(first: &WgslModule, second: &WgslModule) -> bool {
-    let declared = |module: &WgslModule| -> Vec<_> {
+fn clash(first: &WgpuModule, second: &WgpuModule) -> bool {
+    let declared = |module: &WgpuModule| -> Vec<_> {
         let resources = module.bindings.resources.iter().zip(&module.interface.resources);
         resources
             .map(|(binding, &kind)| (binding.target, (binding.source, binding.element, binding.part, kind)))

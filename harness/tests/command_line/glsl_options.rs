@@ -198,3 +198,69 @@ fn stages_that_are_translated_apart_meet_by_location_unless_told_otherwise() {
     let by_name = Options { matching: Matching::Name, ..version(300) };
     check(by_name, vertex, fragment, "draw rect -1 -1 2 2\nprobe all rgb 0.8 0.2 0");
 }
+
+#[test]
+fn blocks_as_plain_uniforms() {
+    let fragment = "
+        layout(location = 0) out vec4 colour;
+        layout(binding = 0) uniform Table { float unused; vec2 pair; } table;
+        void main() { colour = vec4(table.pair, 0.0, 1.0); }";
+    let commands = format!("uniform vec2 table.pair 0 1\n{GREEN}");
+    check(Options { blocks_as_uniforms: true, ..version(330) }, CORNERS, fragment, &commands);
+}
+
+#[test]
+fn varyings_flattened_or_separable() {
+    let vertex = "
+        layout(location = 0) in vec4 piglit_vertex;
+        layout(location = 0) out Shade { float red, green; } shade;
+        void main() { shade.red = 0.0; shade.green = 1.0; gl_Position = piglit_vertex; }";
+    let fragment = "
+        layout(location = 0) out vec4 colour;
+        layout(location = 0) in Shade { float red, green; } shade;
+        void main() { colour = vec4(shade.red, shade.green, 0.0, 1.0); }";
+    check(Options { flatten_varyings: true, ..version(330) }, vertex, fragment, GREEN);
+    let separable = Options { separate_shader_objects: true, ..version(330) };
+    assert!(translate(Stage::Vertex, vertex, &separable).contains("out gl_PerVertex"));
+    check(separable, vertex, fragment, GREEN);
+}
+
+#[test]
+fn bindings_left_out_or_inherited() {
+    let fragment = "
+        layout(location = 0) out vec4 colour;
+        layout(binding = 2) uniform sampler2D picture;
+        void main() { colour = texture(picture, vec2(0.5)); }";
+    let on_unit = |unit: u32| format!("texture checkerboard {unit} 0 (8, 8) (0, 1, 0, 1) (0, 1, 0, 1)\n{GREEN}");
+    check(Options { avoids_420pack: true, ..version(330) }, CORNERS, fragment, &on_unit(0));
+    let separate = fragment
+        .replace("sampler2D picture;", "texture2D picture; layout(binding = 1) uniform sampler plain;")
+        .replace("(picture,", "(sampler2D(picture, plain),");
+    check(Options { pairs_inherit_bindings: true, ..version(330) }, CORNERS, &separate, &on_unit(2));
+}
+
+#[test]
+fn instances_from_zero() {
+    let vertex = "
+        layout(location = 0) in vec4 piglit_vertex;
+        void main() { gl_Position = piglit_vertex + vec4(gl_InstanceIndex, 0, 0, 0); }";
+    let fragment = "layout(location = 0) out vec4 colour; void main() { colour = vec4(0, 1, 0, 1); }";
+    check(Options { zero_base_instance: true, ..version(330) }, vertex, fragment, GREEN);
+}
+
+#[test]
+fn attachments_fetched_from_the_framebuffer() {
+    let fragment = "
+        layout(location = 0) out vec4 colour;
+        layout(input_attachment_index = 1, binding = 0) uniform subpassInput earlier;
+        void main() { colour = vec4(9.0); colour = subpassLoad(earlier).grba; }";
+    let commands = format!("clear color 1 0 0 1\nclear\n{GREEN}");
+    for number in [100, 300] {
+        let options = Options { fetched_attachments: vec![(1, 0)], ..version(number) };
+        execute(
+            number,
+            [(Stage::Vertex, CORNERS), (Stage::Fragment, fragment)].map(|it| translate(it.0, it.1, &options)),
+            &commands,
+        );
+    }
+}

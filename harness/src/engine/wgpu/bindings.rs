@@ -13,7 +13,7 @@ use super::gpu::Gpu;
 use super::memory::Memory;
 use super::stand_in::StandIn;
 use super::{inexpressible, lacks, sampler};
-use crate::engine::{EngineError, WgslModule};
+use crate::engine::{EngineError, WgpuModule};
 use crate::script::{BufferId, Descriptor, Pipeline, Script};
 
 /// One binding of the translated program, with the descriptors that fill it.
@@ -55,7 +55,7 @@ impl BindGroups {
         script: &Script,
         memory: &Memory<'_>,
         pipeline: &Pipeline,
-        stages: &[(wgpu::ShaderStages, &WgslModule)],
+        stages: &[(wgpu::ShaderStages, &WgpuModule)],
     ) -> Result<Self, EngineError> {
         let wanted = wanted(pipeline, stages)?;
         let is_written = |wanted: &&Wanted| match wanted.resource.kind {
@@ -99,7 +99,7 @@ impl BindGroups {
 
 fn wanted<'a>(
     pipeline: &'a Pipeline,
-    stages: &[(wgpu::ShaderStages, &'a WgslModule)],
+    stages: &[(wgpu::ShaderStages, &'a WgpuModule)],
 ) -> Result<BTreeMap<Slot, Wanted<'a>>, EngineError> {
     let mut wanted = BTreeMap::new();
     for &(stage, module) in stages {

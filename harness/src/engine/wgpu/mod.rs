@@ -1,4 +1,4 @@
-//! The wgpu engine: runs WGSL with the results that the same case has on Vulkan.
+//! The wgpu engine: runs WGSL and finished shaders with the results that the same case has on Vulkan.
 //!
 //! What WebGPU lacks is emulated where the result is exactly the same, and is otherwise a skip that names it.
 
@@ -8,6 +8,8 @@ mod formats;
 mod geometry;
 mod gpu;
 mod memory;
+mod numbering;
+mod passthrough;
 mod pipeline;
 mod requirements;
 mod sampler;
@@ -18,6 +20,7 @@ mod state;
 use shaderproof_translator::back::wgsl::Extensions;
 
 use self::gpu::Gpu;
+pub use self::numbering::{Direct3d, Metal, Numbering, Register, RegisterClass};
 use self::session::WgpuSession;
 use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode, inexpressible, lacks};
 use crate::route::Api;
@@ -52,7 +55,7 @@ impl Engine for WgpuEngine {
             self.gpu = Gpu::open(&self.gpu.adapter.get_info().name, Api::OpenGl, self.validate)?;
         }
         // wgpu leaves OpenGL's blend factors set, and with a second source among them no draw may have two attachments.
-        let blends_two_sources = |shader: &RoutedShader| matches!(&shader.code, ShaderCode::Wgsl(module) if module.interface.extensions.contains(Extensions::DUAL_SOURCE_BLENDING));
+        let blends_two_sources = |shader: &RoutedShader| matches!(&shader.code, ShaderCode::Wgpu(module) if module.interface.extensions.contains(Extensions::DUAL_SOURCE_BLENDING));
         self.is_spent =
             programs.iter().flat_map(|program| &program.shaders).any(blends_two_sources) && self.gpu.is_opengl();
         Ok(Box::new(WgpuSession::new(&self.gpu, script, programs)?))

@@ -8,15 +8,15 @@ use super::bindings::BindGroups;
 use super::geometry::{self, Attribute};
 use super::gpu::Gpu;
 use super::memory::Memory;
-use super::{inexpressible, lacks, requirements, state};
-use crate::engine::{EngineError, RoutedShader, ShaderCode, WgslModule};
+use super::{inexpressible, lacks, passthrough, requirements, state};
+use crate::engine::{EngineError, RoutedShader, ShaderCode, WgpuModule};
 use crate::format::{Format, Numeric};
 use crate::script::{Graphics, Pipeline, PolygonMode, ProgramStage, Script, Stage, Topology};
 
 /// One compiled stage of a program.
 pub struct Shader<'a> {
     stage: wgpu::ShaderStages,
-    source: &'a WgslModule,
+    source: &'a WgpuModule,
     entry_point: &'a str,
     module: wgpu::ShaderModule,
     overrides: Vec<(String, f64)>,
@@ -24,8 +24,8 @@ pub struct Shader<'a> {
 
 impl<'a> Shader<'a> {
     pub fn new(gpu: &Gpu, routed: &'a RoutedShader, attached: &ProgramStage) -> Result<Self, EngineError> {
-        let ShaderCode::Wgsl(source) = &routed.code else {
-            return Err(EngineError::Pipeline("the wgpu engine was given a shader that is not WGSL".to_owned()));
+        let ShaderCode::Wgpu(source) = &routed.code else {
+            return Err(EngineError::Pipeline("the wgpu engine was given a shader that is not for it".to_owned()));
         };
         let stage = match routed.stage {
             Stage::Vertex => wgpu::ShaderStages::VERTEX,
@@ -34,7 +34,7 @@ impl<'a> Shader<'a> {
             other => return Err(inexpressible(format!("the {other:?} stage"))),
         };
         requirements::check_shader(gpu, &source.interface)?;
-        let module = gpu.shader(&source.code);
+        let module = passthrough::load(gpu, source, &routed.entry_point)?;
         gpu.errors(EngineError::Compile)?;
         let value = |&(id, scalar): &(u32, Scalar)| {
             let bits = attached.specialization.iter().find(|given| given.id == id)?.bits;

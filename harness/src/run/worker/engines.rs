@@ -61,7 +61,7 @@ impl Engines {
         match (target, open.api) {
             (Target::Native, Api::OpenGl) => return Ok(()),
             (Target::Glsl | Target::Essl, _) => {}
-            (Target::Wgsl | Target::WgslOnGl, _) => _ = self.wgpu.get_or_insert_with(wgpu),
+            (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu, _) => _ = self.wgpu.get_or_insert_with(wgpu),
             _ => _ = self.vulkan.get_or_insert_with(vulkan),
         }
         self.of(target.into()).map(drop)
@@ -74,7 +74,7 @@ impl Engines {
         }
         Ok(match route.target {
             Target::Native | Target::Spirv | Target::VulkanGlsl => opened(&mut self.vulkan)?,
-            Target::Wgsl | Target::WgslOnGl => opened(&mut self.wgpu)?,
+            Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu => opened(&mut self.wgpu)?,
             Target::Glsl | Target::Essl => self.for_glsl(route)?,
         })
     }

@@ -27,6 +27,8 @@ use super::files::Files;
 use super::tokens::Tokens;
 use super::{ParseError, Parsed, Problem, SamplerId, Script, ShaderId, Stage, require};
 
+/// It starts a line of flags among the comments at the top, where Amber itself passes over it.
+const OPTIONS: &str = "# shaderproof-translate:";
 const ON_OFF: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> {
@@ -41,6 +43,8 @@ pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> 
         pipelines: Names::new("pipeline"),
         virtual_files: Names::new("virtual file"),
     };
+    let options = text.lines().take_while(|line| line.starts_with('#')).filter_map(|line| line.strip_prefix(OPTIONS));
+    parser.builder.script.options = options.flat_map(str::split_whitespace).map(str::to_owned).collect();
     match parser.script() {
         Ok(()) => Ok(parser.builder.finish()),
         Err(problem) => Err(problem.at(files.script, parser.tokens.line())),

@@ -28,6 +28,8 @@ pub struct Script {
     pub path: PathBuf,
     /// What the device must have.
     pub requirements: Requirements,
+    /// Flags of `shaderproof-translate`'s passes, for each shader that is translated.
+    pub options: Vec<String>,
     /// Shader sources.
     pub shaders: Vec<Shader>,
     /// The sets of shaders that run together.

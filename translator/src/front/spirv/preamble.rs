@@ -57,6 +57,9 @@ impl Preamble {
                 (Some(Core::Decorate), &[id, decoration]) if decoration == Decoration::BufferBlock as u32 => {
                     this.buffer_blocks.push(id);
                 }
+                (Some(Core::GroupDecorate), [group, ids @ ..]) if this.buffer_blocks.contains(group) => {
+                    this.buffer_blocks.extend(ids);
+                }
                 _ => {}
             }
             rest = next;

@@ -20,14 +20,28 @@ pub const WARM: &[Contest<Shader>] =
 
 pub const COLD: &[Contest<Shader>] = &[Contest {
     name: "cold/glslang",
-    ours: |shader| process("shaderproof-translate", &["--spec", "vulkan", "--to", "spirv"], shader),
+    ours: |shader| process("shaderproof-translate", &["--spec", "vulkan", "--to", "spirv"], &shader.path),
     peer: |shader| {
-        process("glslangValidator", &["--amb", "-V", "--target-env", "vulkan1.1", "-o", "/dev/stdout"], shader)
+        process("glslangValidator", &["--amb", "-V", "--target-env", "vulkan1.1", "-o", "/dev/stdout"], &shader.path)
     },
 }];
 
-fn process(program: &str, options: &[&str], shader: &Shader) -> Option<()> {
-    let output = Command::new(program).args(options).arg(&shader.path).stdin(Stdio::null()).output().ok()?;
+/// Not a compiler's work, but timed in the same way: a whole process for one small module.
+pub const COLD_MODULES: &[Contest<Path>] = &[
+    Contest {
+        name: "cold/spirv-cross",
+        ours: |path| process("shaderproof-translate", &["-V", "--version", "450"], path),
+        peer: |path| process("spirv-cross", &["-V", "--version", "450"], path),
+    },
+    Contest {
+        name: "cold-reflect/spirv-cross",
+        ours: |path| process("shaderproof-translate", &["--reflect", "json"], path),
+        peer: |path| process("spirv-cross", &["--reflect", "json"], path),
+    },
+];
+
+fn process(program: &str, options: &[&str], input: &Path) -> Option<()> {
+    let output = Command::new(program).args(options).arg(input).stdin(Stdio::null()).output().ok()?;
     output.status.success().then_some(())
 }
 

@@ -15,6 +15,11 @@ pub struct Shader {
     pub text: String,
 }
 
+/// The paths of the modules in a folder that are at most 4 KiB long.
+pub fn small_modules(folder: &Path) -> io::Result<Vec<Input<PathBuf>>> {
+    read_all(folder, |path, bytes| (bytes.len() <= 4096).then(|| path.to_owned()))
+}
+
 /// What `read` makes of each file under a folder, in the order of their names.
 fn read_all<T>(folder: &Path, read: impl Fn(&Path, Vec<u8>) -> Option<T>) -> io::Result<Vec<Input<T>>> {
     let mut inputs = Vec::new();

@@ -44,11 +44,13 @@ fn main() -> io::Result<()> {
     // A process of glslang's takes a tenth of a second, so these are an even sample.
     let few: Vec<_> =
         inputs::shaders(&arguments.glsl)?.into_iter().step_by(shaders.len().div_ceil(24).max(1)).collect();
+    let small: Vec<_> = inputs::small_modules(&arguments.folders[0])?.into_iter().step_by(4).collect();
     compilers::load_glslang().map_err(io::Error::other)?;
     // A panic counts as a refusal.
     panic::set_hook(Box::new(|_| {}));
     let count = run_all(translators::CONTESTS, &modules, &arguments)
         + run_all(compilers::WARM, &shaders, &arguments)
-        + run_all(compilers::COLD, &few, &arguments);
+        + run_all(compilers::COLD, &few, &arguments)
+        + run_all(compilers::COLD_MODULES, &small, &arguments);
     if count == 0 { Err(io::Error::other("--only matches no contest")) } else { Ok(()) }
 }
