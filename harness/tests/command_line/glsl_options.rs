@@ -219,7 +219,10 @@ fn varyings_flattened_or_separable() {
         layout(location = 0) out vec4 colour;
         layout(location = 0) in Shade { float red, green; } shade;
         void main() { colour = vec4(shade.red, shade.green, 0.0, 1.0); }";
-    check(Options { flatten_varyings: true, ..version(330) }, vertex, fragment, GREEN);
+    let flattened = Options { flatten_varyings: true, ..version(450) };
+    let shaders = [translate(Stage::Vertex, vertex, &flattened), translate(Stage::Fragment, fragment, &flattened)];
+    assert!(shaders[0].contains("out float Shade_green;"), "{}", shaders[0]);
+    execute(450, shaders, GREEN);
     let separable = Options { separate_shader_objects: true, ..version(330) };
     assert!(translate(Stage::Vertex, vertex, &separable).contains("out gl_PerVertex"));
     check(separable, vertex, fragment, GREEN);
