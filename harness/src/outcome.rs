@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::cpu::UndefinedBehaviour;
+
 /// The step of a case that ended it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -66,6 +68,12 @@ pub enum Cause {
     /// The device is gone, and its worker must be replaced.
     #[error("device lost: {0}")]
     DeviceLost(String),
+    /// A shader's results are not defined, so that no target need agree with any other.
+    #[error("{0}")]
+    Undefined(Box<UndefinedBehaviour>),
+    /// The interpreter gave up on a shader that ran too long.
+    #[error("{0}")]
+    StepLimit(String),
 }
 
 /// Where and why a case stopped.

@@ -81,7 +81,11 @@ fn name(job: &Job<'_>) -> String {
 }
 
 fn driver(api: Api) -> String {
-    let (variable, default) = [("SHADERPROOF_DRIVER", "lavapipe"), ("SHADERPROOF_GL_DRIVER", "llvmpipe")][api as usize];
+    let (variable, default) = match api {
+        Api::Vulkan => ("SHADERPROOF_DRIVER", "lavapipe"),
+        Api::OpenGl => ("SHADERPROOF_GL_DRIVER", "llvmpipe"),
+        Api::Cpu => return "cpu".into(),
+    };
     env::var(variable).unwrap_or_else(|_| default.into())
 }
 

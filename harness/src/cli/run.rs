@@ -9,7 +9,7 @@ use clap::Args;
 use super::CaseOptions;
 use crate::error::Error;
 use crate::report::terminal::Progress;
-use crate::route::{Route, Target, Via};
+use crate::route::{Api, Route, Target, Via};
 use crate::run::{Baseline, Driver, Host, Job, Pool, Purpose, Record, Results, Verdict};
 
 pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
@@ -17,7 +17,7 @@ pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// The targets: native, spirv, vulkan-glsl, glsl, essl, wgsl; or with a version, as glsl+330 [default: all that this machine can run]
+    /// The targets: native, spirv, vulkan-glsl, glsl, essl, wgsl, reference; or with a version, as glsl+330 [default: all that this machine can run]
     #[arg(long, value_name = "T[,T...]", value_delimiter = ',')]
     target: Vec<Route>,
     #[command(flatten)]
@@ -65,7 +65,7 @@ pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
     let mut jobs = Vec::new();
     for (driver, found) in pool.drivers().iter().enumerate() {
         let routes = routes(options, found);
-        let has_other_api = pool.drivers().iter().any(|other| other.api() != found.api());
+        let has_other_api = pool.drivers().iter().any(|other| ![found.api(), Api::Cpu].contains(&other.api()));
         for case in &cases {
             // The control runs a case only on the API that it was written for, unless the run has no such driver.
             let routes = routes

@@ -94,6 +94,22 @@ pub enum EngineError {
     /// The device is gone, and the engine must not be used again.
     #[error("device lost: {0}")]
     DeviceLost(String),
+    /// The interpreter found that a shader's results are not defined.
+    #[error("{0}")]
+    Undefined(Box<cpu::UndefinedBehaviour>),
+    /// The interpreter gave up on a shader that ran too long.
+    #[error("{0}")]
+    StepLimit(String),
+}
+
+impl EngineError {
+    /// Says which pipeline was refused.
+    fn in_pipeline(self, script: &Script, name: &str) -> Self {
+        match self {
+            Self::Pipeline(message) => Self::Pipeline(format!("{}: pipeline {name}: {message}", script.path.display())),
+            other => other,
+        }
+    }
 }
 
 /// The skip for something that no device of an engine's API can do.
@@ -115,6 +131,8 @@ impl From<EngineError> for Stop {
             EngineError::Execute(message) => (Step::Execute, Cause::Fail(message)),
             EngineError::Validation(message) => (Step::Execute, Cause::Validation(message)),
             EngineError::DeviceLost(message) => (Step::Execute, Cause::DeviceLost(message)),
+            EngineError::Undefined(behaviour) => (Step::Execute, Cause::Undefined(behaviour)),
+            EngineError::StepLimit(message) => (Step::Execute, Cause::StepLimit(message)),
         };
         Self { step, cause }
     }

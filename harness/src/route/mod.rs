@@ -6,6 +6,7 @@ mod includes;
 mod opengl;
 mod passthrough;
 pub mod prefix;
+mod reference;
 mod source;
 mod target;
 mod tools;
@@ -111,6 +112,7 @@ impl<'a> Trip<'a> {
     fn programs(&mut self) -> Result<Vec<RoutedProgram>, Stop> {
         match self.route.target {
             Target::Native => self.stage_by_stage(Self::native),
+            Target::Reference => self.stage_by_stage(Self::reference),
             Target::Spirv => self.stage_by_stage(Self::spirv),
             Target::SpirvOnWgpu => {
                 self.script.programs.iter().map(|program| self.passthrough(program, Self::spirv_for_wgpu)).collect()

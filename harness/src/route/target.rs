@@ -10,11 +10,13 @@ pub enum Api {
     Vulkan,
     /// OpenGL and OpenGL ES, through EGL.
     OpenGl,
+    /// None: Shaderproof's own CPU engine.
+    Cpu,
 }
 
 impl Api {
-    /// Both.
-    pub const ALL: [Self; 2] = [Self::Vulkan, Self::OpenGl];
+    /// All of them.
+    pub const ALL: [Self; 3] = [Self::Vulkan, Self::OpenGl, Self::Cpu];
 }
 
 impl fmt::Display for Api {
@@ -22,6 +24,7 @@ impl fmt::Display for Api {
         f.write_str(match self {
             Self::Vulkan => "Vulkan",
             Self::OpenGl => "OpenGL",
+            Self::Cpu => "the CPU engine",
         })
     }
 }
@@ -48,6 +51,8 @@ pub enum Target {
     /// Our WGSL, on wgpu's OpenGL backend.
     #[serde(rename = "wgsl+gl")]
     WgslOnGl,
+    /// The IR, interpreted on the CPU engine.
+    Reference,
 }
 
 impl Target {
@@ -61,6 +66,7 @@ impl Target {
         Self::Essl,
         Self::Wgsl,
         Self::WgslOnGl,
+        Self::Reference,
     ];
 
     /// The spelling in `--target` and in results.
@@ -74,6 +80,7 @@ impl Target {
             Self::Essl => "essl",
             Self::Wgsl => "wgsl",
             Self::WgslOnGl => "wgsl+gl",
+            Self::Reference => "reference",
         }
     }
 
@@ -83,6 +90,7 @@ impl Target {
             Self::Native => None,
             Self::Spirv | Self::SpirvOnWgpu | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
             Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
+            Self::Reference => Some(Api::Cpu),
         }
     }
 
@@ -90,6 +98,7 @@ impl Target {
     pub fn on(self, api: Api) -> Option<Self> {
         match (self, api) {
             (Self::Wgsl, Api::OpenGl) => Some(Self::WgslOnGl),
+            (Self::Native, Api::Cpu) => None,
             _ => self.api().is_none_or(|own| own == api).then_some(self),
         }
     }

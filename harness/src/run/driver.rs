@@ -9,7 +9,7 @@ use std::{env, fmt, fs};
 use serde::{Deserialize, Serialize};
 
 use super::device::Selector;
-use super::worker::describe::{SOFTWARE_RENDERERS, is_vulkan_name};
+use super::worker::describe::{CPU, SOFTWARE_RENDERERS, is_vulkan_name};
 use crate::error::{AtPath, Error};
 use crate::route::Api;
 use crate::suite::{Case, DriverEntry, Suite};
@@ -24,6 +24,7 @@ fn manifest_variables(api: Api) -> &'static [&'static str] {
     match api {
         Api::Vulkan => &["VK_ICD_FILENAMES", "VK_DRIVER_FILES"],
         Api::OpenGl => &["__EGL_VENDOR_LIBRARY_FILENAMES"],
+        Api::Cpu => &[],
     }
 }
 
@@ -154,6 +155,11 @@ impl DriverChoice {
         manifest(file).map(|(file, api)| Self { file: Some(file), api: Some(api), ..self })
     }
 
+    /// The CPU engine, which a target that runs there gets without being asked for.
+    pub(super) fn cpu() -> Self {
+        Self { api: Some(Api::Cpu), ..Self::default() }
+    }
+
     /// The API of its driver, once that is decided.
     pub fn api(&self) -> Api {
         self.api.unwrap_or(Api::Vulkan)
@@ -163,18 +169,22 @@ impl DriverChoice {
     /// that API is `needed`, as `llvmpipe` does lavapipe's.
     pub(super) fn for_each_api(&self, wanted: &[Api], needed: &[Api]) -> Vec<Self> {
         let named = match &self.selector {
+            Selector::Named(name) if name.eq_ignore_ascii_case(CPU) => Some(Api::Cpu),
             Selector::Named(name) if is_vulkan_name(name) => Some(Api::Vulkan),
             Selector::Named(name) if SOFTWARE_RENDERERS.contains(&name.to_lowercase().as_str()) => Some(Api::OpenGl),
             _ => None,
         };
-        let apis = match (self.api, named) {
-            (Some(api), _) | (None, Some(api @ Api::Vulkan)) => vec![api],
+        let mut apis = match (self.api, named) {
+            (Some(api), _) | (None, Some(api @ (Api::Vulkan | Api::Cpu))) => vec![api],
             (None, Some(own)) if needed.contains(&Api::Vulkan) => {
                 wanted.iter().copied().filter(|api| *api == own || needed.contains(api)).collect()
             }
             (None, Some(own)) => vec![own],
             (None, None) => wanted.to_vec(),
         };
+        if self.argument.is_some() && apis.len() > 1 {
+            apis.retain(|&api| api != Api::Cpu);
+        }
         apis.into_iter().map(|api| Self { api: Some(api), ..self.clone() }).collect()
     }
 

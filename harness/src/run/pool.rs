@@ -119,6 +119,10 @@ impl Pool {
             choices.push(DriverChoice::default());
         }
         let (wanted, needed) = launcher.settings.apis();
+        let mut meanings = choices.iter().flat_map(|choice| choice.for_each_api(&wanted, &needed));
+        if needed.contains(&Api::Cpu) && meanings.all(|choice| choice.api() != Api::Cpu) {
+            choices.push(DriverChoice::cpu());
+        }
         let mut started = Vec::new();
         for asked in choices {
             let mut meanings = Vec::new();

@@ -108,7 +108,8 @@ fn finished(Findings { stop, checks, outputs, shaders }: Findings) -> Outcome {
     let reason = stop.cause.to_string();
     let (verdict, skip) = match stop.cause {
         Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
-        Cause::Fail(_) | Cause::Validation(_) => (Verdict::Fail, None),
+        Cause::Fail(_) | Cause::Validation(_) | Cause::Undefined(_) => (Verdict::Fail, None),
+        Cause::StepLimit(_) => (Verdict::Timeout, None),
         Cause::DeviceLost(_) => (Verdict::Crash, None),
     };
     Outcome { verdict, step: Some(stop.step), reason, skip, ..passed }

@@ -72,8 +72,7 @@ impl Survey {
     /// Adds the device that `choice` selects, and returns all that its worker sees.
     fn open(&mut self, choice: DriverChoice) -> Result<Vec<Device>, Error> {
         let api = choice.api();
-        let targets: Vec<_> =
-            Target::ALL.iter().copied().filter(|target| target.api().is_none_or(|own| own == api)).collect();
+        let targets: Vec<_> = Target::ALL.iter().copied().filter(|target| target.on(api) == Some(*target)).collect();
         let open = Open { api, selector: choice.selector.clone(), targets: targets.clone(), validate: false };
         let place = choice.argument.as_ref().map_or_else(String::new, |argument| format!("{argument}: "));
         let (worker, opened) = match Starting::new(choice.environment(), open)?.wait(OPEN_LIMIT) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Interface;
+use super::undefined::Origin;
 
 /// The most invocations in a batch.
 pub const LANES: usize = Mask::BITS as usize;
@@ -27,12 +28,20 @@ pub(super) fn mask_of(lanes: Range<usize>) -> Mask {
     below(lanes.end) & !below(lanes.start)
 }
 
+/// From the first lane of a set to its last.
+#[inline]
+pub(super) fn span(mask: Mask) -> Range<usize> {
+    mask.trailing_zeros() as usize..LANES - mask.leading_zeros() as usize
+}
+
 /// One scalar for each lane.
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Row {
     /// Whether the first of `bits` stands for every lane. Then all lanes are undefined, or none.
     pub(super) is_uniform: bool,
+    /// Whether a uniform row has its bits in every lane too.
+    is_broadcast: bool,
     /// The lanes whose value is undefined. Their bits say why.
     pub(super) undefined: Mask,
     pub(super) bits: [u64; LANES],
@@ -40,7 +49,7 @@ pub struct Row {
 
 impl Row {
     /// Zero in every lane.
-    pub const ZERO: Self = Self { is_uniform: true, undefined: 0, bits: [0; LANES] };
+    pub const ZERO: Self = Self { is_uniform: true, is_broadcast: true, undefined: 0, bits: [0; LANES] };
 
     /// The bits in one lane.
     #[inline]
@@ -51,22 +60,74 @@ impl Row {
     /// Gives every lane the same bits.
     #[inline]
     pub fn fill(&mut self, bits: u64) {
-        (self.is_uniform, self.undefined, self.bits[0]) = (true, 0, bits);
+        (self.is_uniform, self.is_broadcast, self.undefined, self.bits[0]) = (true, false, 0, bits);
     }
 
     /// Sets one lane, and leaves the others.
     #[inline]
     pub fn set(&mut self, lane: usize, bits: u64) {
+        self.put(lane, Ok(bits));
+    }
+
+    /// Like [`Self::set`], for a value that may be undefined.
+    #[inline]
+    pub(super) fn put(&mut self, lane: usize, value: Result<u64, Origin>) {
         self.spread();
-        self.bits[lane] = bits;
-        self.undefined &= !(1 << lane);
+        self.overwrite(lane, value);
+    }
+
+    /// Sets one lane of a row whose other lanes are set in the same way, or are of no use.
+    #[inline]
+    pub(super) fn overwrite(&mut self, lane: usize, value: Result<u64, Origin>) {
+        (self.is_uniform, self.bits[lane]) = (false, value.unwrap_or_else(|origin| origin.0));
+        self.undefined = self.undefined & !(1 << lane) | u64::from(value.is_err()) << lane;
+    }
+
+    #[inline]
+    pub(super) fn copy(&mut self, other: &Self) {
+        (self.is_uniform, self.is_broadcast, self.undefined) = (other.is_uniform, false, other.undefined);
+        if other.is_uniform { self.bits[0] = other.bits[0] } else { self.bits = other.bits }
+    }
+
+    /// The bits in one lane, or why they are undefined.
+    #[inline]
+    pub(super) fn value(&self, lane: usize) -> Result<u64, Origin> {
+        if self.undefined >> lane & 1 == 0 { Ok(self.get(lane)) } else { Err(Origin(self.get(lane))) }
+    }
+
+    /// Fails if any of `lanes` is undefined.
+    #[inline]
+    pub(super) fn check(&self, lanes: Mask) -> Result<(), Origin> {
+        each(self.undefined & lanes).next().map_or(Ok(()), |lane| Err(Origin(self.get(lane))))
+    }
+
+    /// Gives every lane the same value.
+    #[inline]
+    pub(super) fn fill_value(&mut self, value: Result<u64, Origin>) {
+        self.fill(value.unwrap_or_else(|origin| origin.0));
+        self.undefined = if value.is_ok() { 0 } else { Mask::MAX };
+    }
+
+    /// Sets the first `count` lanes. The others may then hold anything.
+    #[inline]
+    pub(super) fn fill_with(&mut self, count: usize, mut bits: impl FnMut(usize) -> u64) {
+        self.bits[..count].iter_mut().enumerate().for_each(|(lane, own)| *own = bits(lane));
+        self.is_uniform = self.bits[..count].iter().all(|&own| own == self.bits[0]);
+        (self.is_broadcast, self.undefined) = (false, 0);
     }
 
     /// Gives each lane bits of its own.
     #[inline]
     pub(super) fn spread(&mut self) {
-        if std::mem::take(&mut self.is_uniform) {
-            self.bits = [self.bits[0]; LANES];
+        self.broadcast();
+        self.is_uniform = false;
+    }
+
+    /// Makes `bits` right in every lane.
+    #[inline]
+    pub(super) fn broadcast(&mut self) {
+        if self.is_uniform && !self.is_broadcast {
+            (self.bits, self.is_broadcast) = ([self.bits[0]; LANES], true);
         }
     }
 }

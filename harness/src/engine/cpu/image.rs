@@ -14,13 +14,21 @@ pub struct ImageView<'a> {
     /// The size from the view's first level on.
     pub(super) shape: ImageShape,
     pub(super) codec: Codec,
+    pub(super) is_texel_buffer: bool,
     levels: Vec<Bytes<'a>>,
 }
 
 impl<'a> ImageView<'a> {
     /// A view of `levels`, each tightly packed with the samples of a texel side by side.
     pub fn new(shape: ImageShape, format: Format, levels: Vec<Bytes<'a>>) -> Self {
-        Self { shape, codec: Codec::new(format), levels }
+        Self { shape, codec: Codec::new(format), is_texel_buffer: false, levels }
+    }
+
+    /// A view of a texel buffer.
+    pub fn of_buffer(format: Format, bytes: Bytes<'a>) -> Self {
+        let shape =
+            ImageShape { dimension: Dimension::One, ..ImageShape::flat((bytes.len() / format.size()) as u32, 1) };
+        Self { is_texel_buffer: true, ..Self::new(shape, format, vec![bytes]) }
     }
 
     /// How its texels are addressed.
@@ -75,11 +83,7 @@ impl<'a> ImageView<'a> {
     /// Writes a texel of the first level, and tells whether it is inside the image.
     pub fn write(&self, address: [i32; 3], sample: i32, value: Vector) -> bool {
         let Some(bytes) = self.texel(address, 0, sample) else { return false };
-        let mut stored = texel::Stored::default();
-        for (field, component) in self.codec.fields() {
-            field.store(&mut stored, self.codec.encode(field, value[component]));
-        }
-        texel::store(bytes, &stored);
+        texel::store(bytes, &self.codec.pack(value));
         true
     }
 }

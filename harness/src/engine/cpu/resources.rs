@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::ImageView;
+use crate::engine::RoutedShader;
 use crate::script::Sampler;
 
 /// Memory that descriptors may share. The engine has one thread, so an atomic operation is a plain read and write.
@@ -30,6 +31,8 @@ pub struct Resources<'a> {
     pub push_constants: Bytes<'a>,
     /// Whether the case asks for `robustBufferAccess`, so that a shader may reach past the end of a buffer.
     pub is_robust: bool,
+    /// Every stage of the pipeline, since an undefined value may come from an earlier one.
+    pub(super) program: &'a [RoutedShader],
 }
 
 impl<'a> Resources<'a> {
@@ -37,4 +40,19 @@ impl<'a> Resources<'a> {
     pub fn get(&self, set: u32, binding: u32) -> &[Resource<'a>] {
         self.bindings.iter().find(|entry| entry.0 == (set, binding)).map_or(&[], |entry| &entry.1)
     }
+}
+
+/// The little-endian number in at most 8 bytes.
+#[inline]
+pub(super) fn read_bits(bytes: Bytes<'_>) -> u64 {
+    match bytes {
+        [a, b, c, d] => u32::from_le_bytes([a.get(), b.get(), c.get(), d.get()]).into(),
+        _ => bytes.iter().rfold(0, |bits, byte| bits << 8 | u64::from(byte.get())),
+    }
+}
+
+/// The inverse of [`read_bits`].
+#[inline]
+pub(super) fn write_bits(bytes: Bytes<'_>, bits: u64) {
+    bytes.iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
 }

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use shaderproof_translator::ir::{BuiltIn, Mode, Qualifiers, Scalar};
 
-use super::{Batch, Resources};
+use super::{Batch, Resources, SourcePlace};
 use crate::engine::EngineError;
 
 /// A vertex, fragment or compute shader that is ready to run, with its specialization constants set.
@@ -14,6 +14,11 @@ pub trait Shader: Debug {
 
     /// Prepares it for one draw or dispatch.
     fn bind<'a>(&'a self, resources: &'a Resources<'a>) -> Result<Box<dyn Executor + 'a>, EngineError>;
+
+    /// Where an instruction is in the source. Only a shader that reports undefined behaviour is asked.
+    fn locate(&self, _instruction: u32) -> SourcePlace {
+        SourcePlace::default()
+    }
 }
 
 /// Runs a shader's invocations, a batch at a time. [`Lockstep`](super::Lockstep) makes one of a shader that runs one

@@ -1,10 +1,15 @@
 //! Between stored texels and the values that shaders see.
 
+use shaderproof_translator::ir::Scalar;
+
 use super::{Bytes, Vector};
 use crate::format::{Field, Format, Layout, Number, Numeric};
 
 /// The bytes of the largest texel.
 const LARGEST: usize = 32;
+
+/// The least `f32` that has no fraction.
+const WHOLE: f32 = 8_388_608.0;
 
 /// A stored texel, apart from its image.
 pub(super) type Stored = [u8; LARGEST];
@@ -48,14 +53,14 @@ impl Codec {
         color
     }
 
-    /// A texel as a shader sees it: the bits of `f32`s, or integers that are extended to 64 bits.
+    /// A texel as a shader sees it: the bits of `f32`s, of `f64`s if it holds those, or integers that are extended to 64 bits.
     #[inline]
     pub fn decode(self, texel: &Stored) -> Vector {
         let mut components = if self.is_integer { [0, 0, 0, 1] } else { self.color(texel).map(float_bits) };
         for (field, component) in self.fields() {
             match field.scalar.decode(field.load(texel)) {
                 Number::Integer(number) if self.is_integer => components[component] = number as u64,
-                Number::Float(_) if field.scalar.bits == 32 => components[component] = field.load(texel),
+                Number::Float(_) if field.scalar.bits >= 32 => components[component] = field.load(texel),
                 _ => {}
             }
         }
@@ -64,12 +69,44 @@ impl Codec {
 
     /// What `field` stores for one component of what [`Self::decode`] gives.
     #[inline]
-    pub fn encode(self, field: &Field, bits: u64) -> u64 {
-        if self.is_integer || field.scalar.is_float() && field.scalar.bits == 32 {
-            bits
-        } else {
-            field.scalar.nearest(float(bits).into())
+    pub fn encode(field: &Field, bits: u64) -> u64 {
+        let (scalar, most) = (field.scalar, field.scalar.mask());
+        match scalar.numeric {
+            Numeric::Uint | Numeric::Sint | Numeric::Sfloat if scalar.bits == 32 => bits,
+            Numeric::Uint | Numeric::Sint if scalar.bits == 64 => bits,
+            // Vulkan leaves an integer that does not fit undefined. Drivers saturate it, and cases rely on that.
+            Numeric::Uint => u64::from(bits as u32).min(most),
+            Numeric::Sint => i64::from(bits as i32).clamp(!(most >> 1) as i64, (most >> 1) as i64) as u64,
+            // Devices scale in single precision, which makes 0.9 of 255 a tie. The sum rounds it to an even number.
+            Numeric::Unorm if scalar.bits <= 16 => {
+                ((float(bits).clamp(0.0, 1.0) * most as f32 + WHOLE) - WHOLE) as u16 as u64
+            }
+            _ => scalar.nearest(float(bits).into()),
         }
+    }
+
+    /// The inverse of [`Self::decode`].
+    #[inline]
+    pub fn pack(self, value: Vector) -> Stored {
+        let mut stored = Stored::default();
+        self.fields().for_each(|(field, component)| field.store(&mut stored, Self::encode(field, value[component])));
+        stored
+    }
+}
+
+/// A component of a texel as a value of type `scalar`.
+#[inline]
+pub(super) fn narrow(bits: u64, scalar: Scalar) -> u64 {
+    if scalar == Scalar::F16 { scalar.encode(float(bits).into()) } else { bits & scalar.mask() }
+}
+
+/// The inverse of [`narrow`].
+#[inline]
+pub(super) fn widen(bits: u64, scalar: Scalar) -> u64 {
+    match scalar {
+        Scalar::F16 => float_bits(scalar.decode(bits)),
+        _ if scalar.is_signed() => scalar.sign_extend(bits) as u64,
+        _ => bits,
     }
 }
 

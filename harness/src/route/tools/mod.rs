@@ -16,7 +16,7 @@ pub(super) use spirv_tools::{Rules, SpirvTools};
 pub struct ToolStatus {
     /// The tool's name.
     pub name: &'static str,
-    /// Whether no target runs without it. The others serve only some cases.
+    /// Whether no target runs on a driver without it. The others serve only some cases.
     pub required: bool,
     /// Its version, or what to install.
     pub version: Result<String, String>,

@@ -50,6 +50,20 @@ pub(super) fn vulkan(info: &vulkan::DeviceInfo) -> Device {
     }
 }
 
+/// The short name of the CPU engine, and its family.
+pub(in crate::run) const CPU: &str = "cpu";
+
+pub(super) fn cpu() -> Device {
+    Device {
+        name: "Shaderproof's CPU engine".into(),
+        kind: DeviceKind::Software,
+        driver: CPU.into(),
+        driver_version: format!("Shaderproof {}", env!("CARGO_PKG_VERSION")),
+        family: CPU.into(),
+        api: "Vulkan's rules".into(),
+    }
+}
+
 /// Whether only a Vulkan driver has this short name.
 pub(in crate::run) fn is_vulkan_name(name: &str) -> bool {
     DRIVERS.iter().any(|&(_, short, family)| short.eq_ignore_ascii_case(name) && !["nvidia", "amd"].contains(&family))

@@ -1,6 +1,7 @@
 //! The engines of a worker, all on one device.
 
 use super::describe;
+use crate::engine::cpu::CpuEngine;
 use crate::engine::vulkan::{self, Vulkan};
 use crate::engine::wgpu::WgpuEngine;
 use crate::engine::{Engine, EngineError, gl};
@@ -19,6 +20,7 @@ pub(super) struct Engines {
     vulkan: Option<Result<Vulkan, EngineError>>,
     wgpu: Option<Result<WgpuEngine, EngineError>>,
     opengl: Option<gl::Device>,
+    cpu: CpuEngine,
 }
 
 impl Engines {
@@ -29,6 +31,7 @@ impl Engines {
             Api::Vulkan => vulkan::devices()
                 .map(|found| found.iter().map(describe::vulkan).collect())
                 .map_err(|error| error.to_string()),
+            Api::Cpu => Ok(vec![describe::cpu()]),
             Api::OpenGl => gl::devices().map(|found| {
                 let descriptions: Vec<_>;
                 (opengl_devices, descriptions) = found.into_iter().unzip();
@@ -59,7 +62,7 @@ impl Engines {
             WgpuEngine::open(&device.name, open.api, open.validate)
         };
         match (target, open.api) {
-            (Target::Native, Api::OpenGl) => return Ok(()),
+            (Target::Native, Api::OpenGl) | (_, Api::Cpu) => return Ok(()),
             (Target::Glsl | Target::Essl, _) => {}
             (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu, _) => _ = self.wgpu.get_or_insert_with(wgpu),
             _ => _ = self.vulkan.get_or_insert_with(vulkan),
@@ -76,6 +79,7 @@ impl Engines {
             Target::Native | Target::Spirv | Target::VulkanGlsl => opened(&mut self.vulkan)?,
             Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu => opened(&mut self.wgpu)?,
             Target::Glsl | Target::Essl => self.for_glsl(route)?,
+            Target::Reference => &mut self.cpu,
         })
     }
 

@@ -14,7 +14,7 @@ use self::engines::Engines;
 use self::link::Link;
 use super::protocol::{Open, Opened, Reply, Request};
 use super::results::Tool;
-use crate::route::Router;
+use crate::route::{Api, Router};
 
 pub(super) fn serve() -> ExitCode {
     let (link, requests) = match Link::open() {
@@ -39,7 +39,7 @@ pub(super) fn serve() -> ExitCode {
 fn load(open: &Open, router: &Router) -> (Engines, Opened) {
     let (engines, mut opened) = Engines::open(open);
     for tool in router.tools() {
-        if let (true, Err(advice)) = (tool.required, &tool.version) {
+        if let (true, Err(advice)) = (tool.required && open.api != Api::Cpu, &tool.version) {
             opened.missing_targets = open.targets.iter().map(|&target| (target, advice.clone())).collect();
         }
         opened.tools.push(Tool { name: tool.name.into(), version: tool.version });

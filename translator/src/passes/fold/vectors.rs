@@ -24,6 +24,7 @@ pub(super) fn evaluate(op: Op, ty: Type, operands: &[Numbers], immediate: Immedi
         (Op::Shuffle, Immediate::Swizzle(swizzle), _) => {
             swizzle.components().iter().map(|&index| all().nth(index.into())).collect::<Option<_>>()?
         }
+        (Op::IntegerDot, ..) => smallvec![integer_dot(operands, to)],
         (Op::Any, ..) => smallvec![all().any(|bits| bits != 0).into()],
         (Op::All, ..) => smallvec![all().all(|bits| bits != 0).into()],
         (Op::Bitcast | Op::PackDouble2x32 | Op::UnpackDouble2x32, ..) => regroup(all(), first.scalar, to),
@@ -50,6 +51,20 @@ fn regroup(components: impl Iterator<Item = u64>, from: Scalar, to: Scalar) -> B
         .chunks(to.bytes() as usize)
         .map(|bytes| bytes.iter().rfold(0, |sum, &byte| sum << 8 | u64::from(byte)))
         .collect()
+}
+
+fn integer_dot(operands: &[Numbers], to: Scalar) -> u64 {
+    let number =
+        |scalar: Scalar, bits| if scalar.is_signed() { scalar.sign_extend(bits).into() } else { i128::from(bits) };
+    let factors = |Numbers { ty, scalar, bits }: &Numbers| -> SmallVec<[i128; 4]> {
+        let own = Scalar::integer(8, scalar.is_signed()).filter(|_| ty.is_scalar()).unwrap_or(*scalar);
+        regroup(bits.iter().copied(), *scalar, own).iter().map(|&bits| number(own, bits)).collect()
+    };
+    let products = factors(&operands[0]).into_iter().zip(factors(&operands[1])).map(|(x, y)| x.wrapping_mul(y));
+    let sum = products.fold(0, i128::wrapping_add);
+    let Some(accumulator) = operands.get(2) else { return sum as u64 };
+    let most = i128::from(to.mask() >> u32::from(to.is_signed()));
+    sum.saturating_add(number(to, accumulator.at(0))).clamp(if to.is_signed() { !most } else { 0 }, most) as u64
 }
 
 fn dot(x: &[f64], y: &[f64]) -> f64 {

@@ -33,19 +33,9 @@ pub(super) fn script(adapter: &Adapter, script: &Script) -> Verdict {
         let graphics = pipeline.graphics.as_ref();
         (bindings::pipeline(adapter, script, pipeline))
             .and_then(|()| graphics.map_or(Ok(()), |graphics| state::graphics(adapter, script, pipeline, graphics)))
-            .map_err(|error| in_pipeline(script, &pipeline.name, error))?;
+            .map_err(|error| error.in_pipeline(script, &pipeline.name))?;
     }
     commands::all(adapter, script, &script.commands)
-}
-
-/// Says where a failure is.
-fn in_pipeline(script: &Script, name: &str, error: EngineError) -> EngineError {
-    match error {
-        EngineError::Pipeline(message) => {
-            EngineError::Pipeline(format!("{}: pipeline {name}: {message}", script.path.display()))
-        }
-        other => other,
-    }
 }
 
 /// Fails unless `holds`.

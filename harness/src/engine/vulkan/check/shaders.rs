@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::{Adapter, Verdict, in_pipeline, supported, valid, within};
+use super::{Adapter, Verdict, supported, valid, within};
 use crate::engine::vulkan::interface::{Interface, Resource};
 use crate::engine::vulkan::pipeline::required_subgroup_size;
 use crate::engine::vulkan::{features, spirv_of};
@@ -20,7 +20,7 @@ pub(in crate::engine::vulkan) fn shaders(
     for pipeline in &script.pipelines {
         for (stage, routed) in script[pipeline.program].stages.iter().zip(&programs[pipeline.program.0].shaders) {
             let interface = shader(adapter, script, pipeline, stage, routed)
-                .map_err(|error| in_pipeline(script, &pipeline.name, error))?;
+                .map_err(|error| error.in_pipeline(script, &pipeline.name))?;
             let mut promises = interface.modes.into_iter().filter_map(features::promise_behind);
             unpromised = unpromised.or(promises.find(|name| !adapter.has(name)));
         }

@@ -1,0 +1,57 @@
+//! Target `reference`: the module as the front end leaves it, for the interpreter.
+
+use std::env;
+use std::rc::Rc;
+
+use super::Trip;
+use crate::engine::cpu::{Interpreter, InterpreterOptions, SourceLines};
+use crate::engine::{RoutedShader, ShaderCode};
+use crate::outcome::{Step, Stop};
+use crate::script::{ProgramStage, Shader, Source};
+
+/// The variable that sets the interpreter's step limit.
+const STEP_LIMIT: &str = "SHADERPROOF_STEP_LIMIT";
+/// The words of a SPIR-V module before its first instruction.
+const HEADER_WORDS: u32 = 5;
+
+impl Trip<'_> {
+    pub(super) fn reference(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
+        let Shader { path, first_line, source, name, .. } = &self.script[stage.shader];
+        let mut options = InterpreterOptions::new(path.display().to_string());
+        match source {
+            // Its lines are those of the text that the compiler got, which a case's file need not hold as it is.
+            Source::Linked => options.file = format!("{}:{first_line}: {name} shader", options.file),
+            Source::SpirvAssembly(text) if stage.optimizations.is_empty() => {
+                options.lines = SourceLines::Words(assembly_lines(text, *first_line, &self.outside_compiled(stage)?));
+            }
+            _ => options.lines = SourceLines::Text(*first_line),
+        }
+        options.specialization = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
+        if let Ok(limit) = env::var(STEP_LIMIT) {
+            let invalid = |_| Stop::fail(Step::Pipeline, format_args!("{STEP_LIMIT} is {limit:?}, not a whole number"));
+            options.step_limit = limit.parse().map_err(invalid)?;
+        }
+        let interpreter = Interpreter::new(self.read(stage)?, options)?;
+        Ok(RoutedShader {
+            stage: stage.stage,
+            code: ShaderCode::Cpu(Rc::new(interpreter)),
+            entry_point: stage.entry_point.clone(),
+        })
+    }
+}
+
+/// The first word of each instruction of `module` with the line of `text` that it starts on, if the two agree.
+fn assembly_lines(text: &str, first_line: u32, module: &[u32]) -> Vec<(u32, u32)> {
+    let is_instruction = |line: &str| {
+        let line = line.trim_start();
+        let operation = line.strip_prefix('%').and_then(|rest| rest.split_once('=')).map_or(line, |parts| parts.1);
+        operation.trim_start().starts_with("Op")
+    };
+    let lines: Vec<_> =
+        text.lines().zip(first_line..).filter(|line| is_instruction(line.0)).map(|line| line.1).collect();
+    let after = |&start: &u32| {
+        Some(start + (module.get(start as usize)? >> 16).max(1)).filter(|&it| (it as usize) < module.len())
+    };
+    let starts: Vec<_> = std::iter::successors(Some(HEADER_WORDS), after).collect();
+    if starts.len() == lines.len() { starts.into_iter().zip(lines).collect() } else { Vec::new() }
+}
