@@ -17,6 +17,7 @@ fn targets() -> Vec<Target> {
     vec![
         Target::Spirv(Default::default()),
         Target::Wgsl(Default::default()),
+        Target::Cpp(Default::default()),
         Target::Glsl(Box::new(glsl::Options::vulkan())),
         opengl(100),
         opengl(310),

@@ -13,8 +13,9 @@ use crate::{Error, Place, Result};
 /// The C interface between a compiled shader and the program that runs it.
 pub const INTERFACE: &str = include_str!("interface.h");
 
-/// The one header that the output needs: [`INTERFACE`], and for C++ the types and functions that shaders are built on.
-pub const HEADER: &str = concat!(include_str!("interface.h"), "\n", include_str!("runtime.h"));
+/// The one header: [`INTERFACE`], and for C++ what shaders are built on and a simple host for compute shaders.
+pub const HEADER: &str =
+    concat!(include_str!("interface.h"), "\n", include_str!("runtime.h"), "\n", include_str!("dispatch.h"));
 
 /// How to translate to C++.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,10 @@
 //! Replaces the operations that are conversions in C++, and those that mean nothing to a host that runs them in order.
 
 use crate::Result;
-use crate::ir::{Edit, ImageFlags, Module, Op, OpSet, Scalar, Type};
+use crate::ir::{
+    Decorations, Edit, ImageFlags, Immediate, Module, Op, OpSet, Qualifiers, Scalar, Scope, Space, Synchronization,
+    Type, Value,
+};
 
 const ADAPTED: OpSet = OpSet::range(Op::ImageSample, Op::ImageRead).union(OpSet::of(&[
     Op::PackHalf2x16,
@@ -15,6 +18,7 @@ const ADAPTED: OpSet = OpSet::range(Op::ImageSample, Op::ImageRead).union(OpSet:
 ]));
 
 pub fn adapt_operations(module: &mut Module) -> Result<()> {
+    fence_volatile_loads(module)?;
     module.rewrite_ops(&ADAPTED, |b, value| {
         let (ty, first) = (b.type_of(value), b.operands(value).first().copied());
         Ok(Edit::Replace(match (b[value].op, first) {
@@ -34,5 +38,32 @@ pub fn adapt_operations(module: &mut Module) -> Result<()> {
             _ if b.image_arguments(value).is_some_and(|it| it.flags.contains(ImageFlags::RESIDENCY)) => b.zero(ty),
             _ => return Ok(Edit::Keep),
         }))
+    })
+}
+
+/// A compiler would otherwise take a load out of the loop that polls with it.
+fn fence_volatile_loads(module: &mut Module) -> Result<()> {
+    let is_volatile = |module: &Module, load: Value| {
+        let (root, has) =
+            (module.path(module.operands(load)[0]).0, |it: &Decorations| it.qualifiers.contains(Qualifiers::VOLATILE));
+        let members = || module.types.members(module.types.innermost(module.pointee(root)));
+        matches!(module.space(root), Some(Space::Storage | Space::Workgroup))
+            && (module[load].memory_access().volatile
+                || module.global(root).is_some_and(|global| has(&global.decorations))
+                || members().iter().any(|member| has(&member.decorations)))
+    };
+    if !module.uses(Op::Loop) {
+        return Ok(());
+    }
+    module.rewrite(|b, value| {
+        if b[value].op == Op::Load && is_volatile(b, value) {
+            b.emit_with(
+                Op::MemoryBarrier,
+                Type::VOID,
+                &[],
+                Immediate::Synchronization(Synchronization::relaxed(Scope::Device)),
+            );
+        }
+        Ok(Edit::Keep)
     })
 }
