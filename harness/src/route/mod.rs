@@ -1,5 +1,6 @@
 //! From a case's shaders to what an engine loads: outside compilers, and our translator between them.
 
+mod compiled;
 mod front;
 mod glsl;
 mod includes;
@@ -63,6 +64,12 @@ impl Router {
         self.tools.status()
     }
 
+    /// The same for the compiler that only this target needs, if it has one.
+    pub fn compiler_of(&self, target: Target) -> Option<ToolStatus> {
+        let version = || self.tools.compiler(target).map(|compiler| compiler.version().to_owned());
+        compiled::toolchain(target).map(|(name, _)| ToolStatus { name, required: false, version: version() })
+    }
+
     /// Takes every program of `script` to the route's target. `on_step` hears each step start, so that a crash can be placed.
     ///
     /// `glsl` and `essl` write for what `opengl` can do.
@@ -113,6 +120,7 @@ impl<'a> Trip<'a> {
         match self.route.target {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Reference => self.stage_by_stage(Self::reference),
+            Target::Cpp => self.compiled(Self::cpp),
             Target::Spirv => self.stage_by_stage(Self::spirv),
             Target::SpirvOnWgpu => {
                 self.script.programs.iter().map(|program| self.passthrough(program, Self::spirv_for_wgpu)).collect()

@@ -51,6 +51,8 @@ pub enum Target {
     /// Our WGSL, on wgpu's OpenGL backend.
     #[serde(rename = "wgsl+gl")]
     WgslOnGl,
+    /// Our C++, compiled by the system's compiler, on the CPU engine.
+    Cpp,
     /// The IR, interpreted on the CPU engine.
     Reference,
 }
@@ -66,6 +68,7 @@ impl Target {
         Self::Essl,
         Self::Wgsl,
         Self::WgslOnGl,
+        Self::Cpp,
         Self::Reference,
     ];
 
@@ -80,6 +83,7 @@ impl Target {
             Self::Essl => "essl",
             Self::Wgsl => "wgsl",
             Self::WgslOnGl => "wgsl+gl",
+            Self::Cpp => "cpp",
             Self::Reference => "reference",
         }
     }
@@ -90,7 +94,7 @@ impl Target {
             Self::Native => None,
             Self::Spirv | Self::SpirvOnWgpu | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
             Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
-            Self::Reference => Some(Api::Cpu),
+            Self::Cpp | Self::Reference => Some(Api::Cpu),
         }
     }
 

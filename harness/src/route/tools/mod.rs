@@ -11,6 +11,9 @@ pub(super) use optimizer::optimize;
 pub(super) use shaderc::{Job, Language, Shaderc};
 pub(super) use spirv_tools::{Rules, SpirvTools};
 
+use super::{Target, compiled};
+use crate::engine::cpu::compiled::Compiler;
+
 /// Whether an outside compiler is installed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolStatus {
@@ -55,6 +58,8 @@ impl Rejection {
 pub(super) struct Tools {
     shaderc: OnceCell<Result<Shaderc, String>>,
     spirv_tools: OnceCell<Result<SpirvTools, String>>,
+    /// By target.
+    compilers: [OnceCell<Result<Compiler, String>>; Target::ALL.len()],
 }
 
 impl Tools {
@@ -64,6 +69,12 @@ impl Tools {
 
     pub fn spirv_tools(&self) -> Result<&SpirvTools, String> {
         self.spirv_tools.get_or_init(SpirvTools::load).as_ref().map_err(String::clone)
+    }
+
+    /// The C++ compiler of a target that runs as native code.
+    pub fn compiler(&self, target: Target) -> Result<&Compiler, String> {
+        let (_, toolchain) = compiled::toolchain(target).ok_or_else(|| format!("{target} has no C++ compiler"))?;
+        self.compilers[target as usize].get_or_init(|| Compiler::find(toolchain)).as_ref().map_err(String::clone)
     }
 
     pub fn status(&self) -> Vec<ToolStatus> {

@@ -79,7 +79,7 @@ impl Engines {
             Target::Native | Target::Spirv | Target::VulkanGlsl => opened(&mut self.vulkan)?,
             Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu => opened(&mut self.wgpu)?,
             Target::Glsl | Target::Essl => self.for_glsl(route)?,
-            Target::Reference => &mut self.cpu,
+            Target::Cpp | Target::Reference => &mut self.cpu,
         })
     }
 

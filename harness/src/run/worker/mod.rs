@@ -44,6 +44,10 @@ fn load(open: &Open, router: &Router) -> (Engines, Opened) {
         }
         opened.tools.push(Tool { name: tool.name.into(), version: tool.version });
     }
+    for (target, tool) in open.targets.iter().filter_map(|&target| Some((target, router.compiler_of(target)?))) {
+        opened.missing_targets.extend(tool.version.clone().err().map(|advice| (target, advice)));
+        opened.tools.push(Tool { name: tool.name.into(), version: tool.version });
+    }
     (engines, opened)
 }
 
