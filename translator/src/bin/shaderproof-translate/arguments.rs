@@ -1,5 +1,6 @@
 //! The options as they are typed. Those that spirv-cross also has keep its spellings and meanings.
 
+use std::mem::ManuallyDrop;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -85,7 +86,8 @@ impl Arguments {
         let mut words: Vec<_> = std::env::args_os().collect();
         // spirv-cross's --reflect may name its one format, and clap would take an input for that.
         words.dedup_by(|word, previous| word == "json" && previous == "--reflect");
-        let mut command = Self::command();
+        // Freeing this would take as long as translating a small shader.
+        let mut command = ManuallyDrop::new(Self::command());
         let mut matches = command.try_get_matches_from_mut(words).map_err(name_missing_option)?;
         let is_given = |option: &&Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
         let describe = |option: &Arg| {

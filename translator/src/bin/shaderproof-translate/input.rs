@@ -48,6 +48,12 @@ impl Input {
         Ok(bytes)
     }
 
+    /// Whether it is a SPIR-V file too short to nest deeper than any thread's stack allows.
+    pub fn is_small_module(&self) -> bool {
+        let is_short = |path: &Path| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= 16 << 10);
+        self.has_extension("spv") && matches!(self, Self::File(path) if is_short(path))
+    }
+
     fn has_extension(&self, wanted: &str) -> bool {
         matches!(self, Self::File(path) if path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)))
     }

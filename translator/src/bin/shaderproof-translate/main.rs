@@ -42,6 +42,12 @@ fn main() -> ExitCode {
     let reports = match arguments.map(Plan::new) {
         Ok(Ok(plan)) => match &plan.program {
             Some(program) => run(1, |_| program.link(&plan), |_| Failure::Panic.about(None)),
+            // Starting a thread would be a fifth of the whole process's time.
+            None if matches!(&plan.jobs[..], [job] if job.input.is_small_module()) => {
+                let job = &plan.jobs[0];
+                let report = std::panic::catch_unwind(AssertUnwindSafe(|| job.run(&plan)));
+                vec![report.unwrap_or_else(|_| Err(Failure::Panic.about(Some(&job.input))))]
+            }
             None => {
                 let job = |index: usize| plan.jobs[index].run(&plan);
                 run(plan.jobs.len(), job, |index| Failure::Panic.about(Some(&plan.jobs[index].input)))
