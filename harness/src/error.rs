@@ -1,5 +1,8 @@
 //! What keeps a command from doing its work. A case that goes wrong is a result, never one of these.
 
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -16,7 +19,7 @@ pub enum Error {
         /// What the system said.
         source: io::Error,
     },
-    /// A suite file or baseline is malformed.
+    /// A suite file, a file of expectations or a file of results is malformed.
     #[error("{}:{line}: {message}", path.display())]
     Invalid {
         /// The file.
@@ -35,6 +38,12 @@ pub enum Error {
     /// A worker process cannot be created.
     #[error("cannot start a worker process: {0}")]
     Spawn(#[source] io::Error),
+    /// Ctrl-C or `SIGTERM` ended the run.
+    #[error("the run was interrupted")]
+    Interrupted,
+    /// The run had as many regressions as it was to put up with.
+    #[error("the run reached --max-fails {0}")]
+    TooManyFailures(NonZeroUsize),
 }
 
 /// Names the file that an I/O error is about.
@@ -55,4 +64,17 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
         line: cause.line as usize,
         message: cause.to_string(),
     })
+}
+
+/// Writes a file of the user's, through any link to it. The old one stays whole if the new one cannot be written.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    fs::metadata(&path).iter().try_for_each(|old| file.as_file().set_permissions(old.permissions()))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(&path)?;
+    Ok(())
 }

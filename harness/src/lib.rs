@@ -2,6 +2,7 @@
 
 mod cli;
 pub mod compare;
+mod digest;
 pub mod engine;
 mod error;
 pub mod execute;
@@ -14,5 +15,6 @@ pub mod script;
 pub mod suite;
 
 pub use cli::command_line;
+pub use digest::Digest;
 pub use error::Error;
 pub use run::enter;

@@ -50,6 +50,9 @@ pub enum SkipReason {
     /// Shaderproof does not support it.
     #[error("not implemented: {0}")]
     NotImplemented(String),
+    /// The skips file of this name says not to run it.
+    #[error("listed in {0}")]
+    Listed(String),
 }
 
 /// What kept a case from passing.

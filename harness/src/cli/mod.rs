@@ -1,7 +1,11 @@
 //! The `shaderproof` command line.
 
+mod baseline;
 mod bless;
+mod conclusion;
 mod devices;
+mod merge;
+mod requirements;
 mod run;
 
 use std::num::NonZeroUsize;
@@ -27,8 +31,13 @@ const LONGEST_TIMEOUT: f64 = 365.0 * 24.0 * 3600.0;
 #[command(name = "shaderproof", version)]
 enum Command {
     /// Run cases on each target and driver
-    #[command(after_help = run::EXIT_STATUSES)]
-    Run(run::Options),
+    #[command(after_help = conclusion::EXIT_STATUSES)]
+    Run(Box<run::Options>),
+    /// Join the shards of a run, and the runs of different drivers
+    #[command(after_help = conclusion::EXIT_STATUSES)]
+    Merge(merge::Options),
+    /// Update baseline files from a run, keeping their comments
+    Baseline(baseline::Options),
     /// List the drivers and outside compilers found, and how to install the rest
     Devices(devices::Options),
     /// Write reference images and buffers from the native target
@@ -50,9 +59,9 @@ struct CaseOptions {
     /// How many cases to run at once [default: the number of CPUs]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// The limit for one case on one target
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = timeout)]
-    timeout: Duration,
+    /// The limit for one case on one target [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
+    timeout: Option<Duration>,
     /// Turn on the Vulkan validation layers, and fail a case on any error
     #[arg(long)]
     validate: bool,
@@ -80,7 +89,7 @@ impl CaseOptions {
                 .collect(),
             targets,
             validate: self.validate,
-            timeout: self.timeout,
+            timeout: self.timeout.unwrap_or(Settings::DEFAULT_TIMEOUT),
             jobs: NonZeroUsize::new(work).map_or(jobs, |work| jobs.min(work)),
         })
     }
@@ -95,6 +104,8 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 pub fn command_line(host: Host) -> ExitCode {
     let result = match Command::try_parse() {
         Ok(Command::Run(options)) => run::run(host, &options),
+        Ok(Command::Merge(options)) => merge::merge(&options),
+        Ok(Command::Baseline(options)) => baseline::baseline(&options),
         Ok(Command::Devices(options)) => devices::devices(host, &options),
         Ok(Command::Bless(options)) => bless::bless(host, &options),
         Err(usage) => {

@@ -1,19 +1,22 @@
 //! `shaderproof run`.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
 
 use super::CaseOptions;
+use super::conclusion::conclude;
+use super::requirements::Requirements;
 use crate::error::Error;
-use crate::report::terminal::Progress;
-use crate::route::{Api, Route, Target, Via};
-use crate::run::{Baseline, Driver, Host, Job, Pool, Purpose, Record, Results, Verdict};
-
-pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
-    improvements, and 1 for a regression, an error, or a run that judged nothing.";
+use crate::report::terminal::{self, Progress, say};
+use crate::route::{Route, Via};
+use crate::run::{
+    Driver, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Recipe, Recorder, Selection,
+    Shard, StoredRun, catch_interrupts,
+};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -25,61 +28,137 @@ pub(super) struct Options {
     /// Take GLSL through an outside front end, and add its name to the target's
     #[arg(long, value_name = "COMPILER")]
     via: Option<Via>,
-    /// Run every Nth case, from the Kth on
-    #[arg(long, value_name = "K/N", default_value = "1/1", value_parser = shard, hide_default_value = true)]
-    shard: Shard,
-    /// A list of known failures, as name,Status lines; repeatable
-    #[arg(long, value_name = "FILE")]
-    baseline: Vec<PathBuf>,
     /// Where results go
     #[arg(long, short, value_name = "DIR", default_value = "results")]
     output: PathBuf,
+    /// Finish the run in the output folder, if there is one, instead of starting again
+    #[arg(long)]
+    resume: bool,
+    /// Take over each result of the run in DIR whose case, emitted code, harness and driver are unchanged
+    #[arg(long, value_name = "DIR", conflicts_with = "repeat")]
+    reuse: Option<PathBuf>,
+    #[command(flatten)]
+    selection: SelectionOptions,
+    #[command(flatten)]
+    expectations: ExpectationOptions,
+    #[command(flatten)]
+    requirements: Requirements,
 }
 
-/// One of `count` parts of a run, counting from 0.
-#[derive(Clone, Copy)]
-struct Shard {
-    index: usize,
-    count: usize,
+#[derive(Args)]
+#[command(next_help_heading = "What runs")]
+struct SelectionOptions {
+    /// Run only results whose CASE@TARGET/DRIVER matches; repeatable, for alternatives
+    #[arg(long, short = 't', alias = "include-tests", value_name = "REGEX")]
+    include: Vec<String>,
+    /// Leave out results whose name matches; repeatable
+    #[arg(long, value_name = "REGEX")]
+    exclude: Vec<String>,
+    /// Run the Kth of N parts. A case's name alone decides its part
+    #[arg(long, value_name = "K/N", default_value = "1/1", hide_default_value = true)]
+    shard: Shard,
+    /// Run in the order that SEED gives [default: a new one]
+    #[arg(long, value_name = "SEED")]
+    shuffle: Option<Option<u32>>,
+    /// Run each case N times, for one result
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroUsize,
+    /// Start no further case after N regressions
+    #[arg(long, value_name = "N")]
+    max_fails: Option<NonZeroUsize>,
 }
 
-fn shard(text: &str) -> Result<Shard, &'static str> {
-    let parse = |(index, count): (&str, &str)| {
-        Some(Shard { index: index.parse::<usize>().ok()?.checked_sub(1)?, count: count.parse().ok()? })
-    };
-    let shard = text.split_once('/').and_then(parse).filter(|shard| shard.index < shard.count);
-    shard.ok_or("expected K/N, with K from 1 to N")
+#[derive(Args)]
+#[command(next_help_heading = "Expectations")]
+struct ExpectationOptions {
+    /// A list of known failures, as name,Status lines; repeatable
+    #[arg(long, value_name = "FILE")]
+    baseline: Vec<PathBuf>,
+    /// A list of patterns for results whose surprises do not count; repeatable
+    #[arg(long, value_name = "FILE")]
+    flakes: Vec<PathBuf>,
+    /// A list of patterns for results that are not to run; repeatable
+    #[arg(long, value_name = "FILE")]
+    skips: Vec<PathBuf>,
+    /// How often to run a surprise again, to tell a flake from a failure
+    #[arg(long, value_name = "N", default_value = "1")]
+    reruns: usize,
+    /// Fail the run for a flake that no --flakes file lists
+    #[arg(long)]
+    fail_on_flake: bool,
+}
+
+impl SelectionOptions {
+    fn selection(&self) -> Result<Selection, Error> {
+        Ok(Selection {
+            include: Patterns::from_option("--include", &self.include)?,
+            exclude: Patterns::from_option("--exclude", &self.exclude)?,
+            shard: self.shard,
+            shuffle: self.shuffle.map(|seed| seed.unwrap_or_else(|| fastrand::u32(..))),
+        })
+    }
 }
 
 pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
-    let Shard { index, count } = options.shard;
-    let cases: Vec<_> = options.cases.cases()?.into_iter().skip(index).step_by(count).collect();
-    if cases.is_empty() {
-        return Err(Error::Usage(format!("there are too few cases for shard {} to have one", index + 1)));
-    }
-    let baseline = Baseline::read(&options.baseline)?;
-    let pool =
-        Pool::start(host, options.cases.settings(&cases, options.target.iter().map(|route| route.target).collect())?)?;
-    let mut results = Results::new(&pool, baseline, &options.output)?;
-
-    let mut jobs = Vec::new();
-    for (driver, found) in pool.drivers().iter().enumerate() {
-        let routes = routes(options, found);
-        let has_other_api = pool.drivers().iter().any(|other| ![found.api(), Api::Cpu].contains(&other.api()));
-        for case in &cases {
-            // The control runs a case only on the API that it was written for, unless the run has no such driver.
-            let routes = routes
-                .iter()
-                .copied()
-                .filter(|route| !(route.target == Target::Native && has_other_api && case.api() != found.api()));
-            jobs.extend(routes.map(|route| Job { case, route, driver, purpose: Purpose::Judge }));
+    let (recorder, ran) = record(host, options)?;
+    match (recorder.finish(ran.as_ref().err()), ran) {
+        (Ok(finished), ran) => conclude(finished, ran),
+        (Err(error), ran) => {
+            ran.iter().for_each(|()| say("Every case has run. The same command with --resume writes the results."));
+            ran.err().iter().for_each(terminal::error);
+            Err(error)
         }
     }
-    let mut progress = Progress::start(pool.drivers(), jobs.len(), &options.output);
-    let ran = pool.run_all(&jobs, |job, outcome| results.add(job, outcome).map(|record| progress.add(record)));
-    let records = results.finish(ran.as_ref().err())?;
-    progress.finish(&records, ran.is_ok());
-    ran.and_then(|()| exit_status(&records))
+}
+
+/// Runs the cases. Once the output folder is taken, what goes wrong is the inner error.
+fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>), Error> {
+    let ExpectationOptions { baseline, flakes, skips, reruns, fail_on_flake } = &options.expectations;
+    let SelectionOptions { shard, repeat, max_fails, .. } = options.selection;
+    let (selection, expectations) = (options.selection.selection()?, Expectations::read(baseline, flakes, skips)?);
+    let cases = options.cases.cases()?;
+    let settings = options.cases.settings(&cases, options.target.iter().map(|route| route.target).collect())?;
+    let earlier = options.reuse.as_deref().map(StoredRun::find).transpose()?.flatten();
+    let earlier = earlier.map(|run| Earlier::read(&run, settings.timeout)).transpose()?;
+    let mut pool = Pool::start(host, settings)?;
+    options.requirements.apply(&mut pool)?;
+    terminal::drivers(pool.drivers());
+
+    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes(options, driver), &selection)?;
+    let results = plan.jobs.len();
+    if results == 0 && plan.case_count < shard.count as usize {
+        return Err(Error::Usage(format!("there are too few cases for shard {shard} to have one")));
+    }
+    let (Plan { names, cases, .. }, Selection { shuffle, .. }) = (&plan, selection);
+    let recipe = Recipe {
+        shard,
+        results,
+        names: *names,
+        cases: *cases,
+        expectations: expectations.digest(),
+        repeat,
+        reruns: *reruns,
+        shuffle,
+    };
+    let header = Header::new(&pool, recipe, *fail_on_flake);
+    shuffle.iter().for_each(|seed| say(&format!("The order is that of --shuffle {seed}.")));
+    if let (Some(folder), None) = (&options.reuse, &earlier) {
+        say(&format!("There is no run to reuse in {}.", folder.display()));
+    }
+
+    let judge = Judge::new(&pool, &expectations, Persistence { repeat, reruns: *reruns, max_fails }, earlier);
+    catch_interrupts().map_err(|error| Error::Unavailable(format!("cannot catch Ctrl-C: {error}")))?;
+    let mut recorder = match options.resume {
+        true => judge.resume(&options.output, header, &mut plan.jobs)?,
+        false => Recorder::start(&options.output, header)?,
+    };
+    if plan.jobs.len() < results {
+        say(&format!("Resuming, with {} of {results} results done.", results - plan.jobs.len()));
+    }
+    let mut progress = Progress::start(plan.jobs.len(), &options.output);
+    let ran = judge.run(&plan.jobs, &mut recorder, |record| progress.add(record));
+    progress.finish();
+    Ok((recorder, ran))
 }
 
 /// Each target of `driver`, in each version that was asked for.
@@ -92,16 +171,4 @@ fn routes(options: &Options, driver: &Driver) -> Vec<Route> {
         routes.extend(versions.into_iter().map(|version| Route { target, version, via: options.via }));
     }
     routes
-}
-
-fn exit_status(records: &[Record]) -> Result<ExitCode, Error> {
-    if records.iter().all(|record| record.outcome.verdict == Verdict::Skip) {
-        Err(Error::Usage("nothing was judged: every case was skipped".into()))
-    } else if records.iter().any(|record| record.status.is_regression()) {
-        Ok(ExitCode::FAILURE)
-    } else if records.iter().any(|record| record.status.is_surprise()) {
-        Ok(ExitCode::from(2))
-    } else {
-        Ok(ExitCode::SUCCESS)
-    }
 }

@@ -1,15 +1,14 @@
 //! What a run prints: its drivers, each surprise as it comes, a progress bar, and what to do next.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::run::{Driver, Record, Status, Verdict};
+use crate::run::{Driver, Record, Status, Totals, Verdict};
 
 /// How many surprises are printed. The result files have them all.
 const SURPRISES_SHOWN: usize = 25;
@@ -17,6 +16,8 @@ const SURPRISES_SHOWN: usize = 25;
 const LINES_SHOWN: usize = 20;
 /// How many reasons for skipping are printed.
 const SKIP_REASONS_SHOWN: usize = 5;
+/// How often a log that is no terminal is told how far the run has come.
+const HEARTBEAT: Duration = Duration::from_secs(30);
 
 /// Prints a line. A closed pipe does not end the run, whose results are in its files.
 pub fn say(text: &str) {
@@ -28,10 +29,14 @@ pub fn error(error: &impl Display) {
     let _ = writeln!(io::stderr(), "error: {}", inert(&error.to_string()));
 }
 
-/// Cases and drivers choose some of what is printed, and must not be able to command the terminal.
+/// Cases and drivers choose some of what is printed, and must not be able to command the terminal, or GitHub Actions,
+/// which obeys `##[` anywhere and `::` at the start of a line.
 fn inert(text: &str) -> String {
-    text.replace("\r\n", "\n")
-        .replace(|character: char| character.is_control() && !"\n\t".contains(character), "\u{FFFD}")
+    let is_control = |character: char| character.is_control() && !"\n\t".contains(character);
+    let text = text.replace("\r\n", "\n").replace(is_control, "\u{FFFD}").replace("##[", "## [");
+    let line =
+        |line: &str| if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.into() };
+    text.split_inclusive('\n').map(line).collect()
 }
 
 /// `text` indented, without the middle of it if it is long.
@@ -59,37 +64,49 @@ pub struct Progress<'a> {
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
     output: &'a Path,
-    started: Instant,
+    last_heartbeat: Instant,
     surprises: usize,
 }
 
 impl<'a> Progress<'a> {
-    /// Announces a run of `jobs` results.
-    pub fn start(found: &[Driver], jobs: usize, output: &'a Path) -> Self {
-        drivers(found);
+    /// Starts a bar for `jobs` results.
+    pub fn start(jobs: usize, output: &'a Path) -> Self {
         let mut bar = ProgressBar::new(jobs as u64);
         if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg} about {eta} left") {
             bar = bar.with_style(style);
         }
         bar.tick();
-        Self { bar, output, started: Instant::now(), surprises: 0 }
+        Self { bar, ..Self::unmeasured(output) }
     }
 
-    /// Counts a result, and prints it if it is a surprise.
+    /// Shows only the surprises.
+    pub fn unmeasured(output: &'a Path) -> Self {
+        Self { bar: ProgressBar::hidden(), output, last_heartbeat: Instant::now(), surprises: 0 }
+    }
+
+    /// Counts a result, and prints it if it is a surprise or a new flake.
     pub fn add(&mut self, record: &Record) {
         self.bar.inc(1);
-        if !record.status.is_surprise() {
-            return;
+        if record.status.is_surprise() || record.status == Status::Flake {
+            self.surprises += 1;
+            self.bar.set_message(format!("({} unexpected)", self.surprises));
+            if self.surprises <= SURPRISES_SHOWN {
+                self.bar.suspend(|| self.print(record));
+            }
         }
-        self.surprises += 1;
-        self.bar.set_message(format!("({} unexpected)", self.surprises));
-        if self.surprises <= SURPRISES_SHOWN {
-            self.bar.suspend(|| self.print(record));
+        if let Some(all) =
+            self.bar.length().filter(|_| self.bar.is_hidden() && self.last_heartbeat.elapsed() > HEARTBEAT)
+        {
+            say(&format!("{} of {all} done, {} unexpected", self.bar.position(), self.surprises));
+            self.last_heartbeat = Instant::now();
         }
     }
 
     fn print(&self, record: &Record) {
         say(&format!("\n{} {}", record.status, record.name));
+        if record.attempts.len() > 1 {
+            say(&format!("    Attempts: {}", counted(&record.attempts)));
+        }
         if record.outcome.verdict != Verdict::Pass {
             say(&indented(&record.outcome.explanation()));
         }
@@ -98,45 +115,54 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// Prints the totals and, if the run `is_complete`, what to do next.
-    pub fn finish(self, records: &[Record], is_complete: bool) {
+    /// Takes the bar away.
+    pub fn finish(self) {
         self.bar.finish_and_clear();
         if self.surprises > SURPRISES_SHOWN {
             say(&format!("\n... and {} more unexpected results.", self.surprises - SURPRISES_SHOWN));
         }
-        print_skips(records);
-        let outcomes = records.iter().map(|record| &record.outcome);
-        let unchecked = outcomes.filter(|outcome| outcome.verdict == Verdict::Pass && outcome.checks == 0).count();
-        if unchecked > 0 {
-            say(&format!("\nPassed by running without an error, as they have no probe or reference: {unchecked}"));
-        }
-        let counts = tally(records.iter().map(|record| record.status));
-        let counts: Vec<_> = counts.iter().map(|(status, count)| format!("{status}: {count}")).collect();
-        say(&format!("\n{} ({:.2} s)", counts.join(", "), self.started.elapsed().as_secs_f64()));
-
-        let [details, failures] = ["results.json", "failures.csv"].map(|name| self.output.join(name));
-        let (details, failures) = (details.display(), failures.display());
-        let regressions = records.iter().filter(|record| record.status.is_regression()).count();
-        if regressions > 0 {
-            say(&format!("Each reason is in {details}."));
-            say(&format!("To accept known failures, copy their lines from {failures} to a file for --baseline."));
-        }
-        if self.surprises > regressions {
-            say(&format!("Update your baseline for each UnexpectedImprovement in {failures}."));
-        }
-        if is_complete && self.surprises == 0 && counts_a_judgement(records) {
-            say(&format!("All as expected. The results are in {}.", self.output.display()));
-        }
     }
 }
 
-fn counts_a_judgement(records: &[Record]) -> bool {
-    records.iter().any(|record| record.status != Status::Plain(Verdict::Skip))
+/// Prints the counts of a run that took `duration`, and what to do about its surprises.
+pub fn totals(totals: &Totals, duration: Duration, output: &Path) {
+    print_skips(totals);
+    if totals.unchecked > 0 {
+        say(&format!("\nPassed by running without an error, as they have no probe or reference: {}", totals.unchecked));
+    }
+    if totals.reused > 0 {
+        say(&format!("\nReused from an earlier run, and not executed again: {}", totals.reused));
+    }
+    let counts = if totals.all() == 0 { "No results".into() } else { counted(&totals.statuses) };
+    say(&format!("\n{counts} ({:.2} s)", duration.as_secs_f64()));
+
+    let [details, failures] = ["results.json", "failures.csv"].map(|name| output.join(name));
+    if totals.count(Status::is_regression) > 0 {
+        say(&format!("Each reason is in {}, with the command that reproduces it.", details.display()));
+        say(&format!(
+            "To accept known failures, `shaderproof baseline {} FILE` writes a file for --baseline.",
+            output.display()
+        ));
+    }
+    if totals.count(|status| matches!(status, Status::UnexpectedImprovement(_))) > 0 {
+        say(&format!(
+            "Update your baseline for each UnexpectedImprovement in {}; `shaderproof baseline` does it.",
+            failures.display()
+        ));
+    }
+    if totals.count(|status| status == Status::Flake) > 0 {
+        say(
+            "Each Flake gave different results in different attempts. List those that you accept in a file for --flakes.",
+        );
+    }
 }
 
-fn print_skips(records: &[Record]) {
-    let skips = records.iter().filter(|record| record.outcome.verdict == Verdict::Skip);
-    let mut reasons = Vec::from_iter(tally(skips.map(|record| &record.outcome.reason)));
+fn counted<'a>(counts: impl IntoIterator<Item = (&'a (impl Display + 'a), &'a usize)>) -> String {
+    counts.into_iter().map(|(what, count)| format!("{what}: {count}")).collect::<Vec<_>>().join(", ")
+}
+
+fn print_skips(totals: &Totals) {
+    let mut reasons = Vec::from_iter(&totals.skips);
     if reasons.is_empty() {
         return;
     }
@@ -145,14 +171,17 @@ fn print_skips(records: &[Record]) {
     for (reason, count) in reasons.iter().take(SKIP_REASONS_SHOWN) {
         say(&format!("{count:7}  {reason}"));
     }
-    let rest: usize = reasons.iter().skip(SKIP_REASONS_SHOWN).map(|(_, count)| count).sum();
+    let rest: usize = reasons.iter().skip(SKIP_REASONS_SHOWN).map(|(_, count)| *count).sum();
     if rest > 0 {
         say(&format!("{rest:7}  for other reasons"));
     }
 }
 
-fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
-    let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
-    counts
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn printed_text_commands_nothing() {
+        let text = "a::b \u{1b}[2J\r\n  ::add-mask::x ##[error]y\r";
+        assert_eq!(super::inert(text), "a::b \u{FFFD}[2J\n  : :add-mask::x ## [error]y\u{FFFD}");
+    }
 }

@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tempfile::TempDir;
 
 use super::pool::{Job, Pool};
 use super::protocol::Purpose;
-use super::results::Outcome;
+use super::results::{Attachment, Outcome};
 use super::status::Verdict;
-use crate::error::{AtPath, Error};
+use crate::error::{AtPath, Error, replace_file};
 use crate::route::Target;
 use crate::suite::Case;
 
@@ -86,10 +84,10 @@ fn capture<'a, 'b>(
             continue;
         }
         let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
-        for (name, bytes) in &outcome.files {
+        for Attachment { name, bytes, .. } in &outcome.files {
             fs::write(folder.path().join(name), bytes).at(folder.path())?;
         }
-        let names = outcome.files.into_iter().map(|(name, _)| name).collect();
+        let names = outcome.files.into_iter().map(|file| file.name).collect();
         candidates.push(Candidate { blessing, folder, names, confirmed: false });
     }
     Ok(candidates)
@@ -131,19 +129,10 @@ fn approve(Candidate { blessing, folder, names, .. }: Candidate<'_, '_>) -> Resu
         let bytes = fs::read(folder.path().join(&name)).at(folder.path())?;
         let path = references.join(name);
         if fs::read(&path).ok().as_ref() != Some(&bytes) {
-            replace(&references, &path, &bytes).at(&path)?;
+            replace_file(&path, &bytes).at(&path)?;
             blessing.written.push(path);
         }
     }
     blessing.approved = true;
-    Ok(())
-}
-
-/// Leaves the old reference whole if the new one cannot be written.
-fn replace(folder: &Path, path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
     Ok(())
 }

@@ -1,15 +1,22 @@
-//! Running cases: drivers, the worker processes that load them, baselines and results.
+//! Running cases: drivers, the worker processes that load them, expectations and results.
 
-mod baseline;
 mod bless;
 mod device;
 mod driver;
-mod output;
+mod expectations;
+mod health;
+mod interrupt;
+mod judge;
+mod lease;
+mod plan;
 mod pool;
 mod process;
 mod protocol;
+mod reproduce;
 mod results;
+mod reuse;
 mod status;
+mod store;
 mod supervise;
 mod survey;
 mod worker;
@@ -17,15 +24,19 @@ mod worker;
 use std::env;
 use std::process::ExitCode;
 
-pub use baseline::Baseline;
 pub use bless::{Approval, Blessing, bless};
 pub use device::{Device, DeviceKind, Selector};
 pub use driver::{DriverChoice, DriverVariable, INSTALL_A_DRIVER, Label};
-pub use output::OutputFolder;
+pub use expectations::{Baseline, Changes, ConditionKind, Expectations, Patterns, Subject, Version, update_baseline};
+pub use interrupt::catch_interrupts;
+pub use judge::{Judge, Persistence};
+pub use plan::{Plan, Selection};
 pub use pool::{Driver, Job, Pool, Settings};
 pub use protocol::Purpose;
-pub use results::{Blame, Outcome, Record, Results, Tool};
+pub use results::{Attachment, Blame, Outcome, Record, Role, Tool};
+pub use reuse::Earlier;
 pub use status::{Expectation, Status, Verdict};
+pub use store::{Finished, Header, OutputFolder, Recipe, Recorder, Shard, StoredDriver, StoredRun, Totals, merge};
 pub use survey::{Found, Survey, survey};
 
 /// Proof that this program went through [`enter`], so that it can start itself as a worker.

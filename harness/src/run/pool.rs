@@ -1,25 +1,20 @@
-//! The workers of a run: finding each driver, keeping workers warm, replacing the dead, and sharing out jobs.
+//! The workers of a run: finding each driver, and starting workers for it.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::Host;
-use super::device::Device;
+use super::device::{Device, DeviceKind};
 use super::driver::{DriverChoice, DriverVariable, Label};
-use super::protocol::{Open, Opened, Purpose, Task};
-use super::results::{Outcome, Tool};
-use super::supervise::{OPEN_LIMIT, Starting, Worker};
+use super::lease::Gpu;
+use super::protocol::{Open, Opened, Purpose};
+use super::results::Tool;
+use super::supervise::{Loss, OPEN_LIMIT, Starting, Worker};
 use crate::error::Error;
 use crate::route::prefix::ValidationLayers;
 use crate::route::{Api, Route, Target};
 use crate::suite::Case;
-
-/// How many workers in a row may fail to begin a case before the driver counts as gone.
-const ATTEMPTS: usize = 3;
 
 /// What to run on, and how.
 #[derive(Clone, Debug)]
@@ -41,6 +36,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// The limit for one case that the command line has by default.
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
     /// The APIs that the run has a use for, and those of them that a target which was asked for cannot do without.
     fn apis(&self) -> (Vec<Api>, Vec<Api>) {
         let needed: Vec<_> =
@@ -75,6 +73,8 @@ pub struct Driver {
     /// The outside compilers that its workers find.
     pub tools: Vec<Tool>,
     pub(super) choice: DriverChoice,
+    /// The place in the API's list of each device that is just like its own, which is the first.
+    pub(super) identical: Vec<usize>,
 }
 
 /// One case on one target and driver.
@@ -95,19 +95,39 @@ impl Driver {
     pub fn api(&self) -> Api {
         self.choice.api()
     }
+
+    /// Whether it has a device at all, be that a software renderer.
+    pub fn has_a_gpu_api(&self) -> bool {
+        [Api::Vulkan, Api::OpenGl].contains(&self.api())
+    }
+
+    /// Whether its device is a GPU.
+    pub fn is_hardware(&self) -> bool {
+        self.device.kind < DeviceKind::Software
+    }
 }
 
-enum Spare {
+impl Job<'_> {
+    /// `CASE@TARGET/DRIVER`, where `driver` is its own.
+    pub fn name(&self, driver: &Driver) -> String {
+        format!("{}@{}/{}", self.case.name, self.route, driver.label)
+    }
+}
+
+/// An idle worker.
+pub(super) enum Spare {
     Starting(Starting),
     Ready(Worker),
 }
 
 /// Worker processes for some drivers. Dropping it ends them all.
 pub struct Pool {
-    drivers: Vec<Driver>,
-    /// The idle workers of each driver.
-    spares: Mutex<Vec<Vec<Spare>>>,
-    launcher: Launcher,
+    pub(super) drivers: Vec<Driver>,
+    /// The devices that each driver's workers use.
+    pub(super) gpus: Vec<Vec<Gpu>>,
+    /// Held while one of them is chosen for a job.
+    pub(super) choosing: Mutex<()>,
+    pub(super) launcher: Launcher,
 }
 
 impl Pool {
@@ -140,7 +160,9 @@ impl Pool {
         let (drivers, spares): (Vec<_>, Vec<_>) = found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().unzip();
         check_targets(&drivers, &launcher.settings.targets)?;
         check_labels(&drivers, &launcher.settings.variables)?;
-        Ok(Self { drivers, spares: Mutex::new(spares), launcher })
+        let gpus =
+            drivers.iter().zip(spares).map(|(driver, spares)| vec![Gpu::new(None, driver.choice.clone(), spares)]);
+        Ok(Self { gpus: gpus.collect(), drivers, choosing: Mutex::default(), launcher })
     }
 
     /// The drivers, in the order that they were asked for.
@@ -151,75 +173,6 @@ impl Pool {
     /// The settings that it started with.
     pub fn settings(&self) -> &Settings {
         &self.launcher.settings
-    }
-
-    /// Runs one job on an idle worker or a new one. Fails only if the driver no longer works.
-    pub fn run(&self, job: &Job<'_>) -> Result<Outcome, Error> {
-        let driver = &self.drivers[job.driver];
-        let mut failure = String::new();
-        for attempt in 0..ATTEMPTS {
-            // What killed one idle worker may have killed them all.
-            let spare = if attempt == 0 { self.take_spare(job.driver) } else { None };
-            let worker = match spare {
-                Some(Spare::Ready(worker)) => Ok(worker),
-                Some(Spare::Starting(starting)) => self.launcher.rejoin(starting, driver),
-                None => self.launcher.rejoin(self.launcher.launch(&driver.choice)?, driver),
-            };
-            match worker.and_then(|worker| worker.run(task(job), self.settings().timeout)) {
-                Ok((outcome, worker)) => {
-                    let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
-                    spares[job.driver].extend(worker.map(Spare::Ready));
-                    return Ok(outcome);
-                }
-                Err(reason) => failure = reason,
-            }
-        }
-        Err(Error::Unavailable(format!("the driver {} no longer works: {failure}", driver.label)))
-    }
-
-    fn take_spare(&self, driver: usize) -> Option<Spare> {
-        let mut spares = self.spares.lock().unwrap_or_else(PoisonError::into_inner);
-        // The jobs have moved past these drivers, whose workers would only hold memory.
-        let _finished: Vec<_> = spares[..driver].iter_mut().map(std::mem::take).collect();
-        let spare = spares[driver].pop();
-        drop(spares);
-        spare
-    }
-
-    /// Runs `jobs`, which should be sorted by driver, and hands each outcome to `sink` as it arrives.
-    /// After an error no new job starts.
-    pub fn run_all<'a>(
-        &self,
-        jobs: &[Job<'a>],
-        sink: impl FnMut(&Job<'a>, Outcome) -> Result<(), Error> + Send,
-    ) -> Result<(), Error> {
-        let (next, sink) = (AtomicUsize::new(0), Mutex::new(sink));
-        let work = || {
-            while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.run(job)
-                    .and_then(|outcome| sink.lock().unwrap_or_else(PoisonError::into_inner)(job, outcome))
-                    .inspect_err(|_| next.store(jobs.len(), Ordering::Relaxed))?;
-            }
-            Ok(())
-        };
-        thread::scope(|scope| {
-            let threads: Vec<_> = (0..self.settings().jobs.get().min(jobs.len())).map(|_| scope.spawn(work)).collect();
-            threads
-                .into_iter()
-                .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-    }
-}
-
-fn task(job: &Job<'_>) -> Task {
-    Task {
-        path: job.case.path.clone().into(),
-        suite_root: PathBuf::from(job.case.suite.root()).into(),
-        member: job.case.member.clone(),
-        route: job.route,
-        reference_folder: job.case.reference_folder().into(),
-        references: job.case.references(),
-        purpose: job.purpose.clone(),
     }
 }
 
@@ -259,8 +212,8 @@ fn check_labels(drivers: &[Driver], variables: &[DriverVariable]) -> Result<(), 
 }
 
 /// Starts workers as the settings ask.
-struct Launcher {
-    settings: Settings,
+pub(super) struct Launcher {
+    pub settings: Settings,
     /// Selects the validation layers that go with the outside compilers.
     layers: Option<ValidationLayers>,
 }
@@ -273,14 +226,14 @@ impl Launcher {
         Ok(Self { settings, layers })
     }
 
-    fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
+    pub fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
+        self.launch_for(choice, self.settings.targets_of(choice))
+    }
+
+    pub fn launch_for(&self, choice: &DriverChoice, targets: Vec<Target>) -> Result<Starting, Error> {
         let layers = self.layers.iter().flat_map(ValidationLayers::environment);
-        let open = Open {
-            api: choice.api(),
-            selector: choice.selector.clone(),
-            targets: self.settings.targets_of(choice),
-            validate: self.settings.validate,
-        };
+        let open =
+            Open { api: choice.api(), selector: choice.selector.clone(), targets, validate: self.settings.validate };
         Starting::new(layers.chain(choice.environment()).collect(), open)
     }
 
@@ -288,7 +241,7 @@ impl Launcher {
         (0..count).map(|_| self.launch(choice)).collect()
     }
 
-    fn wait(&self, starting: Starting) -> Result<(Worker, Device, Opened), String> {
+    fn wait(&self, starting: Starting) -> Result<(Worker, Device, Opened), Loss> {
         let (worker, opened) = starting.wait(self.settings.timeout.max(OPEN_LIMIT))?;
         match opened.selected.clone() {
             Ok(device) => Ok((worker, device, opened)),
@@ -336,13 +289,16 @@ impl Launcher {
         let again = |choice: DriverChoice| self.find(choice.clone(), self.launch_many(&choice, count)?);
         let (worker, device, opened) = match self.wait(workers.remove(0)) {
             Ok(found) => found,
-            Err(reason) => return choice.fallback().map_or_else(|| Err(choice.unavailable(&reason)), again),
+            Err(Loss { reason, .. }) => {
+                return choice.fallback().map_or_else(|| Err(choice.unavailable(&reason)), again);
+            }
         };
         let label = choice.label.get_or_insert_with(|| Label::from_reported(&device.driver)).clone();
         if self.add_variables(&mut choice, &label) {
             return again(choice);
         }
 
+        let identical = opened.places_of(&device);
         let Opened { missing_targets, tools, .. } = opened;
         let mut targets = self.settings.targets_of(&choice);
         targets.retain(|target| missing_targets.iter().all(|(missing, _)| missing != target));
@@ -352,14 +308,20 @@ impl Launcher {
             return Err(Error::Unavailable(format!("the target {target} cannot run on {label}: {reason}")));
         }
         let spares = workers.into_iter().map(Spare::Starting).chain([Spare::Ready(worker)]).collect();
-        Ok((Driver { label, device, targets, missing_targets, tools, choice }, spares))
+        Ok((Driver { label, device, targets, missing_targets, tools, choice, identical }, spares))
     }
 
     /// Waits for a further worker of `driver`. If a GPU has gone, the next best device must not take its name.
-    fn rejoin(&self, starting: Starting, driver: &Driver) -> Result<Worker, String> {
+    pub fn rejoin(&self, starting: Starting, driver: &Driver) -> Result<Worker, Loss> {
         let (worker, device, opened) = self.wait(starting)?;
         if device != driver.device {
-            return Err(worker.dismiss(format!("a new worker found {} instead of {}", device.name, driver.device.name)));
+            let [new, old] =
+                [&device, &driver.device].map(|device| format!("{} ({})", device.name, device.driver_version));
+            return Err(worker.dismiss(format!("a new worker found {new} instead of {old}")));
+        }
+        let (new, old) = (opened.places_of(&device).len(), driver.identical.len());
+        if new != old {
+            return Err(worker.dismiss(format!("a new worker found {new} such devices instead of {old}")));
         }
         match opened.missing_targets.into_iter().find(|(target, _)| driver.targets.contains(target)) {
             Some((_, reason)) => Err(worker.dismiss(reason)),

@@ -6,22 +6,27 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::io::{self, BufReader, PipeReader, Read};
+use std::io::{self, BufRead, BufReader, PipeReader, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use super::interrupt;
 use super::protocol::{self, Reply, Request, WORKER_ARGUMENT};
 
 /// How many of the last bytes that a worker printed are kept.
 const TAIL_BYTES: usize = 4096;
 /// How long to wait for the output of a dead worker, whose pipe an escaped child may hold open.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
+/// How long to wait for a killed worker to go. One that is stuck in a GPU's kernel driver never does.
+const EXIT_LIMIT: Duration = Duration::from_secs(5);
+/// How often a wait for a reply looks whether the run has been interrupted.
+const GLANCE: Duration = Duration::from_millis(100);
 
 /// A running worker, which is killed when this is dropped.
 pub(super) struct Process {
@@ -30,6 +35,7 @@ pub(super) struct Process {
     tail: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when the pipe has been read to its end.
     drained: mpsc::Receiver<()>,
+    is_killed: bool,
     exit: Option<ExitStatus>,
 }
 
@@ -44,6 +50,8 @@ pub(super) enum Silence {
 pub(super) struct Remains {
     /// The exit status or signal, in words.
     pub exit: String,
+    /// Whether that signal is one that is sent on purpose, which no driver raises.
+    pub was_signalled: bool,
     /// The end of what it printed since its last request.
     pub log: String,
 }
@@ -62,7 +70,8 @@ impl Process {
             .process_group(0)
             .spawn()?;
         let (draining, drained) = mpsc::channel();
-        let process = Self { child, socket: BufReader::new(ours), tail: Arc::default(), drained, exit: None };
+        let process =
+            Self { child, socket: BufReader::new(ours), tail: Arc::default(), drained, is_killed: false, exit: None };
         let tail = Arc::clone(&process.tail);
         thread::Builder::new().spawn(move || {
             keep_tail(printed, &tail);
@@ -77,13 +86,25 @@ impl Process {
         let _ = protocol::write(self.socket.get_ref(), request, &[]);
     }
 
-    /// Waits for the next reply and its attachment.
+    /// Waits for the next reply and its attachment. An interrupt counts as the worker's death.
     pub fn receive(&mut self, deadline: Instant) -> Result<(Reply, Vec<u8>), Silence> {
+        use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
         // A time-out of zero would be an error, and a reply may be waiting already.
-        let left = deadline.saturating_duration_since(Instant::now()).max(Duration::from_micros(1));
-        let reply = self.socket.get_ref().set_read_timeout(Some(left)).and_then(|()| protocol::read(&mut self.socket));
+        let left = || deadline.saturating_duration_since(Instant::now()).max(Duration::from_micros(1));
+        while self.socket.buffer().is_empty() {
+            interrupt::check().map_err(|_| Silence::Died)?;
+            let wait = self.socket.get_ref().set_read_timeout(Some(left().min(GLANCE)));
+            match wait.and_then(|()| self.socket.fill_buf()).map_err(|error| error.kind()) {
+                Err(Interrupted | TimedOut | WouldBlock) if Instant::now() < deadline => {}
+                Err(Interrupted | TimedOut | WouldBlock) => return Err(Silence::TimedOut),
+                Ok([]) | Err(_) => return Err(Silence::Died),
+                Ok(_) => {}
+            }
+        }
+        let reply =
+            self.socket.get_ref().set_read_timeout(Some(left())).and_then(|()| protocol::read(&mut self.socket));
         reply.map_err(|error| match error.kind() {
-            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => Silence::TimedOut,
+            WouldBlock | TimedOut => Silence::TimedOut,
             _ => Silence::Died,
         })
     }
@@ -95,16 +116,21 @@ impl Process {
         let mut tail = self.tail.lock().unwrap_or_else(PoisonError::into_inner);
         Remains {
             exit: self.exit.map_or_else(|| "unknown cause".into(), |exit| exit.to_string()),
+            was_signalled: matches!(self.exit.and_then(|exit| exit.signal()), Some(libc::SIGKILL | libc::SIGTERM)),
             log: String::from_utf8_lossy(tail.make_contiguous()).trim().into(),
         }
     }
 
     fn kill(&mut self) {
-        if self.exit.is_none() {
+        if !std::mem::replace(&mut self.is_killed, true) {
             // SAFETY: `killpg` takes no pointers. The child has not been reaped, so the group that
             // has its ID is still its own.
             unsafe { libc::killpg(self.child.id().cast_signed(), libc::SIGKILL) };
-            self.exit = self.child.wait().ok();
+            let start = Instant::now();
+            while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < EXIT_LIMIT {
+                thread::sleep(start.elapsed() / 8 + Duration::from_micros(100));
+            }
+            self.exit = self.child.try_wait().ok().flatten();
         }
     }
 }

@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::device::{Device, Selector};
-use super::results::Tool;
+use super::results::{Role, Tool};
 use crate::compare::Tolerance;
+use crate::digest::Digest;
 use crate::outcome::{Step, Stop};
 use crate::route::{Api, Route, Target};
 
@@ -21,7 +22,7 @@ pub(super) enum Request {
     /// The first request, answered by [`Reply::Opened`].
     Open(Open),
     /// Answered by [`Reply::Step`] first and [`Reply::Done`] last.
-    Run(Task),
+    Run(Box<Task>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,9 +34,11 @@ pub(super) struct Open {
 }
 
 /// One case on one target. Paths travel as `OsString`, which need not be UTF-8.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Task {
     pub path: OsString,
+    /// The case, if it is built in and `path` only names it.
+    pub text: Option<String>,
     pub suite_root: OsString,
     /// Its name in a file of several cases.
     pub member: Option<String>,
@@ -43,6 +46,10 @@ pub(super) struct Task {
     pub reference_folder: OsString,
     pub references: BTreeMap<String, Tolerance>,
     pub purpose: Purpose,
+    /// The hash of the variables that the driver was given.
+    pub driver_settings: Digest,
+    /// The inputs of a result that the runner has already, so that the case need not be executed if it has them too.
+    pub known_inputs: Option<Digest>,
 }
 
 /// What to do with the outputs that have references.
@@ -62,7 +69,9 @@ pub(super) enum Reply {
     /// This step begins. The first announces the case: a worker that dies before it is not that case's fault.
     Step(Step),
     /// The attachment is a file of this name.
-    File(String),
+    File(String, Role),
+    /// The case has been read, and this is its version.
+    Read(Digest),
     /// Our own code panicked, with this message.
     Panic(String),
     Done(Findings),
@@ -79,13 +88,22 @@ pub(super) struct Opened {
     pub tools: Vec<Tool>,
 }
 
+impl Opened {
+    /// The place among the devices of each that is just like `device`.
+    pub fn places_of(&self, device: &Device) -> Vec<usize> {
+        (0..self.devices.len()).filter(|&index| self.devices[index] == *device).collect()
+    }
+}
+
 /// What a worker that survived a case has to say about it.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Findings {
     pub stop: Option<Stop>,
     pub checks: usize,
-    pub outputs: BTreeMap<String, u64>,
-    pub shaders: BTreeMap<String, u64>,
+    pub outputs: BTreeMap<String, Digest>,
+    pub inputs: Option<Digest>,
+    /// Whether those were the task's known inputs, so that nothing was executed or judged.
+    pub reused: bool,
 }
 
 /// Writes one frame: two lengths, a message in JSON, and raw bytes.

@@ -1,31 +1,19 @@
-//! The results of a run, and their stored forms: `results.csv`, `failures.csv` and `results.json`.
+//! One result, as `results.json` stores it.
 //!
 //! Later releases must read what this one writes: fields may be added, and none may change its meaning.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::ops::Not;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use super::baseline::Baseline;
-use super::device::Device;
 use super::driver::Label;
-use super::output::OutputFolder;
-use super::pool::{Job, Pool};
 use super::status::{Status, Verdict};
-use crate::error::Error;
+use crate::digest::Digest;
 use crate::outcome::{SkipReason, Step};
-use crate::route::Target;
 use crate::suite::CaseName;
-
-const FORMAT: &str = "shaderproof-results";
-const VERSION: u32 = 1;
-
-const RESULTS_CSV: &str = "results.csv";
-const FAILURES_CSV: &str = "failures.csv";
-const RESULTS_JSON: &str = "results.json";
 
 /// An outside compiler.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,26 +25,54 @@ pub struct Tool {
 }
 
 /// Whose fault a result is known to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Blame {
     /// Our own code panicked.
     Shaderproof,
 }
 
-/// What happened to one job.
-#[derive(Clone, Debug, Serialize)]
+/// What a saved file shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// A shader of the case, as a compiler got it.
+    Source,
+    /// A shader that our translator wrote.
+    Emitted,
+    /// What the case left in a buffer or an image, in the format of a reference.
+    Actual,
+    /// What it should have left, likewise.
+    Expected,
+    /// A picture of the difference between the two.
+    Difference,
+}
+
+/// A file that a worker sent.
+#[derive(Clone, Debug)]
+pub struct Attachment {
+    /// Its name, without a folder.
+    pub name: String,
+    /// What it shows.
+    pub role: Role,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// What happened in one attempt at a job.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub struct Outcome {
     /// How it ended.
     pub verdict: Verdict,
     /// How long the worker took.
-    #[serde(rename = "seconds", serialize_with = "seconds")]
+    #[serde(rename = "seconds", with = "seconds")]
     pub duration: Duration,
     /// The step that ended it, unless it passed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub step: Option<Step>,
     /// Why it did not pass, for people.
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reason: String,
     /// Why it was skipped, for programs.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,19 +81,31 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
     /// The end of what a worker that was lost had printed.
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
     /// How many probes and references were judged.
     pub checks: usize,
     /// The hash of each buffer and image that the case wrote.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "hashes")]
-    pub outputs: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub outputs: BTreeMap<String, Digest>,
     /// The hash of each shader that our translator wrote.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty", serialize_with = "hashes")]
-    pub shaders: BTreeMap<String, u64>,
-    /// Emitted shaders and the evidence of a mismatch, or captured references, by file name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub shaders: BTreeMap<String, Digest>,
+    /// The hash of the case's file, the files that it names, its references and their tolerances.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case_version: Option<Digest>,
+    /// The hash of all that decided what the device did, if the case got that far.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Digest>,
+    /// Whether it was taken from an earlier run that had the same `inputs`.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub reused: bool,
+    /// Which of several identical GPUs ran it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<usize>,
+    /// Shaders and the evidence of a mismatch, or captured references.
     #[serde(skip)]
-    pub files: Vec<(String, Vec<u8>)>,
+    pub files: Vec<Attachment>,
 }
 
 impl Outcome {
@@ -93,6 +121,10 @@ impl Outcome {
             checks: 0,
             outputs: BTreeMap::new(),
             shaders: BTreeMap::new(),
+            case_version: None,
+            inputs: None,
+            reused: false,
+            gpu: None,
             files: Vec::new(),
         }
     }
@@ -106,7 +138,7 @@ impl Outcome {
 }
 
 /// One line of `results.csv`, with all that is known about it.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     /// `CASE@TARGET/DRIVER`.
     pub name: String,
@@ -116,133 +148,46 @@ pub struct Record {
     pub target: String,
     /// The driver.
     pub driver: Label,
-    /// The verdict in the light of the baseline.
+    /// The verdict in the light of the expectations.
     pub status: Status,
-    /// What happened.
+    /// What happened. Of several attempts, this is the one that was a surprise.
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// How many attempts had each verdict, if there were several.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub attempts: BTreeMap<Verdict, usize>,
+    /// For a failure, the shell command that runs it alone, from the folder that the run started in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// For a failure, the machine that it ran on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// The files saved for it, as paths from the output folder.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub artifacts: Vec<PathBuf>,
+    /// What each of those files shows, in the same order. Early results have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<Role>,
 }
 
-/// The results of a run so far.
-pub struct Results<'a> {
-    pool: &'a Pool,
-    baseline: Baseline,
-    output: OutputFolder,
-    started: SystemTime,
-    records: Vec<Record>,
-}
-
-impl<'a> Results<'a> {
-    /// Takes over the folder `output` for a run on `pool`.
-    pub fn new(pool: &'a Pool, baseline: Baseline, output: &Path) -> Result<Self, Error> {
-        let output = OutputFolder::claim(output, &[RESULTS_CSV, FAILURES_CSV, RESULTS_JSON])?;
-        Ok(Self { pool, baseline, output, started: SystemTime::now(), records: Vec::new() })
-    }
-
-    /// Records an outcome, and saves its files if it went wrong.
-    pub fn add(&mut self, job: &Job<'_>, mut outcome: Outcome) -> Result<&Record, Error> {
-        let case = job.case.name.clone();
-        let driver = self.pool.drivers()[job.driver].label.clone();
-        let target = job.route.to_string();
-        let files = std::mem::take(&mut outcome.files);
-        let mut artifacts = Vec::new();
-        if !matches!(outcome.verdict, Verdict::Pass | Verdict::Skip) {
-            let folder = Path::new("artifacts").join(case.to_folder()).join(&target).join(driver.as_str());
-            for (name, bytes) in files {
-                let path = folder.join(name);
-                self.output.write(&path, |file| file.write_all(&bytes))?;
-                artifacts.push(path);
-            }
-        }
-        let name = format!("{case}@{target}/{driver}");
-        let status = self.baseline.status(&name, outcome.verdict);
-        self.records.push(Record { name, case, target, driver, status, outcome, artifacts });
-        Ok(&self.records[self.records.len() - 1])
-    }
-
-    /// Writes the result files, and returns the records sorted by name. `error` is what cut the run short.
-    pub fn finish(mut self, error: Option<&Error>) -> Result<Vec<Record>, Error> {
-        self.records.sort_by(|a, b| a.name.cmp(&b.name));
-        let records = &self.records;
-        self.output.write(Path::new(RESULTS_CSV), |file| {
-            records.iter().try_for_each(|Record { name, status, outcome, .. }| {
-                writeln!(file, "{name},{status},{:.6}", outcome.duration.as_secs_f64())
-            })
-        })?;
-        self.output.write(Path::new(FAILURES_CSV), |file| {
-            let mut surprises = records.iter().filter(|record| record.status.is_surprise());
-            surprises.try_for_each(|record| writeln!(file, "{},{}", record.name, record.status))
-        })?;
-        let document = Document::new(self.pool, self.started, error, records);
-        self.output.write(Path::new(RESULTS_JSON), |file| {
-            serde_json::to_writer_pretty(&mut *file, &document).map_err(io::Error::from)?;
-            writeln!(file)
-        })?;
-        Ok(self.records)
+impl Record {
+    /// Whether a skips file kept it from running.
+    pub fn is_listed(&self) -> bool {
+        matches!(self.outcome.skip, Some(SkipReason::Listed(_)))
     }
 }
 
-/// The whole of `results.json`.
-#[derive(Serialize)]
-#[serde(rename_all = "kebab-case")]
-struct Document<'a> {
-    format: &'static str,
-    version: u32,
-    shaderproof: &'static str,
-    started: u64,
-    #[serde(serialize_with = "seconds")]
-    seconds: Duration,
-    validate: bool,
-    #[serde(serialize_with = "seconds")]
-    timeout: Duration,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-    drivers: Vec<StoredDriver<'a>>,
-    results: &'a [Record],
-}
+/// A duration as a number of seconds, to the microsecond.
+pub(super) mod seconds {
+    use std::time::Duration;
 
-#[derive(Serialize)]
-struct StoredDriver<'a> {
-    label: &'a Label,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<String>,
-    device: &'a Device,
-    targets: &'a [Target],
-    tools: BTreeMap<&'a str, &'a str>,
-}
+    use serde::{Deserialize, Deserializer, Serializer};
 
-impl<'a> Document<'a> {
-    fn new(pool: &'a Pool, started: SystemTime, error: Option<&Error>, results: &'a [Record]) -> Self {
-        let drivers = pool.drivers().iter().map(|driver| StoredDriver {
-            label: &driver.label,
-            file: driver.choice.file.as_ref().map(|file| file.display().to_string()),
-            device: &driver.device,
-            targets: &driver.targets,
-            tools: driver.tools.iter().filter_map(|tool| Some((&*tool.name, tool.version.as_deref().ok()?))).collect(),
-        });
-        Self {
-            format: FORMAT,
-            version: VERSION,
-            shaderproof: env!("CARGO_PKG_VERSION"),
-            started: started.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs(),
-            seconds: started.elapsed().unwrap_or_default(),
-            validate: pool.settings().validate,
-            timeout: pool.settings().timeout,
-            error: error.map(Error::to_string),
-            drivers: drivers.collect(),
-            results,
-        }
+    pub fn serialize<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(duration.as_micros() as f64 / 1e6)
     }
-}
 
-fn seconds<S: Serializer>(duration: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64(duration.as_micros() as f64 / 1e6)
-}
-
-/// As text, since many readers of JSON round numbers to 53 bits.
-fn hashes<S: Serializer>(hashes: &BTreeMap<String, u64>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(hashes.iter().map(|(name, hash)| (name, format!("{hash:016x}"))))
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+        f64::deserialize(deserializer).map(|seconds| Duration::from_micros((seconds * 1e6).round() as u64))
+    }
 }

@@ -1,8 +1,9 @@
 //! deqp-runner's statuses, and how a baseline turns what happened into what is reported.
 
 use std::fmt;
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// What happened to a case, before any baseline is applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +20,15 @@ pub enum Verdict {
     Timeout,
 }
 
+impl Verdict {
+    const ALL: [Self; 5] = [Self::Pass, Self::Fail, Self::Skip, Self::Crash, Self::Timeout];
+
+    /// Whether the case went wrong.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Pass | Self::Skip)
+    }
+}
+
 /// What `results.csv` says of a case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -28,6 +38,10 @@ pub enum Status {
     ExpectedFail,
     /// It did better than the baseline says.
     UnexpectedImprovement(Verdict),
+    /// One attempt was a surprise, and another went as expected.
+    Flake,
+    /// It was a surprise, and a flakes file lists it.
+    KnownFlake,
 }
 
 /// What a baseline line says of a case.
@@ -64,6 +78,27 @@ impl Expectation {
     }
 }
 
+impl From<Verdict> for Expectation {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass | Verdict::Skip => Self::Success,
+            Verdict::Fail => Self::Fail,
+            Verdict::Crash => Self::Crash,
+            Verdict::Timeout => Self::Timeout,
+        }
+    }
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Success => Verdict::Pass.fmt(formatter),
+            Self::FailOrCrash => Status::ExpectedFail.fmt(formatter),
+            _ => fmt::Debug::fmt(self, formatter),
+        }
+    }
+}
+
 impl Status {
     /// The status of `verdict` where the baseline says `expectation`.
     pub fn new(verdict: Verdict, expectation: Expectation) -> Self {
@@ -81,7 +116,12 @@ impl Status {
 
     /// Whether the case did worse than expected.
     pub fn is_regression(self) -> bool {
-        matches!(self, Self::Plain(Verdict::Fail | Verdict::Crash | Verdict::Timeout))
+        matches!(self, Self::Plain(verdict) if verdict.is_failure())
+    }
+
+    /// Whether the case is a new flake or a known one.
+    pub fn is_flake(self) -> bool {
+        matches!(self, Self::Flake | Self::KnownFlake)
     }
 
     /// Whether the case did worse or better than expected.
@@ -100,9 +140,24 @@ impl fmt::Display for Status {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Plain(verdict) => verdict.fmt(formatter),
-            Self::ExpectedFail => formatter.write_str("ExpectedFail"),
-            Self::UnexpectedImprovement(verdict) => write!(formatter, "UnexpectedImprovement({verdict})"),
+            _ => fmt::Debug::fmt(self, formatter),
         }
+    }
+}
+
+impl FromStr for Status {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let all = Verdict::ALL.map(Self::Plain).into_iter().chain([Self::ExpectedFail, Self::Flake, Self::KnownFlake]);
+        let mut all = all.chain(Verdict::ALL.map(Self::UnexpectedImprovement));
+        all.find(|status| status.to_string() == text).ok_or_else(|| format!("unknown status {text:?}"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Status {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }
 

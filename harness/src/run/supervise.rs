@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::process::{Process, Remains, Silence};
 use super::protocol::{Findings, Open, Opened, Reply, Request, Task};
-use super::results::{Blame, Outcome};
+use super::results::{Attachment, Blame, Outcome, Role};
 use super::status::Verdict;
+use crate::digest::Digest;
 use crate::error::Error;
 use crate::outcome::{Cause, Step};
 
@@ -19,6 +20,22 @@ pub(super) struct Starting(Process);
 /// A worker that is ready for a case.
 pub(super) struct Worker(Process);
 
+/// A worker that went without giving a result.
+pub(super) struct Loss {
+    pub reason: String,
+    /// Whether something else than the runner killed it, which says nothing of its device.
+    pub was_killed: bool,
+}
+
+/// One case on one worker.
+pub(super) struct Attempt {
+    pub outcome: Outcome,
+    /// The worker, if it can take another case.
+    pub worker: Option<Worker>,
+    /// As in [`Loss`].
+    pub was_killed: bool,
+}
+
 impl Starting {
     /// Starts a worker and returns at once, so that several can load side by side.
     pub fn new(environment: Vec<(OsString, OsString)>, open: Open) -> Result<Self, Error> {
@@ -28,37 +45,38 @@ impl Starting {
     }
 
     /// Waits for the worker's account of its driver, or says how it died.
-    pub fn wait(mut self, limit: Duration) -> Result<(Worker, Opened), String> {
+    pub fn wait(mut self, limit: Duration) -> Result<(Worker, Opened), Loss> {
         let silence = match self.0.receive(Instant::now() + limit) {
             Ok((Reply::Opened(opened), _)) => return Ok((Worker(self.0), *opened)),
-            Ok((Reply::Panic(message), _)) => return Err(our_panic(&message)),
+            Ok((Reply::Panic(message), _)) => return Err(Loss { reason: our_panic(&message), was_killed: false }),
             Ok(_) => Silence::Died,
             Err(silence) => silence,
         };
-        let Remains { exit, log } = self.0.finish();
+        let Remains { exit, was_signalled, log } = self.0.finish();
         let what = match silence {
             Silence::Died => format!("the worker died while loading the driver ({exit})"),
             Silence::TimedOut => format!("the driver did not load within {limit:?}"),
         };
-        Err(with_log(what, &log))
+        Err(Loss { reason: with_log(what, &log), was_killed: was_signalled && silence == Silence::Died })
     }
 }
 
 impl Worker {
     /// Ends a worker that is of no use for `reason`, and adds what its driver printed.
-    pub fn dismiss(self, reason: String) -> String {
-        with_log(reason, &self.0.finish().log)
+    pub fn dismiss(self, reason: String) -> Loss {
+        Loss { reason: with_log(reason, &self.0.finish().log), was_killed: false }
     }
 
-    /// Runs `task`, and gives the worker back if it can take another. Fails if it never began this one.
-    pub fn run(mut self, task: Task, limit: Duration) -> Result<(Outcome, Option<Self>), String> {
+    /// Runs `task`. Fails if the worker never began it.
+    pub fn run(mut self, task: Task, limit: Duration) -> Result<Attempt, Loss> {
         let start = Instant::now();
-        self.0.send(&Request::Run(task));
+        self.0.send(&Request::Run(Box::new(task)));
         let mut heard = Heard::default();
         let ending = loop {
             match self.0.receive(start + limit) {
                 Ok((Reply::Step(step), _)) => heard.step = Some(step),
-                Ok((Reply::File(name), bytes)) => heard.files.push((name, bytes)),
+                Ok((Reply::Read(version), _)) => heard.case_version = Some(version),
+                Ok((Reply::File(name, role), bytes)) => heard.files.push(Attachment { name, role, bytes }),
                 Ok((Reply::Panic(message), _)) => heard.panic = heard.panic.or(Some(message)),
                 // After a panic on another thread, the worker's findings cannot be trusted.
                 Ok((Reply::Done(_), _)) if heard.panic.is_some() => break Err(Silence::Died),
@@ -68,17 +86,28 @@ impl Worker {
             }
         };
         let duration = start.elapsed();
+        let mut was_killed = false;
         let (outcome, worker) = match ending {
             Ok(findings) => match finished(findings) {
                 lost @ Outcome { verdict: Verdict::Crash, .. } => (Outcome { log: self.0.finish().log, ..lost }, None),
                 outcome => (outcome, Some(self)),
             },
-            Err(Silence::Died) if heard.step.is_none() => {
-                return Err(self.dismiss("the worker died between cases".into()));
+            Err(silence) => {
+                let remains = self.0.finish();
+                was_killed = remains.was_signalled && silence == Silence::Died;
+                if silence == Silence::Died && heard.step.is_none() {
+                    return Err(Loss {
+                        reason: with_log("the worker died between cases".into(), &remains.log),
+                        was_killed,
+                    });
+                }
+                (heard.interrupted(silence, limit, remains), None)
             }
-            Err(silence) => (heard.interrupted(silence, limit, self.0.finish()), None),
         };
-        Ok((Outcome { duration, files: heard.files, ..outcome }, worker))
+        let Heard { case_version, files, .. } = heard;
+        let emitted = files.iter().filter(|file| file.role == Role::Emitted);
+        let shaders = emitted.map(|file| (file.name.clone(), Digest::of(&file.bytes))).collect();
+        Ok(Attempt { outcome: Outcome { duration, case_version, shaders, files, ..outcome }, worker, was_killed })
     }
 }
 
@@ -86,12 +115,13 @@ impl Worker {
 #[derive(Default)]
 struct Heard {
     step: Option<Step>,
-    files: Vec<(String, Vec<u8>)>,
+    case_version: Option<Digest>,
+    files: Vec<Attachment>,
     panic: Option<String>,
 }
 
 impl Heard {
-    fn interrupted(&self, silence: Silence, limit: Duration, Remains { exit, log }: Remains) -> Outcome {
+    fn interrupted(&self, silence: Silence, limit: Duration, Remains { exit, log, .. }: Remains) -> Outcome {
         let (verdict, reason) = match (&self.panic, silence) {
             (Some(message), _) => (Verdict::Crash, our_panic(message)),
             (None, Silence::Died) => (Verdict::Crash, format!("the worker died ({exit})")),
@@ -102,8 +132,8 @@ impl Heard {
     }
 }
 
-fn finished(Findings { stop, checks, outputs, shaders }: Findings) -> Outcome {
-    let passed = Outcome { checks, outputs, shaders, ..Outcome::new(Verdict::Pass) };
+fn finished(Findings { stop, checks, outputs, inputs, reused }: Findings) -> Outcome {
+    let passed = Outcome { checks, outputs, inputs, reused, ..Outcome::new(Verdict::Pass) };
     let Some(stop) = stop else { return passed };
     let reason = stop.cause.to_string();
     let (verdict, skip) = match stop.cause {
@@ -129,9 +159,13 @@ mod tests {
 
     #[test]
     fn a_panic_is_ours_even_in_a_step_of_the_driver() {
-        let heard = Heard { step: Some(Step::Execute), files: Vec::new(), panic: Some("index out of bounds".into()) };
+        let heard = Heard { step: Some(Step::Execute), panic: Some("index out of bounds".into()), ..Heard::default() };
         for silence in [Silence::Died, Silence::TimedOut] {
-            let outcome = heard.interrupted(silence, OPEN_LIMIT, Remains { exit: String::new(), log: String::new() });
+            let outcome = heard.interrupted(
+                silence,
+                OPEN_LIMIT,
+                Remains { exit: String::new(), was_signalled: false, log: String::new() },
+            );
             assert_eq!((outcome.verdict, outcome.blame), (Verdict::Crash, Some(Blame::Shaderproof)));
             assert_eq!(outcome.reason, "a bug in Shaderproof, not in the driver: index out of bounds");
         }

@@ -77,8 +77,8 @@ impl Survey {
         let place = choice.argument.as_ref().map_or_else(String::new, |argument| format!("{argument}: "));
         let (worker, opened) = match Starting::new(choice.environment(), open)?.wait(OPEN_LIMIT) {
             Ok(answer) => answer,
-            Err(reason) => {
-                self.problems.push(place + &reason);
+            Err(loss) => {
+                self.problems.push(place + &loss.reason);
                 return Ok(Vec::new());
             }
         };
@@ -92,7 +92,7 @@ impl Survey {
             }
             Err(reason) => match choice.fallback() {
                 Some(elsewhere) => return self.open(elsewhere),
-                None => self.problems.push(place + &worker.dismiss(reason)),
+                None => self.problems.push(place + &worker.dismiss(reason).reason),
             },
         }
         self.tools = tools;

@@ -1,12 +1,14 @@
 //! Case files: which format each has, and the cases in it.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use super::deqp::Library;
 use super::files::{self, Files};
 use super::vkscript::Dialect;
 use super::{ParseError, Problem, Script, Stage, amber, opengl, piglit, piglit_compiler, vkscript};
+use crate::digest::Digest;
 
 /// What to tell someone who names no case file.
 pub const CASE_FILES: &str =
@@ -74,6 +76,7 @@ pub enum Test {
 pub struct CaseFile {
     path: PathBuf,
     contents: Contents,
+    version: Digest,
 }
 
 #[derive(Debug)]
@@ -91,7 +94,8 @@ impl CaseFile {
 
     /// Like [`load`](Self::load), for a file whose contents are at hand.
     pub fn parse(bytes: &[u8], path: &Path, suite_root: &Path) -> Result<Self, ParseError> {
-        let files = Files { script: path, suite_root };
+        let version = Cell::new(Digest::of(bytes));
+        let files = Files { script: path, suite_root, version: &version };
         let one = |test| Contents::One(Box::new(test));
         let contents = match Format::of(path).unwrap_or(Format::Amber) {
             Format::Amber => {
@@ -112,7 +116,12 @@ impl CaseFile {
             Format::ShaderLibrary => Contents::Library(Library::parse(bytes, files)?),
             Format::CompilerTest(stage) => one(Test::OpenGl(piglit_compiler::parse(bytes, path, stage)?)),
         };
-        Ok(Self { path: path.to_owned(), contents })
+        Ok(Self { path: path.to_owned(), contents, version: version.get() })
+    }
+
+    /// The hash of the file and of those that it names.
+    pub fn version(&self) -> Digest {
+        self.version
     }
 
     /// The case with one of the file's [names](case_names), or its only case if it has none.

@@ -1,16 +1,20 @@
 //! Reading a case file, and the files that it names.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{ParseError, Parsed, limits, require};
+use crate::digest::Digest;
 
 /// Where a script's file names are looked up.
 #[derive(Clone, Copy)]
 pub(super) struct Files<'a> {
     pub script: &'a Path,
     pub suite_root: &'a Path,
+    /// The hash of all that has been read for the case.
+    pub version: &'a Cell<Digest>,
 }
 
 impl Files<'_> {
@@ -27,7 +31,9 @@ impl Files<'_> {
             "`{name}` lies outside the suite, whose root is {}",
             self.suite_root.display()
         );
-        Ok((path, read(&resolved)?))
+        let bytes = read(&resolved)?;
+        self.version.set(self.version.get().and(&bytes));
+        Ok((path, bytes))
     }
 }
 

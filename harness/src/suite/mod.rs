@@ -3,6 +3,7 @@
 mod discover;
 mod file;
 mod name;
+mod references;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use file::DriverEntry;
 use file::SuiteFile;
 pub use name::CaseName;
 pub(crate) use name::file_stem;
+pub(crate) use references::{approved_files, references_version};
 
 use crate::Error;
 use crate::compare::Tolerance;

@@ -4,8 +4,13 @@
 //   FAULTY_FAMILY   claim to be SwiftShader
 //   FAULTY_IDLE     drop every dispatch
 //   FAULTY_BROKEN   crash on loading, if the file of this name exists; a crash in a dispatch creates it
+//   FAULTY_HARDWARE claim to be a discrete GPU
+//   FAULTY_WORK     append this library's name to this file on each dispatch
 //   FAULTY_PIDS     append the process ID to this file on loading, and `hanging` on a hang
+// While the file `dead` exists, every dispatch is dropped, and while `stalled` does, one of STALL groups hangs.
+#define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,8 +18,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CRASH = 101, HANG, LOSE_DEVICE, CHATTER };
-enum { DRIVER_PROPERTIES = 1000196000, DRIVER_ID_SWIFTSHADER = 10, ERROR_DEVICE_LOST = -4 };
+enum { CRASH = 101, HANG, LOSE_DEVICE, CHATTER, FLAKE, DIE, STALL };
+enum { DRIVER_PROPERTIES = 1000196000, DRIVER_ID_SWIFTSHADER = 10, DISCRETE_GPU = 2, ERROR_DEVICE_LOST = -4 };
 
 struct chain { int32_t type; struct chain *next; int32_t first_member; };
 typedef void *(*lookup)(void *, const char *);
@@ -24,6 +29,7 @@ static lookup real_device_lookup;
 static void (*real_dispatch)(void *, uint32_t, uint32_t, uint32_t);
 static int32_t (*real_submit)(void *, uint32_t, const void *, uint64_t);
 static void (*real_properties)(void *, struct chain *);
+static void (*real_core_properties)(void *, int32_t *);
 static int lost;
 
 static void append(const char *variable, const char *format) {
@@ -35,13 +41,27 @@ static void append(const char *variable, const char *format) {
 }
 
 static void dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
+    Dl_info self;
+    dladdr((void *)dispatch, &self);
+    append("FAULTY_WORK", strrchr(self.dli_fname, '/'));
     switch (x) {
+    case FLAKE:
+        // Every other one is dropped, starting with the first.
+        if (unlink("flaked")) return (void)close(creat("flaked", 0666));
+        break;
+    case DIE:
+        close(creat("dead", 0666));
+        lost = 1;
+        break;
     case CRASH:
         append("FAULTY_BROKEN", "%d");
         fputs("the driver's last words\n", stderr);
         signal(SIGSEGV, SIG_DFL);
         raise(SIGSEGV);
         break;
+    case STALL:
+        if (access("stalled", F_OK)) break;
+        // fall through
     case HANG:
         append("FAULTY_PIDS", "hanging %d\n");
         for (;;) pause();
@@ -54,7 +74,7 @@ static void dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
         getchar();
         break;
     }
-    if (!getenv("FAULTY_IDLE")) real_dispatch(commands, x, y, z);
+    if (!getenv("FAULTY_IDLE") && access("dead", F_OK)) real_dispatch(commands, x, y, z);
 }
 
 static int32_t submit(void *queue, uint32_t count, const void *submits, uint64_t fence) {
@@ -67,6 +87,11 @@ static void properties(void *device, struct chain *chain) {
         if (chain->type == DRIVER_PROPERTIES) chain->first_member = DRIVER_ID_SWIFTSHADER;
 }
 
+static void core_properties(void *device, int32_t *members) {
+    real_core_properties(device, members);
+    if (getenv("FAULTY_HARDWARE")) members[4] = DISCRETE_GPU;
+}
+
 static void *device_lookup(void *device, const char *name);
 
 static void *intercept(void *real, const char *name) {
@@ -75,6 +100,7 @@ static void *intercept(void *real, const char *name) {
     INTERCEPT("vkCmdDispatch", dispatch);
     INTERCEPT("vkQueueSubmit", submit);
     INTERCEPT("vkGetPhysicalDeviceProperties2", properties);
+    INTERCEPT("vkGetPhysicalDeviceProperties", core_properties);
     return real;
 }
 

@@ -1,8 +1,10 @@
 //! A scratch suite, the cases to put in it, and what a command made of them.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -12,6 +14,13 @@ pub const CRASH: u32 = 101;
 pub const HANG: u32 = 102;
 pub const LOSE_DEVICE: u32 = 103;
 pub const CHATTER: u32 = 104;
+pub const FLAKE: u32 = 105;
+pub const DIE: u32 = 106;
+pub const STALL: u32 = 107;
+
+/// The command that runs a scratch suite on the faulty driver, and keeps the files `pids` and `work`.
+pub const FAULTY: &str =
+    "run . --target native --driver f=faulty.json --driver-env f:FAULTY_PIDS=pids --driver-env f:FAULTY_WORK=work";
 
 /// A case that writes 7 from `groups` work groups, and expects `expected`, if anything.
 pub fn compute(groups: u32, expected: Option<u32>) -> String {
@@ -137,7 +146,31 @@ impl Scratch {
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.read("results/results.json")).unwrap()
+        self.json_in("results")
+    }
+
+    pub fn json_in(&self, folder: &str) -> Value {
+        serde_json::from_str(&self.read(&format!("{folder}/results.json"))).unwrap()
+    }
+
+    /// The results in `folder`, without what differs between two runs of the same cases.
+    pub fn timeless(&self, folder: &str) -> Vec<Value> {
+        let mut results = self.json_in(folder)["results"].as_array().unwrap().clone();
+        for result in &mut results {
+            result.as_object_mut().unwrap().retain(|field, _| !["seconds", "reused"].contains(&field.as_str()));
+        }
+        results
+    }
+
+    /// The status of each result, with spaces between.
+    pub fn summary(&self) -> String {
+        self.statuses().iter().map(|line| line.rsplit(',').next().unwrap()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Runs the scratch suite with one worker on the faulty driver, which is `f`.
+    #[track_caller]
+    pub fn run_faulty(&self, status: i32, options: &str) -> Printed {
+        self.expect(status, &format!("{FAULTY} --jobs 1 {options}"))
     }
 }
 
@@ -158,4 +191,21 @@ impl Printed {
         assert!(self.0.contains(text), "{text:?} is not in:\n{}", self.0);
         self
     }
+}
+
+/// The processes that have loaded the faulty driver, from the file `pids`.
+pub fn workers(scratch: &Scratch) -> BTreeSet<String> {
+    scratch.read("pids").lines().map(|line| line.trim_start_matches("hanging ").into()).collect()
+}
+
+pub fn is_running(process: &str) -> bool {
+    fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+pub fn wait_until(condition: impl Fn() -> bool) -> bool {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(10));
+    }
+    condition()
 }

@@ -88,7 +88,7 @@ fn what_we_lack_is_a_skip_even_if_an_error_is_expected() {
 }
 
 #[test]
-fn a_name_after_the_file_picks_cases_and_shards_share_them_out() {
+fn a_name_after_the_file_picks_cases() {
     let cases = ["a", "ab", "b"].map(|name| case(name, "expect build_successful", "", DRAWS_WHITE)).concat();
     let scratch = Scratch::with(&[("a.test", &format!("group g '' {cases} end {cases}")), ("broken.test", "\ncase")]);
     let picked = |arguments| {
@@ -97,8 +97,6 @@ fn a_name_after_the_file_picks_cases_and_shards_share_them_out() {
     };
     assert_eq!(picked("a.test:a a.test:g.b"), "a g.b ");
     assert_eq!(picked("a.test:g"), "g.a g.ab g.b ");
-    assert_eq!([picked("a.test --shard 1/4"), picked("a.test --shard 4/4")], ["a g.ab ", "g.a "]);
-    scratch.expect(1, &format!("{RUN} a.test --shard 0/4")).says("K from 1 to N");
     scratch.expect(1, &format!("{RUN} a.test:c")).says("no case or group is named c");
     scratch.expect(1, &format!("{RUN} broken.test")).says("broken.test:2: expected the case's name");
     assert_eq!(verdicts(&scratch), ["broken.test,Fail"]);

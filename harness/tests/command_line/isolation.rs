@@ -1,11 +1,8 @@
 //! A driver's crash, hang or chatter costs at most one result, and leaves no process behind.
 
-use std::collections::BTreeSet;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
-use crate::fixture::{CHATTER, CRASH, HANG, LOSE_DEVICE, Scratch, compute, passing};
+use crate::fixture::{CHATTER, CRASH, HANG, LOSE_DEVICE, Scratch, compute, is_running, passing, wait_until, workers};
 
 const RUN: &str = "run . --jobs 1 --driver f=faulty.json --driver-env f:FAULTY_PIDS=pids";
 
@@ -20,28 +17,14 @@ fn provoke(fault: u32, exit_status: i32, options: &str) -> (Scratch, serde_json:
     (scratch, results[1].take())
 }
 
-fn workers(scratch: &Scratch) -> BTreeSet<String> {
-    scratch.read("pids").lines().map(|line| line.trim_start_matches("hanging ").into()).collect()
-}
-
-fn is_running(process: &str) -> bool {
-    fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
-}
-
-fn wait_until(condition: impl Fn() -> bool) -> bool {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !condition() && Instant::now() < deadline {
-        thread::sleep(Duration::from_millis(10));
-    }
-    condition()
-}
-
 #[test]
 fn a_crash_is_one_result_with_the_last_output() {
     let (scratch, result) = provoke(CRASH, 1, "--target native");
     assert_eq!([&result["status"], &result["step"], &result["log"]], ["Crash", "execute", "the driver's last words"]);
     assert!(result["reason"].as_str().unwrap().contains("SIGSEGV"));
-    assert_eq!(workers(&scratch).len(), 2);
+    assert_eq!(result["attempts"]["Crash"], 2);
+    // Each of the two attempts costs a worker, and another that checks the device's health.
+    assert_eq!(workers(&scratch).len(), 5);
 
     scratch.write("known.txt", "b.amber@native/f,Crash");
     scratch.expect(0, &format!("{RUN} --target native --baseline known.txt"));
@@ -49,7 +32,7 @@ fn a_crash_is_one_result_with_the_last_output() {
 
 #[test]
 fn a_hang_is_one_timeout() {
-    let (_, result) = provoke(HANG, 1, "--target native --timeout 5");
+    let (_, result) = provoke(HANG, 1, "--target native --timeout 5 --reruns 0");
     assert_eq!([&result["status"], &result["step"]], ["Timeout", "execute"]);
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod baselines;
 mod drivers;
+mod expectations;
 mod fixture;
 mod glsl_cases;
 mod glsl_options;
@@ -11,5 +12,8 @@ mod isolation;
 mod opengl;
 mod outputs;
 mod references;
+mod reuse;
+mod shards;
 mod suite;
+mod trust;
 mod validation;

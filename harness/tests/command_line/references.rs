@@ -23,12 +23,13 @@ fn one_changed_pixel_fails_and_leaves_evidence() {
     scratch.run(0, "");
     change_one_pixel(&scratch.path(IMAGE), 1);
     scratch.run(1, "").says("(4, 4)").says("exact");
-    let saved = scratch.json()["results"][0]["artifacts"].take();
-    for (path, kind) in saved.as_array().unwrap().iter().zip(["actual", "expected", "difference"]) {
-        let path = path.as_str().unwrap();
-        assert!(path.contains(kind) && image::open(scratch.path("results").join(path)).is_ok(), "{path}");
+    let result = scratch.json()["results"][0].take();
+    let [saved, roles] = ["artifacts", "roles"].map(|field| result[field].as_array().unwrap());
+    assert_eq!(roles[..], ["source", "source", "actual", "expected", "difference"]);
+    for (path, role) in saved.iter().zip(roles).skip(2) {
+        let (path, role) = (path.as_str().unwrap(), role.as_str().unwrap());
+        assert!(path.contains(role) && image::open(scratch.path("results").join(path)).is_ok(), "{path}");
     }
-    assert_eq!(saved.as_array().unwrap().len(), 3);
 
     scratch.write("suite.toml", format!("{RULE}{RULE}tolerance = {{ absolute = 0.004 }}"));
     scratch.run(0, "");

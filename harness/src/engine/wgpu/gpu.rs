@@ -60,7 +60,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(name: &str, api: Api, validate: bool) -> Result<Self, EngineError> {
+    pub fn open(name: &str, nth: usize, api: Api, validate: bool) -> Result<Self, EngineError> {
         let mut flags = wgpu::InstanceFlags::empty();
         if validate {
             flags |= wgpu::InstanceFlags::VALIDATION;
@@ -69,7 +69,7 @@ impl Gpu {
                 log::set_max_level(log::LevelFilter::Error);
             }
         }
-        let adapter = enumerate(api, flags).into_iter().find(|adapter| adapter.get_info().name == name);
+        let adapter = enumerate(api, flags).into_iter().filter(|adapter| adapter.get_info().name == name).nth(nth);
         let adapter = adapter.ok_or_else(|| EngineError::Pipeline(format!("wgpu has no adapter called `{name}`")))?;
         let unwanted = wgpu::Features::all_experimental_mask()
             | wgpu::Features::MAPPABLE_PRIMARY_BUFFERS

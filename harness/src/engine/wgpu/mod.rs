@@ -35,9 +35,10 @@ pub struct WgpuEngine {
 }
 
 impl WgpuEngine {
-    /// Opens the adapter called `name` on a driver of `api`. wgpu always validates; `validate` adds the backend's own validation layers.
-    pub fn open(name: &str, api: Api, validate: bool) -> Result<Self, EngineError> {
-        Gpu::open(name, api, validate).map(|gpu| Self { gpu, validate, is_spent: false })
+    /// Opens the `nth` adapter called `name`, counting from 0, on a driver of `api`.
+    /// wgpu always validates; `validate` adds the backend's own validation layers.
+    pub fn open(name: &str, nth: usize, api: Api, validate: bool) -> Result<Self, EngineError> {
+        Gpu::open(name, nth, api, validate).map(|gpu| Self { gpu, validate, is_spent: false })
     }
 }
 
@@ -52,7 +53,7 @@ impl Engine for WgpuEngine {
         programs: &'a [RoutedProgram],
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
         if self.is_spent {
-            self.gpu = Gpu::open(&self.gpu.adapter.get_info().name, Api::OpenGl, self.validate)?;
+            self.gpu = Gpu::open(&self.gpu.adapter.get_info().name, 0, Api::OpenGl, self.validate)?;
         }
         // wgpu leaves OpenGL's blend factors set, and with a second source among them no draw may have two attachments.
         let blends_two_sources = |shader: &RoutedShader| matches!(&shader.code, ShaderCode::Wgpu(module) if module.interface.extensions.contains(Extensions::DUAL_SOURCE_BLENDING));

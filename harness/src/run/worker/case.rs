@@ -1,32 +1,38 @@
 //! One case inside a worker: parse, route, execute, and compare with the references.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::fmt::Debug;
 use std::path::Path;
-
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::engines::Engines;
 use super::link::Link;
 use super::memory::MemoryLimit;
-use super::references;
+use super::{inputs, references};
 use crate::compare::Output;
-use crate::engine::gl::Compiler;
+use crate::digest::Digest;
+use crate::engine::gl::{Compiler, ProgramSource};
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
 use crate::execute::{Execution, ReadOutputs, execute, execute_on_opengl};
 use crate::outcome::{Step, Stop};
 use crate::route::{EmittedShader, Route, Routed, RoutedCase, Router, Target, Translated};
 use crate::run::protocol::{Findings, Purpose, Reply, Task};
-use crate::script::{CaseFile, ParseError, Script, Test, opengl};
-use crate::suite::file_stem;
+use crate::run::results::Role;
+use crate::script::{CaseFile, ParseError, Script, Source, Test, opengl};
+use crate::suite::{file_stem, references_version};
 
+/// `setting` is the hash of all that is the same for each case of this worker.
 pub(super) fn run(
     task: &Task,
+    setting: Digest,
     file: &mut LastFile,
     router: &mut Router,
     engines: &mut Engines,
     link: &Link,
 ) -> Findings {
-    let mut attempt = Attempt { task, link, router, engines, findings: Findings::default() };
+    let inputs = setting.and_digest(task.driver_settings).and_value(&(&task.member, task.route));
+    let mut attempt =
+        Attempt { task, link, router, engines, findings: Findings::default(), inputs, sent: BTreeSet::new() };
     let stop = attempt.run(file).err();
     Findings { stop, ..attempt.findings }
 }
@@ -36,9 +42,12 @@ pub(super) fn run(
 pub(super) struct LastFile(Option<(OsString, Result<CaseFile, ParseError>)>);
 
 impl LastFile {
-    fn load(&mut self, Task { path, suite_root, .. }: &Task) -> Result<&CaseFile, ParseError> {
+    fn load(&mut self, Task { path, text, suite_root, .. }: &Task) -> Result<&CaseFile, ParseError> {
         self.0.take_if(|(last, _)| last != path);
-        let load = || (path.clone(), CaseFile::load(Path::new(path), Path::new(suite_root)));
+        let load = || match text {
+            Some(text) => (path.clone(), CaseFile::parse(text.as_bytes(), Path::new(path), Path::new(suite_root))),
+            None => (path.clone(), CaseFile::load(Path::new(path), Path::new(suite_root))),
+        };
         self.0.get_or_insert_with(load).1.as_ref().map_err(ParseError::clone)
     }
 }
@@ -49,16 +58,32 @@ struct Attempt<'a> {
     router: &'a mut Router,
     engines: &'a mut Engines,
     findings: Findings,
+    /// The hash of all that has a say in the result so far.
+    inputs: Digest,
+    /// The names of the shaders that the runner has been sent.
+    sent: BTreeSet<String>,
 }
 
 impl Attempt<'_> {
     fn run(&mut self, file: &mut LastFile) -> Result<(), Stop> {
         self.link.send(&Reply::Step(Step::Parse));
-        let outputs = match &*file.load(self.task)?.case(self.task.member.as_deref())? {
+        let file = file.load(self.task)?;
+        let references = references_version(Path::new(&self.task.reference_folder), &self.task.references);
+        let version = file.version().and_digest(references);
+        self.link.send(&Reply::Read(version));
+        self.inputs = self.inputs.and_digest(version);
+        let outputs = match &*file.case(self.task.member.as_deref())? {
             Test::Vulkan(script) => self.vulkan_style(script)?,
             Test::OpenGl(case) => self.opengl_style(case)?,
         };
-        self.references(&outputs)
+        if self.findings.reused { Ok(()) } else { self.references(&outputs) }
+    }
+
+    /// Adds the last of the inputs, which is what the engine would load, and tells whether the runner has their result.
+    fn is_known(&mut self, programs: &impl Debug) -> bool {
+        self.findings.inputs = Some(self.inputs.and_value(programs));
+        self.findings.reused = self.findings.inputs == self.task.known_inputs;
+        self.findings.reused
     }
 
     fn vulkan_style(&mut self, script: &Script) -> Result<Vec<Output>, Stop> {
@@ -66,6 +91,7 @@ impl Attempt<'_> {
             return Err(Stop::fail(Step::Parse, format!("{}:1: the case has nothing to run", script.path.display())));
         }
         self.engine()?.check(script)?;
+        self.send_sources_of(script);
         let route = self.task.route;
         let opengl = is_glsl(route).then(|| self.engines.for_glsl(route)).transpose()?.map(|driver| &*driver);
         let routed = self.router.route(script, route, opengl, &mut |step| self.link.send(&Reply::Step(step)));
@@ -89,18 +115,14 @@ impl Attempt<'_> {
     }
 
     fn as_written(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
-        let (link, driver) = (self.link, self.engines.opengl(case.profile)?);
-        let (programs, sources) = self.router.originals(case, driver)?;
-        send_sources(link, sources);
-        let on_step = &mut |step| link.send(&Reply::Step(step));
-        let execution = execute_on_opengl(case, &programs, Compiler::Driver, driver, on_step);
-        self.record(execution)
+        let (programs, sources) = self.router.originals(case, self.engines.opengl(case.profile)?)?;
+        send_sources(self.link, sources);
+        self.execute_on_opengl(case, &programs, Compiler::Driver)
     }
 
     fn as_glsl(&mut self, case: &opengl::Case) -> Result<Vec<Output>, Stop> {
         let (link, route) = (self.link, self.task.route);
-        let on_step = &mut |step| link.send(&Reply::Step(step));
-        on_step(Step::Translate);
+        link.send(&Reply::Step(Step::Translate));
         let Translated { programs, sources, emitted } =
             self.router.translations(case, route, self.engines.for_glsl(route)?);
         send_sources(link, sources);
@@ -109,8 +131,24 @@ impl Attempt<'_> {
             self.findings.checks = 1;
             return Ok(Vec::new());
         };
-        let driver = self.engines.for_translations(case.profile, &programs)?;
-        let execution = execute_on_opengl(case, &programs, Compiler::Translator, driver, on_step);
+        self.execute_on_opengl(case, &programs, Compiler::Translator)
+    }
+
+    fn execute_on_opengl(
+        &mut self,
+        case: &opengl::Case,
+        programs: &[ProgramSource],
+        compiler: Compiler,
+    ) -> Result<Vec<Output>, Stop> {
+        if self.is_known(&programs) {
+            return Ok(Vec::new());
+        }
+        let driver = match compiler {
+            Compiler::Driver => self.engines.opengl(case.profile)?,
+            Compiler::Translator => self.engines.for_translations(case.profile, programs)?,
+        };
+        let execution =
+            execute_on_opengl(case, programs, compiler, driver, &mut |step| self.link.send(&Reply::Step(step)));
         self.record(execution)
     }
 
@@ -124,6 +162,7 @@ impl Attempt<'_> {
             return Ok(Vec::new());
         }
         self.engine()?.check(&script)?;
+        self.inputs = self.inputs.and_digest(inputs::of_script(&script));
         self.execute(&script, &programs)
     }
 
@@ -138,6 +177,9 @@ impl Attempt<'_> {
     }
 
     fn execute(&mut self, script: &Script, programs: &[RoutedProgram]) -> Result<Vec<Output>, Stop> {
+        if self.is_known(&programs) {
+            return Ok(Vec::new());
+        }
         let mut engine = Announcing { link: self.link, engine: self.engine()? };
         let execution = execute(script, programs, &mut engine, ReadOutputs::Yes);
         self.record(execution)
@@ -145,7 +187,8 @@ impl Attempt<'_> {
 
     fn record(&mut self, execution: Execution) -> Result<Vec<Output>, Stop> {
         self.findings.checks = execution.checks;
-        self.findings.outputs = execution.outputs.iter().map(|output| (output.name.clone(), output.hash())).collect();
+        self.findings.outputs =
+            execution.outputs.iter().map(|output| (output.name.clone(), Digest(output.hash()))).collect();
         if let Some(mismatch) = &execution.mismatch {
             references::send_evidence(mismatch, self.link);
         }
@@ -164,23 +207,41 @@ impl Attempt<'_> {
     }
 
     fn send_shader(&mut self, EmittedShader { name, extension, bytes }: &EmittedShader) {
-        let stem = file_stem(name);
+        self.inputs = self.inputs.and(bytes);
+        self.send(name, extension, Role::Emitted, bytes);
+    }
+
+    fn send_sources_of(&mut self, script: &Script) {
+        for shader in &script.shaders {
+            let (extension, bytes) = match &shader.source {
+                Source::Glsl(text) => ("source.glsl", text.as_bytes()),
+                Source::Hlsl(text) => ("source.hlsl", text.as_bytes()),
+                Source::SpirvAssembly(text) => ("source.spvasm", text.as_bytes()),
+                Source::Spirv(words) => ("source.spv", bytemuck::cast_slice(words)),
+                Source::Tgsi(text) => ("source.tgsi", text.as_bytes()),
+                Source::Linked => continue,
+            };
+            self.send(&shader.name, extension, Role::Source, bytes);
+        }
+    }
+
+    fn send(&mut self, shader: &str, extension: &str, role: Role, bytes: &[u8]) {
+        let stem = file_stem(shader);
         let mut name = format!("{stem}.{extension}");
         // One source is translated again for each entry point or specialization.
         for copy in 2.. {
-            if !self.findings.shaders.contains_key(&name) {
+            if self.sent.insert(name.clone()) {
                 break;
             }
             name = format!("{stem}.{copy}.{extension}");
         }
-        self.findings.shaders.insert(name.clone(), xxh3_64(bytes));
-        self.link.send_file(name, bytes);
+        self.link.send_file(name, role, bytes);
     }
 }
 
 fn send_sources(link: &Link, sources: Vec<EmittedShader>) {
     for EmittedShader { name, extension, bytes } in sources {
-        link.send_file(format!("{name}.{extension}"), &bytes);
+        link.send_file(format!("{name}.{extension}"), Role::Source, &bytes);
     }
 }
 

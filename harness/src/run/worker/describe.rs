@@ -76,12 +76,16 @@ pub(in crate::run) const SOFTWARE_RENDERERS: [&str; 2] = ["llvmpipe", "softpipe"
 pub(super) fn opengl(info: &gl::DeviceInfo) -> Device {
     let software = SOFTWARE_RENDERERS.into_iter().find(|name| info.renderer.starts_with(name));
     let vendor = Label::from_reported(info.vendor.split(' ').next().unwrap_or_default());
+    // Zink, virgl and ANGLE name what they run on.
+    let renderer = info.renderer.to_lowercase();
+    let is_software =
+        SOFTWARE_RENDERERS.iter().chain(&["swiftshader", "basic render"]).any(|name| renderer.contains(name));
     let is_mesa = info.version.contains("Mesa");
     // A vendor's Vulkan driver has its bare name.
     let driver = software.map(str::to_owned).or(info.mesa_driver.clone()).unwrap_or_else(|| format!("{vendor}-gl"));
     Device {
         name: info.renderer.clone(),
-        kind: if software.is_some() { DeviceKind::Software } else { DeviceKind::Discrete },
+        kind: if is_software { DeviceKind::Software } else { DeviceKind::Discrete },
         driver,
         driver_version: info.version[info.version.find("Mesa").unwrap_or(0)..].to_owned(),
         family: if is_mesa { MESA.into() } else { vendor.to_string() },

@@ -44,7 +44,7 @@ impl Engines {
         if let Ok(index) = index {
             engines.opengl = opengl_devices.into_iter().nth(index);
             for &target in &open.targets {
-                let opened = engines.prepare(open, target, index, &devices[index]);
+                let opened = engines.prepare(open, target, index, &devices);
                 missing_targets.extend(opened.err().map(|error| (target, error.to_string())));
             }
         }
@@ -52,14 +52,17 @@ impl Engines {
         (engines, Opened { devices, selected, missing_targets, tools: Vec::new() })
     }
 
-    fn prepare(&mut self, open: &Open, target: Target, index: usize, device: &Device) -> Result<(), EngineError> {
+    fn prepare(&mut self, open: &Open, target: Target, index: usize, devices: &[Device]) -> Result<(), EngineError> {
         let vulkan = || Vulkan::open(index, open.validate).map_err(|error| EngineError::Pipeline(error.to_string()));
         let wgpu = || {
             // wgpu goes on in silence where the validation layers are missing.
             if open.validate && open.api == Api::Vulkan {
                 vulkan()?;
             }
-            WgpuEngine::open(&device.name, open.api, open.validate)
+            // wgpu's OpenGL backend has only one adapter.
+            let name = &devices[index].name;
+            let namesakes = devices[..index].iter().filter(|other| other.name == *name && open.api == Api::Vulkan);
+            WgpuEngine::open(name, namesakes.count(), open.api, open.validate)
         };
         match (target, open.api) {
             (Target::Native, Api::OpenGl) | (_, Api::Cpu) => return Ok(()),

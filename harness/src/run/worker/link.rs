@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 
 use crate::run::protocol::{self, Reply, Request};
+use crate::run::results::Role;
 
 /// The sending half.
 #[derive(Clone)]
@@ -41,8 +42,8 @@ impl Link {
         self.write(reply, &[]);
     }
 
-    pub fn send_file(&self, name: String, bytes: &[u8]) {
-        self.write(&Reply::File(name), bytes);
+    pub fn send_file(&self, name: String, role: Role, bytes: &[u8]) {
+        self.write(&Reply::File(name, role), bytes);
     }
 
     fn write(&self, reply: &Reply, attachment: &[u8]) {

@@ -3,6 +3,7 @@
 mod case;
 pub(super) mod describe;
 mod engines;
+mod inputs;
 mod link;
 mod memory;
 mod references;
@@ -28,10 +29,11 @@ pub(super) fn serve() -> ExitCode {
     let Ok(Request::Open(open)) = requests.recv() else { return ExitCode::FAILURE };
     let mut router = Router::new(open.validate);
     let (mut engines, opened) = load(&open, &router);
+    let setting = inputs::of_worker(&open, &opened);
     link.send(&Reply::Opened(Box::new(opened)));
     let mut last_file = case::LastFile::default();
     while let Ok(Request::Run(task)) = requests.recv() {
-        link.send(&Reply::Done(case::run(&task, &mut last_file, &mut router, &mut engines, &link)));
+        link.send(&Reply::Done(case::run(&task, setting, &mut last_file, &mut router, &mut engines, &link)));
     }
     ExitCode::FAILURE
 }

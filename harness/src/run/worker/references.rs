@@ -1,7 +1,6 @@
 //! A case's outputs against its approved files.
 
-use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::path::Path;
 use std::{fs, io};
@@ -10,6 +9,8 @@ use super::link::Link;
 use crate::compare::{Mismatch, Output, ReferenceError, Tolerance, compare};
 use crate::outcome::{Step, Stop};
 use crate::run::protocol::{Purpose, Task};
+use crate::run::results::Role;
+use crate::suite::approved_files;
 
 /// The outputs that have references: those that the suite file names, and any other with an approved file.
 pub(super) fn wanted<'a>(task: &Task, outputs: &'a [Output]) -> Result<Vec<(&'a Output, Tolerance)>, Stop> {
@@ -33,16 +34,6 @@ pub(super) fn wanted<'a>(task: &Task, outputs: &'a [Output]) -> Result<Vec<(&'a 
         task.references.get(&output.name).copied().or_else(approved)
     };
     Ok(outputs.iter().filter_map(|output| Some((output, tolerance(output)?))).collect())
-}
-
-/// The names of the reference files in `folder`, which need not exist.
-fn approved_files(folder: &Path) -> io::Result<BTreeSet<OsString>> {
-    let mut names: BTreeSet<_> = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => BTreeSet::new(),
-        entries => entries?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?,
-    };
-    names.retain(|name| name.to_str().is_some_and(Output::is_file_name));
-    Ok(names)
 }
 
 /// Compares each output with its file in `folder`, and sends the evidence of the first that differs.
@@ -77,13 +68,22 @@ fn failure(path: &Path, line: Option<u32>, message: impl Display) -> Stop {
 /// Sends each output as its reference file.
 pub(super) fn capture(wanted: &[(&Output, Tolerance)], link: &Link) -> Result<(), Stop> {
     for (output, _) in wanted {
-        link.send_file(output.file_name(), &output.encode().map_err(|error| Stop::fail(Step::Compare, error))?);
+        link.send_file(
+            output.file_name(),
+            Role::Actual,
+            &output.encode().map_err(|error| Stop::fail(Step::Compare, error))?,
+        );
     }
     Ok(())
 }
 
 pub(super) fn send_evidence(mismatch: &Mismatch, link: &Link) {
     for (name, bytes) in mismatch.artifacts() {
-        link.send_file(name, &bytes);
+        let role = match name.rsplit('.').nth(1) {
+            Some("actual") => Role::Actual,
+            Some("expected") => Role::Expected,
+            _ => Role::Difference,
+        };
+        link.send_file(name, role, &bytes);
     }
 }

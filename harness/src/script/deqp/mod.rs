@@ -30,8 +30,7 @@ struct Member {
 
 impl Library {
     pub fn parse(bytes: &[u8], files: Files<'_>) -> Result<Self, ParseError> {
-        let mut reader =
-            Reader { library: Self::default(), suite_root: files.suite_root, open: Vec::new(), imports: 0 };
+        let mut reader = Reader { library: Self::default(), files, open: Vec::new(), imports: 0 };
         reader.file(bytes, files.script, &[])?;
         Ok(reader.library)
     }
@@ -49,7 +48,7 @@ impl Library {
 
 struct Reader<'a> {
     library: Library,
-    suite_root: &'a Path,
+    files: Files<'a>,
     /// The files that are being imported, outermost first.
     open: Vec<PathBuf>,
     imports: usize,
@@ -126,7 +125,7 @@ impl Reader<'_> {
 
     fn open_import(&mut self, tokens: &mut Tokens<'_>, importer: &Path) -> Parsed<(PathBuf, Vec<u8>)> {
         let name = tokens.string("a file's name")?;
-        let (path, bytes) = Files { script: importer, suite_root: self.suite_root }.read(&name)?;
+        let (path, bytes) = Files { script: importer, ..self.files }.read(&name)?;
         let resolved = path.canonicalize().map_err(|error| error.to_string())?;
         require!(!self.open.contains(&resolved), "`{name}` imports itself");
         self.imports += 1;

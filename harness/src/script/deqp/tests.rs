@@ -11,7 +11,10 @@ use crate::script::{ParseError, Stage};
 const SHADERS: &str = r#"vertex "" "" fragment "" """#;
 
 fn library(text: &str) -> Result<Library, ParseError> {
-    Library::parse(text.as_bytes(), Files { script: Path::new("a.test"), suite_root: Path::new("") })
+    Library::parse(
+        text.as_bytes(),
+        Files { script: Path::new("a.test"), suite_root: Path::new(""), version: &Default::default() },
+    )
 }
 
 /// The last of the cases that one with this body gives, which for `both` is the vertex shader's.
@@ -53,7 +56,12 @@ fn a_shader_loses_its_indentation_and_its_escapes() {
 fn a_file_as_editors_save_it_gives_the_same_case() {
     let clean = "# comment\ncase a\n  vertex \"\"\n    one\n    two\n  \"\"\n  fragment \"\" \"\"\nend\n";
     let read = |bytes: &[u8]| {
-        Library::parse(bytes, Files { script: Path::new("a.test"), suite_root: Path::new("") }).unwrap().case("a")
+        Library::parse(
+            bytes,
+            Files { script: Path::new("a.test"), suite_root: Path::new(""), version: &Default::default() },
+        )
+        .unwrap()
+        .case("a")
     };
     let latin_1 = [b"#\xe9".as_slice(), clean.as_bytes()].concat();
     for variant in [format!("\u{feff}{}", clean.replace('\n', "\r\n")).as_bytes(), &latin_1, clean.trim().as_bytes()] {
@@ -137,7 +145,8 @@ fn pipeline_programs_are_separable_and_tessellation_draws_patches() {
 fn imports_join_the_group_with_its_options_and_keep_their_own_places() {
     let folder = tempfile::tempdir().unwrap();
     let (root, script) = (folder.path(), &folder.path().join("a.test"));
-    let read = |text: &str| Library::parse(text.as_bytes(), Files { script, suite_root: root });
+    let read =
+        |text: &str| Library::parse(text.as_bytes(), Files { script, suite_root: root, version: &Default::default() });
     fs::write(root.join("b.test"), format!("\ncase c options '--two' {SHADERS} end")).unwrap();
     let case = read("group g '' options '--one 1' import 'b.test' end").unwrap().case("g.c").unwrap().unwrap();
     assert_eq!((case.path, case.line), (root.join("b.test"), 2));
