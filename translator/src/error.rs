@@ -122,6 +122,8 @@ pub enum Deferred {
     VendorExtension(String),
     #[error("the GLSL extension {0}")]
     GlslExtension(String),
+    #[error("TGSI's {0}")]
+    Tgsi(String),
 }
 
 /// An output language.

@@ -25,6 +25,7 @@ pub mod link;
 pub mod passes;
 pub mod reflect;
 mod target;
+pub mod tgsi;
 
 pub use error::{Deferred, Diagnostic, Error, Feature, Language, Place, Result, Unsupported};
 pub use target::{Code, Target};

@@ -33,6 +33,10 @@ pub enum Limit {
     Members,
     /// GLSL functions of one name.
     Overloads,
+    /// Declarations, immediates, properties and instructions in one TGSI shader.
+    Statements,
+    /// Steps that follow TGSI's registers through branches and loops.
+    RegisterTracking,
 }
 
 impl Limit {
@@ -53,6 +57,8 @@ impl Limit {
             Self::SyntaxNesting => 256,
             Self::ArrayElements => 1 << 28,
             Self::Members => 16383,
+            Self::Statements => 1 << 19,
+            Self::RegisterTracking => 1 << 24,
         }
     }
 
@@ -80,6 +86,8 @@ impl fmt::Display for Limit {
             Self::ArrayElements => "elements in one array or struct",
             Self::Members => "members, parameters or varyings in one list",
             Self::Overloads => "overloads of one function",
+            Self::Statements => "TGSI statements",
+            Self::RegisterTracking => "steps to follow registers through control flow",
         };
         write!(f, "{} {what}", self.maximum())
     }

@@ -23,6 +23,8 @@ pub enum Target {
     Wgsl(wgsl::Options),
     /// C++.
     Cpp(cpp::Options),
+    /// TGSI, which only a [`tgsi::Shader`](crate::tgsi::Shader) prints as.
+    Tgsi,
     /// The IR's text form, before any lowering.
     Ir,
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
@@ -59,6 +61,7 @@ impl Target {
             Self::Glsl(_) => "glsl",
             Self::Msl(_) => "metal",
             Self::Cpp(_) => "cpp",
+            Self::Tgsi => "tgsi",
             Self::Ir => "ir",
             Self::Reflection | Self::SpirvCrossReflection => "json",
         }
@@ -72,7 +75,7 @@ impl Target {
             Self::SpirvCrossReflection => Some(Api::Vulkan),
             Self::Msl(_) => Some(Api::Vulkan),
             Self::Cpp(_) => Some(Api::Vulkan),
-            Self::Ir | Self::Reflection => None,
+            Self::Tgsi | Self::Ir | Self::Reflection => None,
         }
     }
 
@@ -134,6 +137,7 @@ impl Target {
                 Ok(description(&module, spirv_cross::json(&module)))
             }
             Self::Cpp(options) => Ok(cpp::emit(module, options)?.map(Code::Text)),
+            Self::Tgsi => Err(Error::invalid(Place::Module, "only TGSI can be written as TGSI")),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => Ok(description(&module, reflect(&module).to_json())),
         }

@@ -36,6 +36,10 @@ impl Trip<'_> {
                 Ok(self.linked[stage.shader.0].clone())
             }
             Source::Glsl(text) if self.route.via.is_none() => self.read_glsl(stage, text),
+            Source::Tgsi(text) => {
+                let module = self.read_tgsi(stage, text)?;
+                if stage.optimizations.is_empty() { Ok(module) } else { self.optimized(stage, module) }
+            }
             _ => self.outside_compiled(stage).and_then(|words| self.read_spirv(stage, &words)),
         }
     }

@@ -10,6 +10,7 @@ pub mod prefix;
 mod reference;
 mod source;
 mod target;
+mod tgsi;
 mod tools;
 mod translate;
 mod wgsl;

@@ -57,7 +57,12 @@ fn compile(tools: &Tools, shader: &Shader, stage: &ProgramStage) -> Result<Vec<u
         Source::SpirvAssembly(text) => &|environment| tools.spirv_tools()?.assemble(text, environment.spirv_minor),
         Source::Spirv(words) => &|_| Ok(words.clone()),
         Source::Linked => return Err(Stop::fail(Step::OutsideCompile, "only the linker has this shader")),
-        Source::Tgsi(_) => return Err(Stop::skip(Step::Translate, SkipReason::NotImplemented("TGSI shaders".into()))),
+        Source::Tgsi(_) => {
+            return Err(Stop::skip(
+                Step::Translate,
+                SkipReason::TargetCannotExpress("TGSI, which no driver takes".into()),
+            ));
+        }
     };
     let attempt = |environment| valid(tools, compile(environment)?);
     let mut module = shader.environment.map_or_else(|| with_oldest_version(attempt), attempt);

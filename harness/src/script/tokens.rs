@@ -117,6 +117,32 @@ impl<'a> Tokens<'a> {
         Err(format!("{block} has no END on a line of its own").into())
     }
 
+    /// The same for TGSI, whose main program has an `END` too. If that has no number, it closes the block as well,
+    /// unless a subroutine or another `END` comes next.
+    pub fn tgsi_block(&mut self) -> Parsed<(&'a str, u32)> {
+        let mut ahead = *self;
+        let (text, first_line) = ahead.verbatim_block("SHADER")?;
+        let words = |text: &'a str| {
+            text.lines()
+                .flat_map(|line| line.split(['#', ';', '/']).next())
+                .flat_map(|code| code.split([' ', '\t', ':']))
+        };
+        if words(text).any(|word| word.trim().eq_ignore_ascii_case("END")) {
+            *self = ahead;
+            return Ok((text, first_line));
+        }
+        let next = words(ahead.rest).map(str::trim).find(|word| !word.bytes().all(|byte| byte.is_ascii_digit()));
+        self.end_of_line()?;
+        let body = &self.rest[1..];
+        let mut end = body.len() - ahead.rest.len();
+        if next.is_some_and(|word| word == "END" || word.eq_ignore_ascii_case("BGNSUB")) {
+            ahead.end_of_line()?;
+            end = body.len() + 1 - ahead.rest.len() + ahead.verbatim_block("SHADER")?.0.len();
+        }
+        *self = ahead;
+        Ok((&body[..end], first_line))
+    }
+
     /// Takes the next word if it is `word`.
     pub fn accept(&mut self, word: &str) -> bool {
         let mut ahead = *self;

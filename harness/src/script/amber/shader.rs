@@ -79,7 +79,7 @@ impl Parser<'_> {
                 let file = self.virtual_files.get(canonical(self.tokens.word("a file name")?))?;
                 (file.text, file.first_line)
             } else {
-                self.tokens.verbatim_block("SHADER")?
+                if format == "TGSI" { self.tokens.tgsi_block()? } else { self.tokens.verbatim_block("SHADER")? }
             };
             require!(!text.trim().is_empty(), "the shader `{name}` is empty");
             self.builder.shader(name, read(text.as_bytes())?, first_line)

@@ -12,13 +12,14 @@ use shaderproof_translator::ir::Stage;
 
 use crate::glsl_input::GlslArguments;
 use crate::target::TargetArguments;
+use crate::tgsi_input::TgsiArguments;
 
 /// Translates shaders, or describes them. It takes spirv-cross's command line.
 #[derive(Parser)]
 #[command(name = "shaderproof-translate", version, disable_version_flag = true)]
 #[command(args_override_self = true, arg_required_else_help = true)]
 pub struct Arguments {
-    /// SPIR-V binaries, GLSL in `.vert`, `.frag`, `.comp`, `.geom`, `.tesc` or `.tese` files, or IR text in `.ir` files; `-` is standard input
+    /// SPIR-V binaries, GLSL in `.vert`, `.frag`, `.comp`, `.geom`, `.tesc` or `.tese` files, TGSI in `.tgsi` files, or IR text in `.ir` files; `-` is standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -55,6 +56,8 @@ pub struct Arguments {
     pub target: TargetArguments,
     #[command(flatten)]
     pub glsl_input: GlslArguments,
+    #[command(flatten)]
+    pub tgsi_input: TgsiArguments,
     #[arg(skip)]
     pub given: Vec<Given>,
 }

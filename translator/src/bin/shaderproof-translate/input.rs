@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use shaderproof_translator::front::spirv;
 use shaderproof_translator::ir::{Module, Stage, text};
 use shaderproof_translator::limits::Limit;
+use shaderproof_translator::tgsi;
 
 use crate::failure::Failure;
 
@@ -58,10 +59,17 @@ impl Input {
         matches!(self, Self::File(path) if path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted)))
     }
 
+    pub fn is_tgsi(&self, bytes: &[u8]) -> bool {
+        !spirv::has_magic_number(bytes) && (self.has_extension("tgsi") || tgsi::has_header(bytes))
+    }
+
     /// The stage of a GLSL shader, and nothing for other input. `given` is that of `--stage`.
     pub fn glsl_stage(&self, bytes: &[u8], given: Option<Stage>) -> Result<Option<Stage>, Failure> {
         let named = if let Self::File(path) = self { stage_in_name(path) } else { None };
-        if spirv::has_magic_number(bytes) || ["ir", "spvasm", "tgsi"].iter().any(|it| self.has_extension(it)) {
+        if spirv::has_magic_number(bytes)
+            || ["ir", "spvasm"].iter().any(|it| self.has_extension(it))
+            || self.is_tgsi(bytes)
+        {
             return Ok(None);
         } else if named.is_some() {
             return Ok(given.or(named));
@@ -94,11 +102,8 @@ impl Input {
 
     /// Names what a file is, where it is something that users often give in place of a SPIR-V binary.
     fn diagnose(&self, bytes: &[u8]) -> Option<&'static str> {
-        if has_line(bytes, "OpMemoryModel") || has_line(bytes, "OpCapability") || self.has_extension("spvasm") {
-            Some("this is SPIR-V assembly, not a SPIR-V binary; assemble it with spirv-as")
-        } else {
-            self.has_extension("tgsi").then_some("not implemented: TGSI input")
-        }
+        (has_line(bytes, "OpMemoryModel") || has_line(bytes, "OpCapability") || self.has_extension("spvasm"))
+            .then_some("this is SPIR-V assembly, not a SPIR-V binary; assemble it with spirv-as")
     }
 }
 

@@ -59,19 +59,26 @@ impl Job {
         bytes: &[u8],
         stage: Option<Stage>,
     ) -> Result<Compiled, Failure> {
-        if let Some(stage) = stage {
+        let is_tgsi = stage.is_none() && self.input.is_tgsi(bytes);
+        if !is_tgsi && plan.tgsi.is_given() {
+            return Err(Failure::usage("it is not TGSI, which the --tgsi- options are for"));
+        } else if let Some(stage) = stage {
             if chosen_name(plan, vec![("main", stage)])?.is_some_and(|name| name != "main") {
                 return Err(Failure::usage(ENTRY_OF_GLSL));
             }
             return Ok(compiler.compile(stage, &[Source { name: &self.input.to_string(), text: bytes }])?);
         }
-        let mut module = self.input.parse(bytes)?;
+        let options = compiler.options();
+        let mut module = match &options.target {
+            Some(Target::Tgsi) if is_tgsi => return crate::tgsi_input::print(bytes, plan),
+            target if is_tgsi => plan.tgsi.translate(bytes, target.as_ref())?,
+            _ => self.input.parse(bytes)?,
+        };
         if plan.has_glsl_options {
             return Err(Failure::usage(
                 "it is not GLSL, which --spec, --limit, -I, -D and the linking options are for",
             ));
         }
-        let options = compiler.options();
         select_entry_point(plan, &mut module)?;
         let mut compiled = Compiled::default();
         options.link.rewrites.apply(&mut module, &mut compiled.hashed_names)?;

@@ -13,6 +13,7 @@ mod output;
 mod plan;
 mod program;
 mod target;
+mod tgsi_input;
 mod wgsl_output;
 
 use std::io::Write;

@@ -17,6 +17,7 @@ use crate::job::Job;
 use crate::output::Destination;
 use crate::program::Program;
 use crate::target::Unasked;
+use crate::tgsi_input::TgsiArguments;
 
 pub const ENTRY_OF_GLSL: &str = "GLSL's entry point is always `main`, so it takes no --entry";
 
@@ -27,6 +28,7 @@ pub struct Plan {
     /// Its target and its passes are for every kind of input.
     pub compiler: Compiler,
     pub has_glsl_options: bool,
+    pub tgsi: TgsiArguments,
     pub entry: Option<String>,
     pub stage: Option<Stage>,
     pub dump_resources: bool,
@@ -49,6 +51,8 @@ impl Plan {
             is_linked.then(|| Program { inputs: inputs.by_ref().collect(), folder: arguments.out_dir.clone() });
         if is_linked && arguments.out_dir.is_none() && !arguments.check {
             return Err(Failure::usage("--link writes several files, so it needs --out-dir or --check"));
+        } else if is_linked && arguments.tgsi_input.is_given() {
+            return Err(Failure::usage("--link is for GLSL, and the --tgsi- options are not"));
         } else if is_linked && arguments.entry.is_some() {
             return Err(Failure::usage(ENTRY_OF_GLSL));
         } else if !is_linked && arguments.out_dir.is_some() && arguments.binding_map.is_some() {
@@ -60,11 +64,22 @@ impl Plan {
             (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
             (Some(target), None) => vec![single(inputs.collect(), arguments.output, target)?],
         };
-        let Arguments { entry, stage, dump_resources, iterations, binding_map, .. } = arguments;
+        let Arguments { tgsi_input: tgsi, entry, stage, dump_resources, iterations, binding_map, .. } = arguments;
         if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
             protect_from_map(job, map)?;
         }
-        Ok(Self { jobs, program, compiler, has_glsl_options, entry, stage, dump_resources, iterations, binding_map })
+        Ok(Self {
+            jobs,
+            program,
+            compiler,
+            has_glsl_options,
+            tgsi,
+            entry,
+            stage,
+            dump_resources,
+            iterations,
+            binding_map,
+        })
     }
 }
 

@@ -33,6 +33,8 @@ pub enum To {
     Msl,
     /// C++
     Cpp,
+    /// TGSI as Mesa prints it, of TGSI input
+    Tgsi,
     /// The translator's IR, as text
     Ir,
     /// Entry points, resources and layouts, as JSON
@@ -141,6 +143,7 @@ impl TargetArguments {
         let shared = &self.shared;
         Ok(Some(match to {
             Some(To::Ir) => Target::Ir,
+            Some(To::Tgsi) => crate::tgsi_input::target(given)?,
             Some(To::SpirvCrossReflection) => Target::SpirvCrossReflection,
             Some(To::Reflection) => Target::Reflection,
             Some(To::Hlsl) => return Err(missing("hlsl")),
