@@ -101,6 +101,7 @@ gates! {
 
     UNIFORM_INITIALIZERS = "initializers of uniforms", NEVER, 120;
     UNIFORM_BLOCKS = "uniform blocks", 300, 140 or 110 ARB_uniform_buffer_object;
+    INSTANCE_NAMES = "arrays of blocks, and blocks with instance names", 300, 150;
     STORAGE_BLOCKS = "storage buffers", 310, 430 or 110 ARB_shader_storage_buffer_object;
     EXACT_STORAGE_BLOCKS = "storage buffers", 310, 130;
     ATOMIC_COUNTERS = "atomic counters", 310, 420 or 140 ARB_shader_atomic_counters;

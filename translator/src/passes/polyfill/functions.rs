@@ -56,9 +56,11 @@ impl Expander<'_, '_> {
             }
             (Op::Ldexp, &[x, exponent]) if ty.bits() == 32 => {
                 // Two factors reach every exponent whose result is finite and normal.
-                let exponent = self.convert(exponent, Scalar::I32);
+                let is_wide = self.type_of(exponent).bits() > 32;
+                let exponent = self.convert(exponent, if is_wide { Scalar::I64 } else { Scalar::I32 });
                 let exponent = self.op_number(Op::SMax, exponent, -252.0);
                 let exponent = self.op_number(Op::SMin, exponent, 254.0);
+                let exponent = self.convert(exponent, Scalar::I32);
                 let half = self.op_bits(Op::ShiftRightArithmetic, exponent, 1);
                 [half, self.op(Op::ISub, &[exponent, half])].into_iter().fold(x, |x, exponent| {
                     let biased = self.op_bits(Op::IAdd, exponent, 127);

@@ -20,6 +20,8 @@ pub(super) struct Linked {
     pub blocks: Blocks,
     /// The blocks that our linker has gathered loose uniforms into, one for each stage.
     pub gathered: Vec<String>,
+    /// Whether it is a translation to a version that has `int` in place of `uint`.
+    pub lacks_unsigned: bool,
     subroutines: Vec<Subroutine>,
     /// Each name in the source that a translation has changed, with what it has become.
     /// The linker's changes come first, and the emitter's second.
@@ -48,6 +50,7 @@ impl Linked {
             stages,
             blocks: Blocks::default(),
             gathered,
+            lacks_unsigned: source.interfaces().any(|(_, interface)| interface.version < 130),
             subroutines: source.subroutines.clone(),
             renamed: [source.renamed.clone(), renamed],
         }

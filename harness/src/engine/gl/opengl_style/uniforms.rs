@@ -72,7 +72,7 @@ pub(super) fn set(
         match place {
             Place::Location(location) => {
                 programs.aim_uniforms(gl, linked.program);
-                set_at_location(gl, location, value)?;
+                set_at_location(gl, location, value, linked.lacks_unsigned)?;
             }
             Place::Buffer { buffer, offset, matrix_stride, row_major } => {
                 let rows = usize::from(value.shape.rows);
@@ -132,7 +132,7 @@ fn member(gl: &Context<'_>, linked: &Linked, name: &str, block_element: u32) -> 
 }
 
 /// Calls the one of OpenGL's many `glUniform` functions that the value's type names.
-fn set_at_location(gl: &Context<'_>, location: i32, value: &Value) -> Result<(), EngineError> {
+fn set_at_location(gl: &Context<'_>, location: i32, value: &Value, lacks_unsigned: bool) -> Result<(), EngineError> {
     type Vector = unsafe extern "system" fn(i32, i32, *const c_void);
     type Matrix = unsafe extern "system" fn(i32, i32, u8, *const c_void);
 
@@ -145,6 +145,7 @@ fn set_at_location(gl: &Context<'_>, location: i32, value: &Value) -> Result<(),
     let suffix = match value.components[0] {
         Component::Float(_) => "fv",
         Component::Int(_) | Component::Bool(_) => "iv",
+        Component::Uint(_) if lacks_unsigned => "iv",
         Component::Uint(_) => "uiv",
         Component::Double(_) => "dv",
         Component::Int64(_) => "i64vARB",

@@ -104,7 +104,15 @@ impl Lowered<'_> {
         let stage = ["vertex", "control", "evaluation", "geometry", "fragment", "compute"][self.stage as usize];
         for global in module.globals().copied().collect::<Vec<_>>() {
             if let Some(index) = self.notes[global.value].resource {
-                rename(module, &global, &format!("{stage}_resource_{index}"));
+                let name = format!("{stage}_resource_{index}");
+                rename(module, &global, &name);
+                // Without instance names, the members of all stages' blocks are in one scope.
+                let block = module.pointee(global.value);
+                let is_bare = module.types.is_block(block) && !self.needs.dialect.has(&gates::INSTANCE_NAMES);
+                for member in 0..module.types.members(block).len() * usize::from(is_bare) {
+                    let name = module.names.intern(&format!("{name}_{member}"));
+                    module.types.as_struct_mut(block).into_iter().for_each(|it| it.members[member].name = Some(name));
+                }
             }
         }
     }

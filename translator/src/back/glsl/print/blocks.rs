@@ -17,14 +17,21 @@ impl Printer<'_> {
             && !matches!(module.space(variable), Some(Space::Function | Space::Private | Space::UniformConstant))
     }
 
-    /// Whether a block's members stand alone, as OpenGL then knows them by those names.
+    /// Whether a block's members stand alone, as OpenGL then knows them by those names, or as the version has no other way.
     #[inline]
     pub(super) fn is_anonymous(&self, variable: Value) -> bool {
         let module = self.module;
-        module.source.is_opengl
-            && module[variable].name.is_none()
-            && module.types.is_block(module.pointee(variable))
-            && self.is_block(variable)
+        let has_own_type = || {
+            module.globals().all(|other| {
+                other.value == variable
+                    || module.types.innermost(module.pointee(other.value)) != module.pointee(variable)
+            })
+        };
+        let stands_alone = match module.source.is_opengl {
+            true => module[variable].name.is_none(),
+            false => !self.dialect().has(&gates::INSTANCE_NAMES) && has_own_type(),
+        };
+        stands_alone && module.types.is_block(module.pointee(variable)) && self.is_block(variable)
     }
 
     /// Each space has its own block names, and stages link by them, so an input and an output keep a name that they share.
@@ -61,6 +68,8 @@ impl Printer<'_> {
         self.lowered.needs.feature_if(space == Space::Storage, &gates::UNIFORM_BLOCKS);
         if self.is_anonymous(variable) {
             self.name_members(ty, Reach::Module);
+        } else {
+            self.lowered.needs.feature(&gates::INSTANCE_NAMES);
         }
         let name = self.block_name(ty, space);
         self.identifier(name);
