@@ -6,7 +6,7 @@ use crate::ir::{BuiltIn, Dimension, ImageFormat, Mode, Op, Scalar, Space, SpirvV
 use crate::limits::Limit;
 
 /// The result of anything in this crate that can fail.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a translation did not happen.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -297,3 +297,20 @@ fn wgsl_polls_volatile_memory_atomically_or_refuses() {
     write("message = 7u; memoryBarrierBuffer(); flag = 1u;");
     folder.fails("a.comp --to wgsl", "orders volatile accesses");
 }
+
+#[test]
+fn the_passes_on_colours_refuse_what_they_cannot_do() {
+    let folder = Folder::new();
+    folder.fails("a.ir --to spirv --alpha-test less:1", "choose it with --entry");
+    folder.fails("a.ir --alpha-test smaller:1", "the function is not never, less");
+    folder.fails("a.ir --alpha-test less:nan", "the reference is not a number");
+    folder.fails("a.ir --two-sided-color=3", "expected two locations");
+    folder.write("a.frag", "#version 130\nout vec4 a, b; void main() { a = b = gl_Color; }");
+    folder.fails("a.frag --alpha-test less:1", "which output is at location 0");
+    folder.fails("a.frag --two-sided-color", "enable GL_VERTEX_PROGRAM_TWO_SIDE");
+    assert!(folder.succeeds("a.frag --two-sided-color --to vulkan-glsl").contains("gl_FrontFacing ?"));
+    let inputs = "layout(location = 0) in vec4 a; layout(location = 1) in mat2 b;";
+    folder.write("b.frag", format!("#version 450\n{inputs} out vec4 c; void main() {{ c = a * b[0][0]; }}"));
+    folder.fails("b.frag --two-sided-color=0:2", "already has an input at location 2");
+    folder.fails("b.frag --two-sided-color=1:5", "not a scalar or a vector");
+}

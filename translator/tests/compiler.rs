@@ -357,3 +357,20 @@ fn any_shader_of_a_compute_stage_can_declare_its_derivative_groups() {
         assert_eq!(text(&linked, 0).contains("dFdx("), keeps);
     }
 }
+
+#[test]
+fn a_callers_pass_that_breaks_the_module_is_named() {
+    use shaderproof_translator::ir::Type;
+    use shaderproof_translator::passes::{Custom, at_entry};
+
+    let mut options = Options::new(Target::Spirv(Default::default()));
+    options.link.rewrites.custom.push(Custom::new("careless", |module| {
+        let b = &mut at_entry(module);
+        let (variable, truth) = (b.local(Type::F32), b.bool(true));
+        b.store(variable, truth);
+        Ok(())
+    }));
+    let source = Source { name: "a.frag", text: b"void main() { gl_FragColor = vec4(1.0); }" };
+    let failure = Compiler::new(options).compile(Stage::Fragment, &[source]).unwrap_err().to_string();
+    assert!(failure.contains("the pass `careless` left an invalid module"), "{failure}");
+}

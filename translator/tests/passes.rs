@@ -24,12 +24,14 @@ const PASSES: &[(&str, Pass)] = &[
     // Shows what the parser fills in and the printer leaves out.
     ("nothing", |_| Ok(())),
     ("aliased_buffers", |module| all_buffers_raw(module, Cells::Aliased)),
+    ("alpha_test", |module| passes::alpha_test::alpha_test(module, "greater:0.5".parse().expect("it is a test"))),
     ("atomic_signedness", passes::atomic_signedness::match_atomic_signedness),
     ("bind_arguments", |module| {
         passes::bind_arguments::bind_arguments(module, |module, value| module.space(value) != Some(Space::Function))
     }),
     ("built_in_blocks", passes::split_varyings::built_in_blocks),
     ("built_in_types", |module| passes::built_ins::built_in_types(module, |_| Scalar::I32)),
+    ("clamp_colors", |module| passes::clamp_colors::clamp_colors(module, passes::ClampedColors::All)),
     ("clamp_indices", |module| passes::clamp_indices::clamp_indices(module, Clamping::Clamp)),
     ("clamp_indices_by_function", |module| passes::clamp_indices::clamp_indices(module, Clamping::Function)),
     ("composite_edits", passes::composite_edits::expand_composite_edits),
@@ -80,6 +82,7 @@ const PASSES: &[(&str, Pass)] = &[
         passes::split_accesses::split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric())
     }),
     ("split_varyings", |module| passes::split_varyings::split_varyings(module, |_, _, _| true)),
+    ("two_sided_color", |module| passes::two_sided_color::two_sided_color(module, &[])),
     ("zero_locals", |module| {
         passes::zero_variables::zero_locals(module);
         Ok(())

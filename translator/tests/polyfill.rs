@@ -188,6 +188,13 @@ fn float_functions() {
     check(Ldexp, Type::F32, 0.0, |b, random| {
         vec![float(b, random, Type::F32, 0.25..0.75), b.i32(random.i32(-120..129))]
     });
+    // Its low half alone would scale up.
+    check(Ldexp, Type::F32, 0.0, |b, random| {
+        vec![
+            float(b, random, Type::F32, 0.25..0.75),
+            b.constant(Type::F32.with_scalar(Scalar::I64), 2.0 - 2f64.powi(32)),
+        ]
+    });
     for op in [IsNan, IsInf] {
         check(op, VEC2.with_scalar(Scalar::Bool), 0.0, |b, random| {
             vec![filled(b, VEC2, &mut |b, ty| b.constant(ty, [f64::NAN, f64::NEG_INFINITY, 3e38][random.usize(..3)]))]

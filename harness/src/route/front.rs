@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use shaderproof_translator::front::glsl::{self, Failure, Spec};
 use shaderproof_translator::ir::{Module, SpirvVersion};
-use shaderproof_translator::{back, front, link};
+use shaderproof_translator::passes::Rewrites;
+use shaderproof_translator::{back, front};
 
 use super::Trip;
 use super::includes::Includes;
@@ -14,17 +15,16 @@ use crate::outcome::{Step, Stop};
 use crate::script::{ProgramStage, Shader, Source};
 
 impl Trip<'_> {
-    /// The module of `stage`, with its entry point alone.
+    /// The module of `stage`, with its entry point alone, after the passes that the script names.
     pub(super) fn read(&mut self, stage: &ProgramStage) -> Result<Module, Stop> {
         let mut module = self.read_source(stage)?;
-        if !self.script.options.is_empty() {
-            let options =
-                link::Options::from_flags(self.script.options.iter().map(String::as_str)).map_err(|error| {
-                    let error = error.to_string();
-                    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                    Stop::fail(Step::Parse, format_args!("{}:1: options: {cause}", self.script.path.display()))
-                })?;
-            options.rewrites.apply(&mut module, &mut Default::default()).map_err(|error| self.stop(stage, error))?;
+        let flags: Vec<_> = self.script.options.iter().chain(&stage.passes).map(String::as_str).collect();
+        if !flags.is_empty() {
+            let passes = Rewrites::from_flags(flags).map_err(|error| {
+                let cause = error.to_string().lines().next().unwrap_or_default().replacen("error", "options", 1);
+                Stop::fail(Step::Parse, format_args!("{}:1: {cause}", self.script.path.display()))
+            })?;
+            passes.apply(&mut module, &mut Default::default()).map_err(|error| self.stop(stage, error))?;
         }
         Ok(module)
     }

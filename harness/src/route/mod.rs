@@ -24,7 +24,7 @@ use self::source::Sources;
 use self::tools::Tools;
 use crate::engine::gl::Implementation;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
-use crate::outcome::{Step, Stop};
+use crate::outcome::{SkipReason, Step, Stop};
 use crate::script::{ProgramStage, Script};
 
 /// A shader that our translator wrote.
@@ -165,6 +165,10 @@ impl<'a> Trip<'a> {
     }
 
     fn native(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
+        if !stage.passes.is_empty() {
+            let passes = format!("our translator's passes ({})", stage.passes.join(" "));
+            return Err(Stop::skip(Step::Translate, SkipReason::TargetCannotExpress(passes)));
+        }
         let code = ShaderCode::Spirv(self.outside_compiled(stage)?);
         Ok(RoutedShader { stage: stage.stage, code, entry_point: stage.entry_point.clone() })
     }

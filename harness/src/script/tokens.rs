@@ -263,3 +263,8 @@ pub(super) fn integer(word: &str) -> Option<i128> {
 pub(super) fn float(word: &str) -> Option<f64> {
     word.parse().ok().or_else(|| integer(word).map(|value| value as f64))
 }
+
+/// Command-line flags from their words, of which a comma is one.
+pub fn flags(words: &[&str]) -> Vec<String> {
+    words.join(" ").replace(" , ", ",").split_whitespace().map(str::to_owned).collect()
+}

@@ -5,9 +5,14 @@
 use shaderproof_translator::back::glsl::{self, Matching, Options, Remap};
 use shaderproof_translator::front::glsl::{Source, Spec};
 use shaderproof_translator::ir::Stage;
+use shaderproof_translator::passes::Custom;
 use shaderproof_translator::{Target, compiler};
 
 use crate::fixture::Scratch;
+
+#[path = "../../../translator/examples/mark_divisions.rs"]
+#[expect(dead_code, reason = "its `main` is for the command line")]
+mod example;
 
 const CORNERS: &str = "layout(location = 0) in vec4 piglit_vertex; void main() { gl_Position = piglit_vertex; }";
 
@@ -266,4 +271,18 @@ fn attachments_fetched_from_the_framebuffer() {
             &commands,
         );
     }
+}
+
+#[test]
+fn the_examples_pass_marks_the_fragments_that_divide_by_zero() {
+    let mut options = compiler::Options::new(Target::Glsl(Box::new(version(330))));
+    options.link.rewrites.custom.push(Custom::new("example", example::mark_divisions));
+    let text = b"#version 330
+        out vec4 colour;
+        vec2 ratio(float x) { return 0.4 / vec2(x, 2.0); }
+        void main() { colour = vec4(ratio(step(9.0, gl_FragCoord.x)), 0.0, 1.0); if (colour.a > 0.0) return; colour.b = 1.0; }";
+    let compiled = compiler::Compiler::new(options).compile(Stage::Fragment, &[Source { name: "a", text }]).unwrap();
+    let fragment = String::from_utf8(compiled.output.unwrap().code.as_bytes().to_vec()).unwrap();
+    let commands = "draw rect -1 -1 2 2\nprobe rgb 8 0 1 0 1\nprobe rgb 9 0 0.4 0.2 0";
+    execute(330, [translate(Stage::Vertex, CORNERS, &version(330)), fragment], commands);
 }

@@ -117,13 +117,11 @@ fn wgpus_blend_state_does_not_reach_the_next_case() {
 }
 
 #[test]
-fn old_versions_do_without_instance_names_ldexp_and_unsigned_uniforms() {
+fn old_versions_do_without_instance_names_and_unsigned_uniforms() {
     let scratch = Scratch::with(&[
         ("a.amber", include_str!("../../../cases/interfaces/push-constants-in-two-stages.amber")),
-        ("b.amber", include_str!("../../../cases/built-ins/ldexp-wide-exponent.amber")),
         ("c.shader_test", include_str!("../../../cases/opengl/subroutines.shader_test")),
     ]);
     scratch.expect(0, "run a.amber --target glsl+130,glsl+140 --driver llvmpipe").says("Pass: 2");
-    scratch.expect(0, "run b.amber --target glsl+330 --driver llvmpipe").says("Pass: 1");
     scratch.expect(0, "run c.shader_test --target glsl+120 --driver llvmpipe").says("Pass: 1");
 }

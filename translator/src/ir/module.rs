@@ -70,6 +70,8 @@ pub struct Source {
     pub is_es: bool,
     /// Whether it was written for OpenGL. Its interface then goes by name, and may have `gl_` variables of its own.
     pub is_opengl: bool,
+    /// Whether it was written in TGSI. Its varyings are then named by their semantics, such as `color0`.
+    pub is_tgsi: bool,
     /// Whether it was written in HLSL.
     pub is_hlsl: bool,
     /// The author's lines, in the order of their spans.

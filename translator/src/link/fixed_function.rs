@@ -7,17 +7,16 @@ use crate::ir::{
     Builder, BuiltIn, Decorations, Dimension, Edit, Image, ImageArguments, ImageFormat, Op, Qualifiers, Scalar, Space,
     Stage, Type, Value,
 };
+use crate::passes::at_entry;
 use crate::passes::built_ins::{built_in_variable, find_built_in, load_built_in};
+use crate::passes::clamp_colors::{ClampedColors, clamp_colors};
+use crate::passes::colors::OPENGL_COLORS;
 use crate::passes::epilog::before_outputs;
-use crate::passes::inputs::{make_private, replace_input};
+use crate::passes::inputs::make_private;
+use crate::passes::two_sided_color::choose_by_facing;
+use crate::passes::usage::reach;
 
 const VEC4: Type = Type::vector(Scalar::F32, 4);
-
-/// A fragment shader's colours, and the outputs that they come from for front and for back faces.
-const COLORS: [[&str; 3]; 2] = [
-    ["gl_Color", "gl_FrontColor", "gl_BackColor"],
-    ["gl_SecondaryColor", "gl_FrontSecondaryColor", "gl_BackSecondaryColor"],
-];
 
 impl Shader {
     fn named_built_in(&self, name: &str, space: Space) -> Option<Value> {
@@ -38,8 +37,8 @@ impl Linker<'_> {
             self.choose_colors(shader)?;
             self.broadcast_color(shader)?;
         }
-        if is_last {
-            self.clamp_colors(shader)?;
+        if is_last && !self.options.state.has_unclamped_colors {
+            clamp_colors(&mut shader.module, ClampedColors::Vertex)?;
         }
         self.spread_comparisons(shader)
     }
@@ -66,7 +65,7 @@ impl Linker<'_> {
     }
 
     fn choose_colors(&self, shader: &mut Shader) -> Result<()> {
-        for [name, front, back] in COLORS {
+        for [name, front, back] in OPENGL_COLORS {
             let Some(color) = shader.named_built_in(name, Space::Input) else { continue };
             // A colour is redeclared only to give its interpolation, which overrides the shade model.
             let is_redeclared = shader.variables.iter().any(|it| it.value == color && it.is_redeclared);
@@ -74,34 +73,16 @@ impl Linker<'_> {
             if self.options.state.is_flat_shaded && !is_redeclared {
                 decorations.qualifiers |= Qualifiers::FLAT;
             }
-            if !self.options.state.is_two_sided {
-                shader.module.set_name(color, front);
-                continue;
-            }
             let decorations = *decorations;
-            let sides = [front, back].map(|name| {
-                let side = shader.add_variable(name, VEC4, Space::Input, decorations);
-                side.compatibility = Some(Compatibility::Varying);
-                side.value
-            });
-            replace_input(&mut shader.module, color, |b| {
-                let (is_front, [front, back]) =
-                    (load_built_in(b, BuiltIn::FrontFacing, Type::BOOL), sides.map(|side| b.load(side)));
-                b.select(is_front, front, back)
-            })?;
-        }
-        Ok(())
-    }
-
-    fn clamp_colors(&self, shader: &mut Shader) -> Result<()> {
-        let names = COLORS.iter().flat_map(|names| &names[1..]).filter(|_| !self.options.state.has_unclamped_colors);
-        for color in names.filter_map(|name| shader.named_built_in(name, Space::Output)).collect::<Vec<_>>() {
-            before_outputs(&mut shader.module, |b| {
-                let (former, zero, one) = (b.load(color), b.zero(VEC4), b.constant(VEC4, 1.0));
-                let clamped = b.apply(Op::FClamp, &[former, zero, one]);
-                b.store(color, clamped);
-                Some((color, former))
-            })?;
+            shader.module.set_name(color, front);
+            if self.options.state.is_two_sided
+                || self.options.rewrites.two_sided_color.as_ref().is_some_and(Vec::is_empty)
+            {
+                let back = shader.add_variable(back, VEC4, Space::Input, decorations);
+                back.compatibility = Some(Compatibility::Varying);
+                let back = back.value;
+                choose_by_facing(&mut shader.module, color, back)?;
+            }
         }
         Ok(())
     }
@@ -187,7 +168,7 @@ impl Linker<'_> {
             let whole = shader.module.pointee(variable);
             let (ty, length) =
                 (shader.module.types.innermost(whole), shader.module.types.lengths(whole).first().copied());
-            let count = match shader.reach(variable) {
+            let count = match reach(&shader.module, variable) {
                 (end, false) if length.is_some() => end,
                 _ => length.unwrap_or(1),
             };
@@ -199,7 +180,7 @@ impl Linker<'_> {
                 let attachment =
                     known.unwrap_or_else(|| input_attachment(shader, location, ty.scalar().unwrap_or(Scalar::F32)));
                 attachments.push((location, attachment));
-                let b = &mut shader.at_start();
+                let b = &mut at_entry(&mut shader.module);
                 let (image, here) = (b.load(attachment), b.zero(Type::vector(Scalar::I32, 2)));
                 let texel = b.image(Op::ImageRead, ty.with_rows(4), ImageArguments::new(image, here));
                 let value = b.swizzle(texel, &[0, 1, 2, 3, 3, 3, 3][component as usize % 4..][..ty.rows() as usize]);

@@ -11,6 +11,7 @@ use crate::front::glsl::{Direction, Function, Parameter, Shader, Variable};
 use crate::ir::{
     Array, Block, Builder, Contents, FunctionId, Immediate, Length, Module, Op, Space, Table, Type, Values,
 };
+use crate::passes::at_entry;
 use crate::passes::retype::follow_types;
 
 impl Linker<'_> {
@@ -55,7 +56,7 @@ impl Linker<'_> {
             joined.functions.push(Function { id, parameters, ..function.clone() });
         }
         if let Some(initializer) = shader.initializer.and_then(|function| importer.functions[function]) {
-            joined.at_start().call(initializer, &[]);
+            at_entry(&mut joined.module).call(initializer, &[]);
         }
         let (dialect, other) = (&mut joined.dialect, &shader.dialect);
         dialect.version.number = dialect.version.number.max(other.version.number);

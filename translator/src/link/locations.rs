@@ -7,6 +7,7 @@ use super::{Api, BoundLocation, Linker, Located, Outcome, Resource, Shape};
 use crate::front::glsl::{Compatibility, NEVER, Shader};
 use crate::ir::{Decorations, Module, Qualifiers, Space, Type, Value};
 use crate::passes::inputs::replace_input;
+use crate::passes::usage::reach;
 use crate::{Error, Feature, Language};
 
 /// An attribute or an output, and where the shader or the application wants it.
@@ -121,7 +122,7 @@ impl Linker<'_> {
             // An element that is never written would still be an output.
             if let Some(array) =
                 shader.compatibility(which).map(|it| it.value).filter(|_| self.options.api == Api::Vulkan)
-                && let (length @ 1.., false) = shader.reach(array)
+                && let (length @ 1.., false) = reach(&shader.module, array)
             {
                 shader.resize(array, length);
             }

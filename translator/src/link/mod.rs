@@ -221,7 +221,9 @@ impl<'a> Linker<'a> {
     /// All that needs no other stage. `is_last` says that the rasterizer takes the stage's outputs.
     fn rewrite_stage(&mut self, shader: &mut Shader, is_last: bool) -> Outcome<()> {
         let converts = self.converts(shader);
+        let known = shader.module.value_count();
         self.options.rewrites.rewrite_shader_code(shader)?;
+        shader.adopt_varyings(known);
         remove_unused_built_ins(shader);
         if converts {
             self.emulate_fixed_function(shader, is_last)?;
@@ -231,6 +233,11 @@ impl<'a> Linker<'a> {
             Stage::Fragment => self.locate_outputs(shader)?,
             _ => {}
         }
+        let known = shader.module.value_count();
+        if is_last || shader.stage == Stage::Fragment {
+            self.options.rewrites.rewrite_colors(&mut shader.module)?;
+        }
+        shader.adopt_varyings(known);
         // Each of the next three adds code at the end, which must see the position before the following one does.
         if is_last {
             self.capture(shader)?;

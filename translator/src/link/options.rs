@@ -37,8 +37,7 @@ pub struct Options {
 impl Options {
     /// The options that command-line flags such as `--zero-locals` spell.
     pub fn from_flags<'a>(flags: impl IntoIterator<Item = &'a str>) -> Result<Self, clap::Error> {
-        let command = <Self as clap::Args>::augment_args(clap::Command::new("options").no_binary_name(true));
-        clap::FromArgMatches::from_arg_matches(&command.try_get_matches_from(flags)?)
+        crate::passes::from_flags(flags)
     }
 }
 

@@ -7,6 +7,7 @@ use super::matching::constant_bits;
 use super::unit::noun;
 use crate::front::glsl::{Compatibility, Shader};
 use crate::ir::{BuiltIn, Mode, Op, Space, Stage};
+use crate::passes::usage::reach;
 
 const ORIGIN: &[Mode] = &[Mode::OriginUpperLeft, Mode::PixelCenterInteger];
 const DEPTH: &[Mode] = &[Mode::DepthGreater, Mode::DepthLess, Mode::DepthUnchanged];
@@ -219,7 +220,7 @@ impl Linker<'_> {
                 self.error(format_args!(
                     "`{name}` has {length} vertices, and the {stage} shader's layout gives {count}"
                 ));
-            } else if shader.reach(array.value).0 > count {
+            } else if reach(&shader.module, array.value).0 > count {
                 self.error(format_args!(
                     "`{name}` is indexed past the {count} vertices of the {stage} shader's layout"
                 ));

@@ -2,7 +2,7 @@
 
 use super::matching::{PRECISION, Rules, Typed, constant_bits, difference, qualifier_difference};
 use crate::front::glsl::{Compatibility, Shader, Variable};
-use crate::ir::{Builder, BuiltIn, Decorations, Module, Op, Qualifiers, Space, Stage, Table, Type, Value};
+use crate::ir::{BuiltIn, Decorations, Global, Module, Op, Qualifiers, Space, Stage, Table, Type, Value};
 use crate::passes::prune::mentioned_variables;
 use crate::passes::retype::follow_types;
 
@@ -194,22 +194,17 @@ impl Shader {
         }
     }
 
-    /// One more than the highest constant index of an array, and whether it is also used in any other way.
-    pub(super) fn reach(&self, array: Value) -> (u32, bool) {
-        let (module, mut end, mut is_open) = (&self.module, 0, false);
-        module.walk_all(|value| match module.operands(value) {
-            &[base, index, ..] if base == array && module[value].op == Op::Access => match module.as_index(index) {
-                Some(index) => end = end.max(index.saturating_add(1)),
-                None => is_open = true,
-            },
-            operands => is_open |= operands.contains(&array),
-        });
-        (end, is_open)
-    }
-
-    pub(super) fn at_start(&mut self) -> Builder<'_> {
-        let main = self.module.entry_points[0].function;
-        Builder::at_start(&mut self.module, main)
+    /// Has later steps treat the varyings that a pass declared as the author's. They are the values from `first` on.
+    pub(super) fn adopt_varyings(&mut self, first: usize) {
+        let module = &self.module;
+        let is_new = |global: &&Global| {
+            global.value >= Value::new(first)
+                && global.decorations.built_in.is_none()
+                && module.space(global.value).is_some_and(Space::is_varying)
+        };
+        let new =
+            module.globals().filter(is_new).map(|global| Variable::new(global.value, module.pointee(global.value)));
+        self.variables.extend(new.map(|variable| Variable { is_used: true, ..variable }));
     }
 }
 

@@ -1,25 +1,42 @@
-//! Runs code when a stage's outputs are final.
+//! Wraps the first entry point in a prolog and an epilog. What is added later goes around what was added before.
 
 use super::built_ins::find_built_in;
 use crate::Result;
 use crate::ir::{Builder, BuiltIn, Edit, Module, Op, OpSet, Space, Stage, Value};
 
+/// A builder at a point that the first entry point reaches exactly once, before all its own code.
+pub fn at_entry(module: &mut Module) -> Builder<'_> {
+    if is_shared(module) {
+        wrap(module);
+    }
+    Builder::at_start(module, module.entry_points[0].function)
+}
+
 /// A builder at a point that the first entry point reaches exactly once, after all its own code, unless it discards.
 pub fn at_exit(module: &mut Module) -> Builder<'_> {
-    let (old, mut returns) = (module.entry_points[0].function, false);
-    module.walk(module[old].body, &mut |value| returns |= module[value].op == Op::Return);
-    if !returns && !module.is_terminated(module[old].body) {
-        return Builder::at_end(module, old);
+    let (body, mut returns) = (module[module.entry_points[0].function].body, false);
+    module.walk(body, &mut |value| returns |= module[value].op == Op::Return);
+    if returns || module.is_terminated(body) || is_shared(module) {
+        wrap(module);
     }
+    Builder::at_end(module, module.entry_points[0].function)
+}
+
+/// Whether another entry point has the first one's function.
+fn is_shared(module: &Module) -> bool {
+    module.entry_points[1..].iter().any(|other| other.function == module.entry_points[0].function)
+}
+
+/// Gives the first entry point a new function, which only calls its old one.
+fn wrap(module: &mut Module) {
+    let old = module.entry_points[0].function;
     let new = module.add_function(module[old].name, module[old].result);
     module[old].name = Some(module.names.intern("main_body"));
     module.entry_points[0].function = new;
-    let mut b = Builder::at_end(module, new);
-    b.call(old, &[]);
-    b
+    Builder::at_end(module, new).call(old, &[]);
 }
 
-/// Adds code wherever the outputs leave the stage, after any that was added there before.
+/// Adds code wherever the outputs leave the stage: at its exit, or before each vertex that a geometry shader emits.
 ///
 /// `write` may return a variable that it changed and its former value, which a geometry shader then gets back.
 pub fn before_outputs(
@@ -38,18 +55,25 @@ pub fn before_outputs(
     })
 }
 
-/// Hands each vertex's position to the next stage as `edit` changes it. The shader still reads its own value back.
+/// Hands an output to the next stage as `edit` changes it. The shader still reads its own value back.
+pub fn edit_output(
+    module: &mut Module,
+    output: Value,
+    mut edit: impl FnMut(&mut Builder, Value) -> Value,
+) -> Result<()> {
+    before_outputs(module, |b| {
+        let own = b.load(output);
+        let edited = edit(b, own);
+        b.store(output, edited);
+        Some((output, own))
+    })
+}
+
+/// The same for the position.
 ///
 /// `gl_PerVertex` must be split. Only a vertex, tessellation evaluation or geometry shader changes.
-pub fn edit_position(module: &mut Module, edit: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
+pub fn edit_position(module: &mut Module, edit: impl FnMut(&mut Builder, Value) -> Value) -> Result<()> {
     let is_rasterized = module.entry_points[0].stage != Stage::TessellationControl;
-    let Some(position) = find_built_in(module, BuiltIn::Position, Space::Output).filter(|_| is_rasterized) else {
-        return Ok(());
-    };
-    before_outputs(module, |b| {
-        let own = b.load(position);
-        let edited = edit(b, own);
-        b.store(position, edited);
-        Some((position, own))
-    })
+    let position = find_built_in(module, BuiltIn::Position, Space::Output).filter(|_| is_rasterized);
+    position.map_or(Ok(()), |position| edit_output(module, position, edit))
 }

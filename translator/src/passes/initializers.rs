@@ -7,6 +7,7 @@ use super::built_ins::load_built_in;
 use crate::ir::{
     Builder, BuiltIn, Global, Immediate, Module, Op, Scope, Semantics, Space, Stage, Synchronization, Type, Value,
 };
+use crate::passes::at_entry;
 
 /// Moves the initializers of the private, workgroup and output variables that `wanted` picks.
 pub fn move_initializers(module: &mut Module, wanted: impl Fn(&Module, &Global) -> bool) {
@@ -18,7 +19,7 @@ pub fn move_initializers(module: &mut Module, wanted: impl Fn(&Module, &Global) 
     let globals: Vec<Global> = module.globals().filter(is_picked).copied().collect();
     let Some(entry) = module.entry_points.first().filter(|_| !globals.is_empty()) else { return };
     let stage = entry.stage;
-    let mut b = Builder::at_start(module, module.entry_points[0].function);
+    let mut b = at_entry(module);
     let mut must_wait = false;
     for global in globals {
         let Some(value) = b.global_mut(global.value).and_then(|global| global.initializer.take()) else { continue };

@@ -1,5 +1,6 @@
 //! Changes what a shader sees of its inputs, by computing them when the first entry point starts.
 
+use super::at_entry;
 use super::built_ins::{find_built_in, load_built_in};
 use super::retype::follow_spaces;
 use crate::Result;
@@ -24,8 +25,7 @@ pub fn make_private(module: &mut Module, variable: Value) -> Result<()> {
 pub fn replace_input(module: &mut Module, variable: Value, compute: impl FnOnce(&mut Builder) -> Value) -> Result<()> {
     make_private(module, variable)?;
     module.global_mut(variable).into_iter().for_each(|global| global.initializer = None);
-    let main = module.entry_points[0].function;
-    let mut b = Builder::at_start(module, main);
+    let mut b = at_entry(module);
     let value = compute(&mut b);
     b.store(variable, value);
     Ok(())

@@ -1,6 +1,9 @@
 //! The passes that a caller can switch on. Each is also a command-line flag.
 
+use super::alpha_test::{AlphaTest, alpha_test};
+use super::clamp_colors::{ClampedColors, clamp_colors};
 use super::clamp_indices::{Clamping, clamp_indices};
+use super::custom::Custom;
 use super::emulate_draw_id::emulate_draw_id;
 use super::emulate_precision::emulate_precision;
 use super::extract_samplers::{Extracted, extract_samplers};
@@ -11,10 +14,11 @@ use super::name_structs::name_structs;
 use super::prune::{prune_functions, remove_unused_variables};
 use super::relax_nan_checks::relax_nan_checks;
 use super::show_lines::show_lines;
+use super::two_sided_color::{ColorSides, two_sided_color};
 use super::zero_variables::{store_zero, zero_locals, zero_outputs};
-use crate::Result;
 use crate::front::glsl::{Direction, Pragmas, Shader};
 use crate::ir::{Builder, Module, Value, Values};
+use crate::{Error, Place, Result};
 
 /// The optional passes.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -37,6 +41,15 @@ pub struct Rewrites {
     /// Start outputs at zero
     #[arg(long)]
     pub zero_outputs: bool,
+    /// Discard a fragment unless its alpha passes, as in greater:0.5. The functions are glAlphaFunc's
+    #[arg(long, value_name = "FUNCTION[:REFERENCE]")]
+    pub alpha_test: Option<AlphaTest>,
+    /// Clamp colours to [0, 1] as they leave a stage
+    #[arg(long, value_enum, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub clamp_colors: Option<ClampedColors>,
+    /// On back faces, read the back colours, or the input at location BACK in place of that at FRONT
+    #[arg(long, value_name = "FRONT:BACK", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    pub two_sided_color: Option<Vec<ColorSides>>,
     /// Give a name to each anonymous struct of a uniform
     #[arg(long)]
     pub name_structs: bool,
@@ -58,6 +71,15 @@ pub struct Rewrites {
     /// New names, and outputs to drop.
     #[command(flatten)]
     pub interface: InterfaceEdits,
+    /// The caller's own passes. They run in turn on the author's code, before colours are clamped and tested.
+    #[arg(skip)]
+    pub custom: Vec<Custom>,
+}
+
+/// The options that command-line flags spell.
+pub(crate) fn from_flags<'a, T: clap::Args>(flags: impl IntoIterator<Item = &'a str>) -> Result<T, clap::Error> {
+    let command = T::augment_args(clap::Command::new("options").no_binary_name(true));
+    T::from_arg_matches(&command.try_get_matches_from(flags)?)
 }
 
 /// The variables that the passes made, for the host to supply.
@@ -72,6 +94,11 @@ pub struct Rewritten {
 }
 
 impl Rewrites {
+    /// The passes that command-line flags such as `--zero-locals` name.
+    pub fn from_flags<'a>(flags: impl IntoIterator<Item = &'a str>) -> Result<Self, clap::Error> {
+        from_flags(flags)
+    }
+
     /// Zeroes what only a shader's facts show: its `out` parameters, and on each iteration the locals of its loops.
     pub(crate) fn prepare(&self, shader: &mut Shader) {
         let declarations = std::mem::take(&mut shader.loop_declarations);
@@ -120,7 +147,25 @@ impl Rewrites {
         if self.zero_outputs {
             zero_outputs(module, kept);
         }
-        Ok(())
+        let has_entry_point = !module.entry_points.is_empty();
+        self.custom.iter().filter(|_| has_entry_point).try_for_each(|pass| pass.apply(module))
+    }
+
+    /// Does what fixed function does to colours on both sides of the rasterizer, in OpenGL's order.
+    pub(crate) fn rewrite_colors(&self, module: &mut Module) -> Result<()> {
+        let is_asked = self.two_sided_color.is_some() || self.clamp_colors.is_some() || self.alpha_test.is_some();
+        match module.entry_points.len() {
+            1 if is_asked => {}
+            // Entry points may share the code that these change.
+            2.. if is_asked => {
+                let message = "the passes on colours take one entry point: choose it with --entry or --stage";
+                return Err(Error::invalid(Place::Module, message));
+            }
+            _ => return Ok(()),
+        }
+        self.two_sided_color.iter().try_for_each(|sides| two_sided_color(module, sides))?;
+        self.clamp_colors.into_iter().try_for_each(|which| clamp_colors(module, which))?;
+        self.alpha_test.into_iter().try_for_each(|test| alpha_test(module, test))
     }
 
     /// Runs the passes that change what the host supplies. Names are hashed after these, when no more are made.
@@ -155,6 +200,7 @@ impl Rewrites {
     }
 
     fn finish(&self, module: &mut Module, names: &mut NameMap) -> Result<Rewritten> {
+        self.rewrite_colors(module)?;
         let rewritten = self.rewrite_uniforms(module)?;
         self.rewrite_names(module, names)?;
         Ok(rewritten)

@@ -66,3 +66,16 @@ pub fn make_ordinary(module: &mut Module, variable: Value, usage: Usage, entry: 
         module.insert(module[entry].locals, None, variable);
     }
 }
+
+/// One more than the highest constant index of an array, and whether it is also used in any other way.
+pub fn reach(module: &Module, array: Value) -> (u32, bool) {
+    let (mut end, mut is_open) = (0, false);
+    module.walk_all(|value| match module.operands(value) {
+        &[base, index, ..] if base == array && module[value].op == Op::Access => match module.as_index(index) {
+            Some(index) => end = end.max(index.saturating_add(1)),
+            None => is_open = true,
+        },
+        operands => is_open |= operands.contains(&array),
+    });
+    (end, is_open)
+}

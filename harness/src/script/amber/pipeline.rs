@@ -9,6 +9,7 @@ use super::{ON_OFF, Parser, opencl, ray_tracing, state, types, unknown};
 use crate::script::build::{DEFAULT_FRAMEBUFFER_SIZE, program_stage};
 use crate::script::keywords::POLYGON_MODES;
 use crate::script::tokens::Tokens;
+use crate::script::tokens::flags;
 use crate::script::{
     BufferId, GraphicsState, IndexKind, Indices, InputRate, Parsed, ProgramStage, Specialization, Stage, SubgroupSize,
     VertexInput, data, limits, require,
@@ -77,6 +78,7 @@ impl<'a> Parser<'a> {
             let (tokens, state) = (&mut self.tokens, &mut pipeline.state);
             match word {
                 "ATTACH" => self.attach(&mut pipeline)?,
+                "SHADER_PASSES" => self.passes(&mut pipeline)?,
                 "SHADER_OPTIMIZATION" => self.optimizations(&mut pipeline)?,
                 "SUBGROUP" => self.subgroup(&mut pipeline)?,
                 "BIND" => self.bind(&mut pipeline)?,
@@ -152,6 +154,15 @@ impl<'a> Parser<'a> {
         for stage in stages {
             stage.optimizations.clone_from(&flags);
         }
+        Ok(())
+    }
+
+    fn passes(&mut self, pipeline: &mut DeclaredPipeline<'a>) -> Parsed {
+        let (stages, mut words) = (self.attached(pipeline)?, Vec::new());
+        while let Some(word) = self.tokens.next_in_block("SHADER_PASSES")? {
+            words.push(word);
+        }
+        stages.into_iter().for_each(|stage| stage.passes = flags(&words));
         Ok(())
     }
 

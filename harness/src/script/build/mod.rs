@@ -127,6 +127,7 @@ pub(crate) fn program_stage(stage: Stage, shader: ShaderId) -> ProgramStage {
         entry_point: "main".to_owned(),
         specialization: Vec::new(),
         optimizations: Vec::new(),
+        passes: Vec::new(),
         subgroup: SubgroupControl::default(),
     }
 }

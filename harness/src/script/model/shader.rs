@@ -109,6 +109,8 @@ pub struct ProgramStage {
     pub specialization: Vec<Specialization>,
     /// Flags of `spirv-opt`, each starting with `-`, to apply to the compiled source.
     pub optimizations: Vec<String>,
+    /// The flags of our translator's passes, to run on it before it is translated.
+    pub passes: Vec<String>,
     /// How the stage's subgroups are formed.
     pub subgroup: SubgroupControl,
 }

@@ -4,7 +4,7 @@ use super::Parser;
 use crate::script::keywords::RELATIONS;
 use crate::script::opengl::{GlEnum, Profile, Requirement};
 use crate::script::sections::Section;
-use crate::script::tokens::{Tokens, expected};
+use crate::script::tokens::{Tokens, expected, flags};
 use crate::script::{Parsed, Relation, require};
 
 #[derive(Default)]
@@ -58,6 +58,7 @@ impl Parser {
     fn directive(&mut self, word: &str, tokens: &mut Tokens<'_>) -> Parsed {
         match word {
             "SIZE" => self.case.window = tokens.sides()?,
+            "OPTIONS" => self.case.options.extend(flags(&Vec::from_iter(std::iter::from_fn(|| tokens.next())))),
             "depthbuffer" => self.case.has_depth = true,
             "ignore_missing_uniforms" => self.case.ignores_missing_uniforms = true,
             "rlimit" => self.case.memory_limit = Some(tokens.integer("a number of bytes")?),

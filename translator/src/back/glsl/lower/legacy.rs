@@ -2,8 +2,9 @@
 
 use super::{Lowered, inexpressible};
 use crate::back::glsl::gates;
-use crate::ir::{Builder, Edit, Global, Module, Op, OpSet, Scalar, Space, Stage, Type};
+use crate::ir::{Edit, Global, Module, Op, OpSet, Scalar, Space, Stage, Type};
 use crate::passes::array_values::holds_array;
+use crate::passes::at_entry;
 use crate::passes::retype::follow_spaces;
 use crate::passes::select::as_branch;
 use crate::{Feature, Result};
@@ -53,7 +54,7 @@ fn float_attribute(module: &mut Module, global: &Global) {
     module.entry_points[0].interface.push(attribute);
     module.move_global(old, Space::Private);
     follow_spaces(module);
-    let mut b = Builder::at_start(module, module.entry_points[0].function);
+    let mut b = at_entry(module);
     let number = b.load(attribute);
     let integer = b.convert(number, ty.scalar().unwrap_or(Scalar::I32));
     b.store(old, integer);

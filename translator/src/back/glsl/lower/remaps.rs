@@ -6,6 +6,7 @@ use crate::back::glsl::{PixelLocal, gates};
 use crate::ir::{
     Builder, Decorations, Dimension, Edit, Flags, Global, Module, Op, OpSet, Scalar, Space, Stage, Type, Value,
 };
+use crate::passes::at_entry;
 use crate::passes::epilog::at_exit;
 use crate::passes::retype::follow_spaces;
 use crate::{Error, Place, Result};
@@ -111,7 +112,7 @@ impl Lowered<'_> {
             )));
         };
         let copy = successor(module, attachment, module.pointee(output), Space::Private);
-        let mut b = Builder::at_start(module, module.entry_points[0].function);
+        let mut b = at_entry(module);
         self.needs.require(Extension::EXT_shader_framebuffer_fetch);
         let source = if self.needs.dialect.is_legacy() {
             let ty = b.types.fixed_array(Type::vector(Scalar::F32, 4), location.saturating_add(1));
@@ -147,7 +148,7 @@ impl Lowered<'_> {
         module.move_global(old, Space::Private);
         follow_spaces(module);
         let (mut b, from, to) = match space {
-            Space::Input => (Builder::at_start(module, module.entry_points[0].function), new, old),
+            Space::Input => (at_entry(module), new, old),
             _ => (at_exit(module), old, new),
         };
         let (loaded, ty) = (b.load(from), b.pointee(to));

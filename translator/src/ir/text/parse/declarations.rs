@@ -56,6 +56,10 @@ impl Parser<'_> {
                 parser.module.source.is_opengl = true;
                 Ok(())
             },
+            "tgsi" => |parser| {
+                parser.module.source.is_tgsi = true;
+                Ok(())
+            },
             "essl" => |parser| parser.glsl_version(true),
             "vulkan_memory_model" => |parser| {
                 parser.module.vulkan_memory_model = true;

@@ -106,6 +106,9 @@ impl Printer<'_> {
         if source.is_opengl {
             put!(self, "opengl\n");
         }
+        if source.is_tgsi {
+            put!(self, "tgsi\n");
+        }
         if self.module.vulkan_memory_model {
             put!(self, "vulkan_memory_model\n");
         }
