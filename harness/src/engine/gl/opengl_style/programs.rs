@@ -50,7 +50,11 @@ impl Linked {
             stages,
             blocks: Blocks::default(),
             gathered,
-            lacks_unsigned: source.interfaces().any(|(_, interface)| interface.version < 130),
+            lacks_unsigned: source
+                .interfaces()
+                .map(|(_, interface)| interface.version)
+                .max()
+                .is_some_and(|it| it < 130),
             subroutines: source.subroutines.clone(),
             renamed: [source.renamed.clone(), renamed],
         }
