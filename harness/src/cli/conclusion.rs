@@ -3,21 +3,26 @@
 use std::process::ExitCode;
 
 use crate::error::Error;
+use crate::report;
 use crate::report::terminal::{self, say};
-use crate::run::{Finished, Status};
+use crate::run::{Finished, Status, StoredRun};
 
 pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 if the only surprises are \
     improvements, and 1 for a regression, an error, or a run that judged nothing.";
 
 /// `ran` is the error that cut the run short, if one did.
 pub(super) fn conclude(finished: Finished, ran: Result<(), Error>) -> Result<ExitCode, Error> {
-    let Finished { folder, header, totals } = finished;
+    let Finished { mut folder, header, totals } = finished;
+    let reported = StoredRun::open(folder.root()).and_then(|run| report::write(&mut folder, &run, None));
     terminal::totals(&totals, header.seconds, folder.root());
     if let (Err(_), Some(recipe)) = (&ran, &header.recipe) {
         let (done, all) = (totals.all(), recipe.results);
         say(&format!("The run stopped with {done} of {all} results. The same command with --resume finishes it."));
     }
-    ran?;
+    if totals.count(Status::is_surprise) > 0 && reported.is_ok() {
+        say(&format!("The report is {}.", folder.root().join(report::PAGE).display()));
+    }
+    ran.and(reported)?;
     // A shard can be empty by chance, and then the others have every case.
     if !totals.has_a_judgement() && (totals.all() > 0 || header.shard().count == 1) {
         return Err(Error::Usage("nothing was judged: every case was skipped".into()));

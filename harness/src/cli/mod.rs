@@ -5,6 +5,7 @@ mod bless;
 mod conclusion;
 mod devices;
 mod merge;
+mod report;
 mod requirements;
 mod run;
 
@@ -36,6 +37,8 @@ enum Command {
     /// Join the shards of a run, and the runs of different drivers
     #[command(after_help = conclusion::EXIT_STATUSES)]
     Merge(merge::Options),
+    /// Write junit.xml, summary.md and the HTML report again, with what has changed since an earlier run
+    Report(report::Options),
     /// Update baseline files from a run, keeping their comments
     Baseline(baseline::Options),
     /// List the drivers and outside compilers found, and how to install the rest
@@ -105,6 +108,7 @@ pub fn command_line(host: Host) -> ExitCode {
     let result = match Command::try_parse() {
         Ok(Command::Run(options)) => run::run(host, &options),
         Ok(Command::Merge(options)) => merge::merge(&options),
+        Ok(Command::Report(options)) => report::report(&options),
         Ok(Command::Baseline(options)) => baseline::baseline(&options),
         Ok(Command::Devices(options)) => devices::devices(host, &options),
         Ok(Command::Bless(options)) => bless::bless(host, &options),

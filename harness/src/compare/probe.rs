@@ -105,10 +105,16 @@ fn holds(actual: Number, relation: Relation, expected: Number) -> bool {
 fn values(buffer: &Buffer, bytes: &[u8], probe: &ValueProbe) -> Result<(), Mismatch> {
     let starts = (probe.offset..).step_by(probe.layout.stride);
     let places = starts.flat_map(|start| probe.layout.fields.iter().map(move |field| (start, field)));
-    let mut wrong = places.zip(&probe.expected).filter(|&((start, field), &expected)| {
+    let wrong = places.zip(&probe.expected).filter(|&((start, field), &expected)| {
         !holds(field.scalar.decode(field.load(&bytes[start..])), probe.relation, expected)
     });
-    let Some(((start, field), &expected)) = wrong.next() else { return Ok(()) };
+    let Some(((start, field), &expected)) = wrong.clone().next() else { return Ok(()) };
+    // The other relations have no one right answer.
+    let corrected = matches!(probe.relation, Relation::Equal | Relation::Near(_)).then(|| {
+        let mut bytes = bytes.to_vec();
+        wrong.clone().for_each(|((start, field), &value)| field.store(&mut bytes[start..], field.scalar.encode(value)));
+        evidence(buffer, &bytes)
+    });
     let rule = match probe.relation {
         Relation::Equal => "equal".to_owned(),
         Relation::NotEqual => "not equal".to_owned(),
@@ -124,11 +130,11 @@ fn values(buffer: &Buffer, bytes: &[u8], probe: &ValueProbe) -> Result<(), Misma
         start + field.bytes().start,
         field.scalar.describe(field.load(&bytes[start..])),
         field.scalar.encode(expected),
-        1 + wrong.count(),
+        wrong.count(),
         probe.expected.len(),
         digits = 2 * field.scalar.size(),
     );
-    Err(Mismatch::new(message, evidence(buffer, bytes), None))
+    Err(Mismatch::new(message, evidence(buffer, bytes), corrected))
 }
 
 /// What a pixel probe asks of one channel.

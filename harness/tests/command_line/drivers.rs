@@ -29,7 +29,7 @@ fn devices_lists_drivers_targets_and_compilers() {
     Scratch::with(&[])
         .expect(0, "devices")
         .says("lavapipe")
-        .says("native, spirv, vulkan-glsl")
+        .says("native, spirv, spirv+wgpu, vulkan-glsl")
         .says("glslang")
         .says("llvmpipe (default)")
         .says("native, glsl, essl, wgsl+gl");

@@ -12,6 +12,7 @@ mod isolation;
 mod opengl;
 mod outputs;
 mod references;
+mod report;
 mod reuse;
 mod shards;
 mod suite;

@@ -15,6 +15,8 @@ pub use recorder::{Finished, Recorder};
 pub use stored::StoredRun;
 pub use totals::Totals;
 
+use crate::report::FILES;
+
 const RESULTS_CSV: &str = "results.csv";
 const FAILURES_CSV: &str = "failures.csv";
 const RESULTS_JSON: &str = "results.json";
@@ -22,4 +24,4 @@ const RESULTS_JSON: &str = "results.json";
 const JOURNAL: &str = "results.journal";
 
 /// The names that a run needs for itself, and so checks before it starts.
-const NEEDED: &[&str] = &[RESULTS_CSV, FAILURES_CSV, RESULTS_JSON, JOURNAL];
+const NEEDED: &[&str] = &[RESULTS_CSV, FAILURES_CSV, RESULTS_JSON, JOURNAL, FILES[0], FILES[1], FILES[2]];

@@ -106,7 +106,7 @@ impl OutputFolder {
 
     fn check_ownership(&self, relative: &Path) -> Result<(), Error> {
         let path = self.root.join(relative);
-        if self.listed.contains(relative) || path.symlink_metadata().is_err() {
+        if self.listed.contains(relative) || path.symlink_metadata().is_err() || is_signed(&path) {
             return Ok(());
         }
         let advice = "move it, or choose another --output";
@@ -125,6 +125,14 @@ impl OutputFolder {
         path.parent().map_or(Ok(()), fs::create_dir_all).at(&path)?;
         Ok(path)
     }
+}
+
+/// Whether a file says itself that it is one of the report's.
+fn is_signed(path: &Path) -> bool {
+    let mut start = Vec::new();
+    path.symlink_metadata().is_ok_and(|file| file.is_file())
+        && File::open(path).and_then(|file| file.take(100).read_to_end(&mut start)).is_ok()
+        && String::from_utf8_lossy(&start).contains(crate::report::SIGNATURE)
 }
 
 /// The path of `relative` in `root`, unless it would lead elsewhere or could not stand on a line of the ledger.

@@ -1,0 +1,28 @@
+//! `shaderproof report`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use crate::error::Error;
+use crate::report::terminal::say;
+use crate::report::{self, PAGE};
+use crate::run::{OutputFolder, StoredRun};
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// The output folder of a run, even one that was killed
+    #[arg(value_name = "DIR")]
+    results: PathBuf,
+    /// Also show what has changed since the run in this folder
+    #[arg(long, value_name = "OLD_DIR")]
+    since: Option<PathBuf>,
+}
+
+pub(super) fn report(Options { results, since }: &Options) -> Result<ExitCode, Error> {
+    let (run, since) = (StoredRun::open(results)?, since.as_deref().map(StoredRun::open).transpose()?);
+    report::write(&mut OutputFolder::open(results, &report::FILES)?, &run, since.as_ref())?;
+    say(&format!("The report is {}.", results.join(PAGE).display()));
+    Ok(ExitCode::SUCCESS)
+}

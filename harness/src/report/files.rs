@@ -1,0 +1,38 @@
+//! Writes `junit.xml`, `summary.md` and `report/` in one pass over a run's results, of which it keeps only a few bytes each.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::html::Details;
+use super::junit::Junit;
+use super::overview::Overview;
+use super::{html, markdown};
+use crate::error::{AtPath, Error};
+use crate::run::{OutputFolder, StoredRun};
+
+const JUNIT: &str = "junit.xml";
+const SUMMARY: &str = "summary.md";
+/// The page to open.
+pub const PAGE: &str = "report/index.html";
+/// The names that a run must find free before it starts.
+pub const FILES: [&str; 3] = [JUNIT, SUMMARY, PAGE];
+
+/// Each file says this near its start. CI systems drop a folder's hidden list of files, and it is then known by this.
+pub const SIGNATURE: &str = "Written by shaderproof report.";
+
+/// Describes the run in `folder`, and what has changed in it `since` an earlier one.
+pub fn write(folder: &mut OutputFolder, run: &StoredRun, since: Option<&StoredRun>) -> Result<(), Error> {
+    let root = folder.root().to_owned();
+    let (mut overview, mut details) = (Overview::new(run, since)?, Details::default());
+    let mut junit = Junit::new(&root).at(&root)?;
+    run.for_each(|record| {
+        junit.add(&record, &run.header).at(&root.join(JUNIT))?;
+        overview.add(&record, details.add(folder, run, &record)?);
+        Ok(())
+    })?;
+    details.flush(folder)?;
+    overview.finish();
+    folder.write(Path::new(JUNIT), |file| junit.finish(file, &overview))?;
+    folder.write(Path::new(SUMMARY), |file| file.write_all(markdown::summary(&overview).as_bytes()))?;
+    folder.write(Path::new(PAGE), |file| html::page(file, &overview))
+}
