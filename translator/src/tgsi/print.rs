@@ -115,12 +115,13 @@ impl Display for Immediate {
             let wide = u64::from(high) << 32 | u64::from(low);
             let (single, double) = (f32::from_bits(low), f64::from_bits(wide));
             f.write_str(if index == 0 { "" } else { ", " })?;
+            let is_hexadecimal = self.hexadecimal.bits() >> index & 1 != 0;
             // Only the plainest NaN has a name.
             match self.ty {
-                ImmediateType::F32 if self.is_hexadecimal || (single.is_nan() && low << 1 != 0xff80_0000) => {
+                ImmediateType::F32 if is_hexadecimal || (single.is_nan() && low << 1 != 0xff80_0000) => {
                     write!(f, "{low:#010x}")?;
                 }
-                ImmediateType::F64 if self.is_hexadecimal || (double.is_nan() && wide << 1 != 0xfff << 52) => {
+                ImmediateType::F64 if is_hexadecimal || (double.is_nan() && wide << 1 != 0xfff << 52) => {
                     write!(f, "{low:#010x}, {high:#010x}")?;
                 }
                 ImmediateType::F32 => write!(f, "{:>10}", float(single, 4))?,

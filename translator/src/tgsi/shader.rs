@@ -77,13 +77,13 @@ pub struct Immediate {
     pub bits: [u32; 4],
     /// How many of them are written. The others are zero.
     pub length: u8,
-    /// Whether floats are written as their bits, as virgl's guests do.
-    pub is_hexadecimal: bool,
+    /// The channels whose floats are written as bits, as virgl's guests write all.
+    pub hexadecimal: Mask,
 }
 
 impl From<[u32; 4]> for Immediate {
     fn from(bits: [u32; 4]) -> Self {
-        Self { ty: ImmediateType::U32, bits, length: 4, is_hexadecimal: false }
+        Self { ty: ImmediateType::U32, bits, length: 4, hexadecimal: Mask::empty() }
     }
 }
 

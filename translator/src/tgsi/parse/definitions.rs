@@ -4,7 +4,8 @@ use super::scanner::Scanner;
 use crate::Result;
 use crate::ir::Stage;
 use crate::tgsi::{
-    Declaration, File, Format, Immediate, ImmediateType, Primitive, Property, PropertyName, Semantic, SemanticName,
+    Declaration, File, Format, Immediate, ImmediateType, Mask, Primitive, Property, PropertyName, Semantic,
+    SemanticName,
 };
 
 fn hexadecimal(text: &[u8]) -> Option<u64> {
@@ -145,7 +146,7 @@ impl Scanner<'_> {
         if self.peek() == b'[' && u32::from(self.bracketed(b'[', b']')?) != count {
             return Err(start.error(format_args!("immediates are numbered in order, so this is IMM[{count}]")));
         }
-        let mut immediate = Immediate { ty: self.keyword()?, bits: [0; 4], length: 0, is_hexadecimal: false };
+        let mut immediate = Immediate { ty: self.keyword()?, bits: [0; 4], length: 0, hexadecimal: Mask::empty() };
         let ty = immediate.ty;
         self.expect(b'{')?;
         loop {
@@ -159,7 +160,7 @@ impl Scanner<'_> {
             let bits = self.literal(ty, |text| {
                 let bits = match (hexadecimal(text), ty) {
                     (Some(bits), _) => {
-                        immediate.is_hexadecimal |= matches!(ty, ImmediateType::F32 | ImmediateType::F64);
+                        immediate.hexadecimal |= Mask::from_bits_truncate(1 << immediate.length);
                         bits
                     }
                     (_, ImmediateType::F32) => str::from_utf8(text).ok()?.parse::<f32>().ok()?.to_bits().into(),
