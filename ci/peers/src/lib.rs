@@ -42,7 +42,8 @@ fn accepts<T: ?Sized>(translator: Translator<T>, input: &T) -> bool {
     panic::catch_unwind(AssertUnwindSafe(|| translator(input))).is_ok_and(|outcome| outcome.is_some())
 }
 
-fn best_time<T: ?Sized>(translator: Translator<T>, input: &T, repeats: u32) -> f64 {
+/// The fastest of `repeats` runs, in microseconds.
+pub fn best_time<T: ?Sized>(translator: Translator<T>, input: &T, repeats: u32) -> f64 {
     let time = |_| {
         let start = Instant::now();
         translator(input);

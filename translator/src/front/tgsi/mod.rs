@@ -44,7 +44,7 @@ pub fn read(text: impl AsRef<[u8]>, options: &Options) -> Result<Module> {
 pub fn translate(shader: &Shader, options: &Options) -> Result<Module> {
     let structure = shader.structure()?;
     let mut module = Module::with_capacity(shader.instructions.len() * 8 + 32);
-    module.source.glsl_version = Some(450);
+    (module.source.glsl_version, module.source.is_tgsi) = (Some(450), true);
     // A span counts lines, since an instruction is the smallest thing that has a place.
     let lines = shader.instructions.iter().map(|instruction| instruction.line).max().unwrap_or(0);
     module.source.line_starts = (1..=lines.min(Limit::InputSize.maximum() as u32)).map(Span).collect();

@@ -47,3 +47,7 @@ pub fn shaders(folder: &Path) -> io::Result<Vec<Input<Shader>>> {
         Some(Shader { path: path.to_owned(), stage, text: String::from_utf8(bytes).ok()? })
     })
 }
+
+pub fn tgsi(folder: &Path) -> io::Result<Vec<Input<Vec<u8>>>> {
+    read_all(folder, |path, bytes| (path.extension()? == "tgsi").then_some(bytes))
+}

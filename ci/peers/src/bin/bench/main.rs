@@ -2,6 +2,7 @@
 
 mod compilers;
 mod inputs;
+mod tgsi;
 mod translators;
 
 use std::borrow::Borrow;
@@ -20,6 +21,9 @@ struct Arguments {
     /// A folder of Vulkan GLSL shaders
     #[arg(long)]
     glsl: PathBuf,
+    /// A folder of TGSI shaders
+    #[arg(long)]
+    tgsi: PathBuf,
     /// Run only the contests whose name, such as glsl/naga, contains this
     #[arg(long, default_value = "")]
     only: String,
@@ -48,7 +52,9 @@ fn main() -> io::Result<()> {
     compilers::load_glslang().map_err(io::Error::other)?;
     // A panic counts as a refusal.
     panic::set_hook(Box::new(|_| {}));
-    let count = run_all(translators::CONTESTS, &modules, &arguments)
+    let (texts, rows) = (inputs::tgsi(&arguments.tgsi)?, tgsi::ROWS.iter().filter(|row| row.0.contains(&arguments.only)));
+    rows.clone().for_each(|row| tgsi::run(row, &texts, &shaders, arguments.repeats));
+    let count = rows.count() + run_all(translators::CONTESTS, &modules, &arguments)
         + run_all(compilers::WARM, &shaders, &arguments)
         + run_all(compilers::COLD, &few, &arguments)
         + run_all(compilers::COLD_MODULES, &small, &arguments);
