@@ -2,6 +2,8 @@
 
 #[path = "command_line/spirv_cross.rs"]
 mod spirv_cross;
+#[path = "command_line/tgsi.rs"]
+mod tgsi;
 
 use std::fs;
 use std::io::Write;

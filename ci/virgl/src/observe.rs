@@ -121,9 +121,11 @@ pub struct Trace {
 impl Transform for Trace {
     fn prolog(&mut self, out: &mut Emitter) {
         self.buffer = Some(out.declare(File::Buffer, |_| {}));
-        // Mesa leaves channels undefined that it will not use, and computes with them.
+        // Mesa leaves channels undefined that it will not use, and computes with them. A long array compiles too slowly.
         let zero = out.immediate([0_u32; 4]);
-        for declaration in out.input().declarations().filter(|it| it.file == File::Temporary) {
+        for declaration in
+            out.input().declarations().filter(|it| it.file == File::Temporary && it.indices().len() < 100)
+        {
             declaration.indices().for_each(|index| out.code(&format!("MOV TEMP[{index}], {zero}")));
         }
     }

@@ -89,13 +89,14 @@ pub fn evaluation(control: &Shader) -> Result<(Shader, u32)> {
     for (index, semantic, declaration) in registers(control, File::Output) {
         let is_level = matches!(semantic.name, SemanticName::OuterLevels | SemanticName::InnerLevels);
         let (file, is_per_vertex) = (if is_level { "SV" } else { "IN" }, declaration.is_per_vertex(control.stage));
+        let swizzle = if semantic.name == SemanticName::InnerLevels { ".xyyy" } else { "" };
         writeln!(text, "DCL {file}[{index}], {semantic}")?;
         for vertex in 0..if is_per_vertex { vertices } else { 1 } {
             let (vertex, mask) = (
                 if is_per_vertex { format!("[{vertex}]") } else { String::new() },
                 crate::observe::written(control, index),
             );
-            writeln!(text, "IMM UINT32 {{{}, 0, 0, 0}} MOV TEMP[0], {file}{vertex}[{index}]", stored * 16)?;
+            writeln!(text, "IMM UINT32 {{{}, 0, 0, 0}} MOV TEMP[0], {file}{vertex}[{index}]{swizzle}", stored * 16)?;
             writeln!(text, "STORE BUFFER[{RECORD}]{mask}, IMM[{stored}].xxxx, TEMP[0]")?;
             stored += 1;
         }

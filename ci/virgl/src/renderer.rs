@@ -48,8 +48,14 @@ macro_rules! call {
 
 fn check(status: c_int, what: &str) -> Result<()> {
     let log = LOG.lock().map(|mut log| std::mem::take(&mut *log)).unwrap_or_default();
-    // It only remarks on a position that is not the first output.
-    let log = log.replace("Illegal position input\n", "");
+    // After these it goes on as it should.
+    let remarks = [
+        "Illegal position input",
+        "failed to get uniform loc for image",
+        "unhandled input sem",
+        "unhandled output sem",
+    ];
+    let log: String = log.split_inclusive('\n').filter(|line| !remarks.iter().any(|it| line.starts_with(it))).collect();
     if status == 0 && log.is_empty() { Ok(()) } else { Err(format!("virglrenderer fails to {what}: {log}").into()) }
 }
 

@@ -9,8 +9,14 @@ const CLEAN: &str = "FRAG\nDCL OUT[0], COLOR\nIMM[0] FLT32 {    0.5000,     1.00
 fn spellings_of_one_shader_print_alike() {
     let by_hand = "# a colour\n frag dcl out [ 0 ] ,color[0] ; red\nimm flt32 { .5,1 , 1e2,-0.25 }\n\n\
         \tmov_sat out[0].XY,\n\t\t- imm[0].w // all four\nEnd";
-    for text in [CLEAN, by_hand, &CLEAN.replace('\n', "\r\n"), &CLEAN.replace('\n', "\r"), &format!("\u{feff}{CLEAN}")]
-    {
+    for text in [
+        CLEAN,
+        by_hand,
+        &CLEAN.replace(' ', "\u{a0}"),
+        &CLEAN.replace('\n', "\r\n"),
+        &CLEAN.replace('\n', "\r"),
+        &format!("\u{feff}{CLEAN}"),
+    ] {
         assert_eq!(parse(text).unwrap().to_string(), CLEAN, "{text:?}");
     }
 }

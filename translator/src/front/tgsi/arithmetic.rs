@@ -1,17 +1,17 @@
-//! The dispatch over opcodes, and the 32-bit arithmetic.
+//! The opcodes that compute each channel alike.
 
 use smallvec::SmallVec;
 
-use super::lanes::{Lane, ONE, Operand, ZEROS, looks_like_float};
-use super::{Reader, deferred};
+use super::Reader;
+use super::lanes::Operand;
 use crate::Result;
-use crate::ir::{Flags, Immediate, Op, Scalar, Scope, Synchronization, Type, Value};
-use crate::tgsi::{Instruction, Mask, Opcode};
+use crate::ir::{Flags, Op, Scalar, Type, Value};
+use crate::tgsi::{Instruction, Opcode};
 
 type Operands = SmallVec<[Operand; 4]>;
 
 /// The operation of an opcode that is one, on operands of the opcode's own type.
-pub(super) fn plain_operation(opcode: Opcode) -> Option<Op> {
+fn plain_operation(opcode: Opcode) -> Option<Op> {
     use Opcode::*;
     Some(match opcode {
         ADD | DADD => Op::FAdd,
@@ -83,61 +83,6 @@ pub(super) fn plain_operation(opcode: Opcode) -> Option<Op> {
 }
 
 impl Reader<'_> {
-    /// Translates anything that neither opens nor closes a block.
-    #[inline(never)]
-    pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
-        use Opcode::*;
-        self.spend(0)?;
-        let opcode = instruction.opcode;
-        let value = match opcode {
-            MOV | UARL => {
-                let mask = instruction.destinations[0].mask;
-                let operand = self.source(0, mask)?;
-                if opcode == MOV || !operand.is_modified() {
-                    let lanes = self.moved(&operand, mask.positions());
-                    return self.result(lanes);
-                }
-                self.value(&operand, mask.positions(), Scalar::I32)
-            }
-            NOP => return Ok(()),
-            BRK => return self.jump(Op::Break),
-            CONT => return self.jump(Op::Continue),
-            RET => return self.end_with(Op::Return),
-            KILL => return self.end_with(Op::Discard),
-            KILL_IF => return self.kill_if(),
-            CAL | DEMOTE => {
-                match instruction.label {
-                    Some(label) if opcode == CAL => self.call(label),
-                    _ => _ = self.b.emit(Op::Demote, Type::VOID, &[]),
-                }
-                return Ok(());
-            }
-            EMIT | ENDPRIM => return self.emit(opcode),
-            BARRIER | MEMBAR => return self.barrier(opcode),
-            INTERP_CENTROID => return self.interpolate(Op::InterpolateAtCentroid, None),
-            INTERP_SAMPLE => {
-                let sample = self.leading(1, 1, Scalar::I32)?;
-                return self.interpolate(Op::InterpolateAtSample, Some(sample));
-            }
-            INTERP_OFFSET => {
-                let offset = self.leading(1, 2, Scalar::F32)?;
-                return self.interpolate(Op::InterpolateAtOffset, Some(offset));
-            }
-            IMG2HND | SAMP2HND => return Err(deferred("bindless handles")),
-            SAMPLE_POS => return Err(deferred(opcode)),
-            FBFETCH => return self.fetch_framebuffer(),
-            _ if (TEX..=SAMPLE_INFO).contains(&opcode) => return self.texture(),
-            _ if (RESQ..=ATOMCAS).contains(&opcode) => return self.memory(),
-            F2D | F2I64 | F2U64 | I2D | I2I64 | U2D | U2I64 => return self.wide(),
-            _ if opcode.source_type().is_some_and(|scalar| scalar.bits() == 64) => return self.wide(),
-            LIT | EXP | LOG | DST | UP2H | UP2US | UP4B | UP4UB | CLOCK | BALLOT => return self.by_channel(),
-            RCP | RSQ | SQRT | EX2 | LG2 | POW | SIN | COS | DP2 | DP3 | DP4 | PK2H | PK2US | PK4B | PK4UB
-            | VOTE_ANY | VOTE_ALL | VOTE_EQ | READ_HELPER => self.replicated(opcode)?,
-            _ => self.componentwise(instruction)?,
-        };
-        self.result(self.spread(value, instruction.destinations[0].mask.positions()))
-    }
-
     /// An operation, under the instruction's `_PRECISE` and the shader's rule for zero.
     pub(super) fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
         let is_guarded =
@@ -221,7 +166,7 @@ impl Reader<'_> {
         }
     }
 
-    fn componentwise(&mut self, instruction: &Instruction) -> Result<Value> {
+    pub(super) fn componentwise(&mut self, instruction: &Instruction) -> Result<Value> {
         use Opcode::*;
         let (opcode, mask) = (instruction.opcode, instruction.destinations[0].mask);
         let mut operands = Operands::new();
@@ -293,63 +238,6 @@ impl Reader<'_> {
         })
     }
 
-    /// A bitwise operation on the results of comparisons, as the logic that it is.
-    fn logic(&mut self, opcode: Opcode, operands: &[Operand], channels: &[u8]) -> Option<Value> {
-        use Opcode::*;
-        if operands.iter().any(Operand::is_modified) {
-            return None;
-        }
-        let [first, last] = [0, operands.len() - 1].map(|index| operands[index].pick(channels));
-        let is_truth = |lanes: &[Lane]| self.are_masks(lanes) && lanes.iter().any(|&lane| self.natural(lane).is_some());
-        let (condition, other) = if is_truth(&first) { (&first, &last) } else { (&last, &first) };
-        if !is_truth(condition) || (opcode != AND && !self.are_masks(other)) {
-            return None;
-        }
-        let condition = self.gather(condition, Scalar::Bool);
-        if opcode == NOT {
-            return Some(self.b.not(condition));
-        } else if !self.are_masks(other) {
-            return Some(self.pick_bits(condition, other, &ZEROS[..channels.len()]));
-        }
-        let op = match opcode {
-            AND => Op::LogicalAnd,
-            OR => Op::LogicalOr,
-            USEQ => Op::LogicalEqual,
-            _ => Op::LogicalNotEqual,
-        };
-        let other = self.gather(other, Scalar::Bool);
-        Some(self.b.apply(op, &[condition, other]))
-    }
-
-    fn conditional_move(&mut self, opcode: Opcode, operands: &[Operand], channels: &[u8]) -> Value {
-        let lanes = operands[0].pick(channels);
-        let tested = if lanes.iter().all(|&lane| lane == lanes[0]) { &channels[..1] } else { channels };
-        let condition = if opcode == Opcode::UCMP {
-            self.truth(&lanes[..tested.len()])
-        } else {
-            let number = self.value(&operands[0], tested, Scalar::F32);
-            self.b.apply_number(Op::FOrdLessThan, number, 0.0)
-        };
-        let [accept, reject] = [1, 2].map(|index| Operand::from(self.moved(&operands[index], channels)).pick(channels));
-        self.pick_bits(condition, &accept, &reject)
-    }
-
-    /// Selects between bits, in the type that they have or will be used as.
-    fn pick_bits(&mut self, condition: Value, accept: &[Lane], reject: &[Lane]) -> Value {
-        let all: SmallVec<[Lane; 8]> = accept.iter().chain(reject).copied().collect();
-        let are_floats =
-            all.iter().all(|&lane| !matches!(lane, Lane::Bits(bits) if bits != 0 && !looks_like_float(bits)));
-        let has_float = all.iter().any(|&lane| matches!(lane, Lane::Bits(bits) if bits != 0));
-        let scalar = match self.natural_number(&all) {
-            _ if self.are_masks(&all) => Scalar::Bool,
-            Some(natural) => natural,
-            None if are_floats && has_float => Scalar::F32,
-            None => self.expected_type().filter(|it| are_floats || it.is_integer()).unwrap_or(Scalar::U32),
-        };
-        let [accept, reject] = [accept, reject].map(|lanes| self.gather(lanes, scalar));
-        self.b.select(condition, accept, reject)
-    }
-
     /// The IR takes one offset and one count for all components.
     fn bit_field(&mut self, opcode: Opcode, operands: &[Operand], channels: &[u8]) -> Value {
         let (op, scalar) = match opcode {
@@ -365,115 +253,5 @@ impl Reader<'_> {
             parts.push(self.b.apply(op, &values));
         }
         self.b.construct(Type::vector(scalar, parts.len() as u32), &parts)
-    }
-
-    /// The one number that an opcode writes to every channel.
-    fn replicated(&mut self, opcode: Opcode) -> Result<Value> {
-        use Opcode::*;
-        let size = match opcode {
-            READ_HELPER => return Ok(self.b.apply(Op::IsHelperInvocation, &[])),
-            VOTE_ANY | VOTE_ALL | VOTE_EQ => {
-                let operand = self.source(0, Mask::X)?;
-                let lane = &operand.lanes[..1];
-                let is_number = opcode == VOTE_EQ && !self.are_masks(lane);
-                let value = if is_number { self.value(&operand, &[0], Scalar::U32) } else { self.truth(lane) };
-                let op = [Op::SubgroupAny, Op::SubgroupAll, Op::SubgroupAllEqual][opcode as usize - VOTE_ANY as usize];
-                return Ok(self.b.emit(op, Type::BOOL, &[value]));
-            }
-            DP2 | PK2H | PK2US => 2,
-            DP3 => 3,
-            DP4 | PK4B | PK4UB => 4,
-            _ => 1,
-        };
-        let mut values = SmallVec::<[Value; 2]>::new();
-        for index in 0..opcode.sources() {
-            values.push(self.leading(index, size, Scalar::F32)?);
-        }
-        let op = match opcode {
-            DP2 | DP3 | DP4 if self.zero_wins => {
-                let products = self.apply(Op::FMul, &values);
-                let terms: SmallVec<[Value; 4]> = (0..size).map(|index| self.b.extract(products, index)).collect();
-                return Ok(terms[1..].iter().fold(terms[0], |sum, &term| self.apply(Op::FAdd, &[sum, term])));
-            }
-            DP2 | DP3 | DP4 => Op::Dot,
-            PK2H => Op::PackHalf2x16,
-            PK2US => Op::PackUnorm2x16,
-            PK4B => Op::PackSnorm4x8,
-            PK4UB => Op::PackUnorm4x8,
-            _ => return self.compute(opcode, &values),
-        };
-        Ok(self.apply(op, &values))
-    }
-
-    /// The opcodes that mean something else for each channel. What no channel keeps is dead code.
-    fn by_channel(&mut self) -> Result<()> {
-        use Opcode::*;
-        let part = |value| Lane::Part(value, 0);
-        let lanes = match self.current().opcode {
-            DST => {
-                let (first, second) = (self.source(0, Mask::Y | Mask::Z)?, self.source(1, Mask::Y | Mask::W)?);
-                let factors = [first, second].map(|operand| self.value(&operand, &[1], Scalar::F32));
-                [ONE, part(self.apply(Op::FMul, &factors)), self.moved(&first, &[2])[2], self.moved(&second, &[3])[3]]
-            }
-            LIT => {
-                let operand = self.source(0, Mask::X | Mask::Y | Mask::W)?;
-                let [x, y, w] = [0, 1, 3].map(|channel| self.value(&operand, &[channel], Scalar::F32));
-                let b = &mut self.b;
-                let [zero, one, least, most] = [0.0, 1.0, -128.0, 128.0].map(|number| b.constant(Type::F32, number));
-                let (base, exponent) = (b.apply(Op::FMax, &[y, zero]), b.apply(Op::FClamp, &[w, least, most]));
-                // Shading languages leave 0 to the power of 0 undefined, and lighting needs 1.
-                let (power, is_flat) = (b.apply(Op::Pow, &[base, exponent]), b.apply(Op::FOrdEqual, &[exponent, zero]));
-                let (power, is_lit) = (b.select(is_flat, one, power), b.apply(Op::FOrdGreaterThan, &[x, zero]));
-                [ONE, part(b.apply(Op::FMax, &[x, zero])), part(b.select(is_lit, power, zero)), ONE]
-            }
-            EXP => {
-                let (x, b) = (self.leading(0, 1, Scalar::F32)?, &mut self.b);
-                let whole = b.apply(Op::Floor, &[x]);
-                let [x, y, z] = [b.apply(Op::Exp2, &[whole]), b.apply(Op::FSub, &[x, whole]), b.apply(Op::Exp2, &[x])];
-                [part(x), part(y), part(z), ONE]
-            }
-            LOG => {
-                let (x, b) = (self.leading(0, 1, Scalar::F32)?, &mut self.b);
-                let size = b.apply(Op::FAbs, &[x]);
-                let logarithm = b.apply(Op::Log2, &[size]);
-                let whole = b.apply(Op::Floor, &[logarithm]);
-                let power = b.apply(Op::Exp2, &[whole]);
-                [part(whole), part(b.apply(Op::FDiv, &[size, power])), part(logarithm), ONE]
-            }
-            CLOCK => {
-                let scope = Immediate::Synchronization(Synchronization::relaxed(Scope::Subgroup));
-                let time = self.b.emit_with(Op::ReadClock, Type::vector(Scalar::U32, 2), &[], scope);
-                self.lanes_of(time)
-            }
-            BALLOT => {
-                let operand = self.source(0, Mask::X)?;
-                let holds = self.truth(&operand.lanes[..1]);
-                let ballot = self.b.apply(Op::SubgroupBallot, &[holds]);
-                [0, 1, 0, 1].map(|index| Lane::Part(ballot, index))
-            }
-            opcode => {
-                let op = match opcode {
-                    UP2H => Op::UnpackHalf2x16,
-                    UP2US => Op::UnpackUnorm2x16,
-                    UP4B => Op::UnpackSnorm4x8,
-                    _ => Op::UnpackUnorm4x8,
-                };
-                let packed = self.leading(0, 1, Scalar::U32)?;
-                let value = self.b.apply(op, &[packed]);
-                [0, 1, 2, 3].map(|index| Lane::Part(value, index % self.b.type_of(value).rows() as u8))
-            }
-        };
-        self.result(lanes)
-    }
-
-    fn kill_if(&mut self) -> Result<()> {
-        let operand = self.source(0, Mask::all())?;
-        let is_new = |&channel: &u8| !operand.lanes[..channel.into()].contains(&operand.lanes[usize::from(channel)]);
-        let channels: SmallVec<[u8; 4]> = (0..4).filter(is_new).collect();
-        let value = self.value(&operand, &channels, Scalar::F32);
-        let is_negative = self.b.apply_number(Op::FOrdLessThan, value, 0.0);
-        let condition = if channels.len() == 1 { is_negative } else { self.b.apply(Op::Any, &[is_negative]) };
-        self.b.if_then(condition, |b| _ = b.emit(Op::Discard, Type::VOID, &[]));
-        Ok(())
     }
 }

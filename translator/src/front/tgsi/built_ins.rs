@@ -121,8 +121,10 @@ impl Reader<'_> {
             Some(SemanticName::PointSize) => [lanes[0], zero, zero, ONE],
             Some(SemanticName::PointCoordinate) => [lanes[0], lanes[1], zero, ONE],
             Some(SemanticName::Position) if self.stage == Stage::Fragment => {
-                let is_set = |name| self.shader.property(name) == Some(1);
-                let (flips, is_integer) = (is_set(PropertyName::CoordinateOrigin), is_set(PropertyName::PixelCenter));
+                let [flips, is_integer] = *self.interface.conventions.get_or_insert_with(|| {
+                    [PropertyName::CoordinateOrigin, PropertyName::PixelCenter]
+                        .map(|name| self.shader.property(name) == Some(1))
+                });
                 for &axis in
                     (mask & (Mask::X | Mask::Y)).positions().iter().filter(|&&it| is_integer || (flips && it == 1))
                 {

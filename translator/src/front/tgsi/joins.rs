@@ -179,7 +179,9 @@ impl Reader<'_> {
     /// Gives two cells a 64-bit variable, if they can share one.
     pub(super) fn materialize_wide(&mut self, cells: [u32; 2], scalar: Scalar) {
         let [low, high] = cells.map(|cell| &self.joins.cells[cell as usize]);
-        if cells[0] != cells[1] && low.join == high.join {
+        // A later join may already rely on a mask staying one.
+        let has_mask = [low, high].iter().any(|cell| cell.natural == Some(Scalar::Bool));
+        if cells[0] != cells[1] && low.join == high.join && !has_mask {
             self.load_group(Type::of(scalar), Group::from_slice(&cells));
         }
     }

@@ -5,16 +5,20 @@
 //! Variables appear where control flow joins different values (`joins`), and where registers are indexed or shared
 //! with subroutines (`storage`).
 
+mod across;
 mod arithmetic;
 mod built_ins;
 mod control;
 mod entry_point;
 mod images;
+mod instructions;
 mod interface;
 mod joins;
 mod lanes;
+mod masks;
 mod memory;
 mod options;
+mod ports;
 mod registers;
 mod resources;
 mod storage;

@@ -1,5 +1,8 @@
 //! What Gallium keeps in its pipeline state, and other languages in the shader.
 
+use std::collections::BTreeSet;
+
+use super::interface::MOST_REGISTERS;
 use crate::ir::{Scalar, Stage};
 use crate::tgsi::{File, PropertyName, Semantic, SemanticName, Shader};
 
@@ -79,14 +82,17 @@ impl Options {
     /// Fits these options to one `stage` of a program: its varyings take the first locations, and its distances are
     /// what the stage before writes.
     pub fn fit(&mut self, stage: Stage, program: &[&Shader]) {
-        let mut varyings = Vec::new();
+        let mut varyings = BTreeSet::new();
         for shader in program {
             for declaration in shader.declarations() {
                 if !matches!(
                     (shader.stage, declaration.file),
                     (Stage::Vertex, File::Input) | (Stage::Fragment, File::Output)
                 ) {
-                    let semantics = declaration.indices().filter_map(|index| declaration.semantic_of(index));
+                    let semantics = declaration
+                        .indices()
+                        .take_while(|&index| index < MOST_REGISTERS)
+                        .filter_map(|index| declaration.semantic_of(index));
                     varyings.extend(semantics.filter(|semantic| is_varying(semantic.name)));
                 }
             }
@@ -96,9 +102,7 @@ impl Options {
             let pair = |name| [0, 1].map(|index| Semantic { name, index });
             varyings.extend([SemanticName::Color, SemanticName::BackColor].into_iter().flat_map(pair));
         }
-        varyings.sort_unstable();
-        varyings.dedup();
-        self.varyings = Some(varyings);
+        self.varyings = Some(varyings.into_iter().collect());
         let earlier = program.iter().filter(|shader| shader.stage < stage).max_by_key(|shader| shader.stage);
         self.input_distances = earlier.map(|shader| Distances::of_outputs(shader));
     }

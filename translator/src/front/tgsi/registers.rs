@@ -328,9 +328,11 @@ impl Reader<'_> {
         for declaration in self.shader.declarations().filter(|it| it.file == file && fits(it)) {
             match file {
                 File::Constant | File::Atomic => candidates.push(declaration.dimension.unwrap_or(0)),
-                _ => candidates.extend(declaration.indices()),
+                _ => {
+                    self.spend(declaration.indices().len())?;
+                    candidates.extend(declaration.indices());
+                }
             }
-            self.spend(declaration.indices().len())?;
         }
         self.spend(self.shader.definitions.len())?;
         candidates.sort_unstable();

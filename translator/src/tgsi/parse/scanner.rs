@@ -59,7 +59,7 @@ impl<'t> Scanner<'t> {
         if self.peek() == b' ' {
             self.position += 1;
         }
-        if matches!(self.peek(), 0..=b' ' | b'#' | b';' | b'/') {
+        if matches!(self.peek(), 0..=b' ' | b'#' | b';' | b'/' | 0xc2) {
             self.skip_space();
         }
     }
@@ -69,6 +69,8 @@ impl<'t> Scanner<'t> {
             let is_next = |byte| self.text.get(self.position + 1) == Some(&byte);
             match self.peek() {
                 b' ' | b'\t' | 0x0c => {}
+                // A no-break space, as dumps have that were copied from a web page.
+                0xc2 if is_next(0xa0) => self.position += 1,
                 b'\n' => self.line += 1,
                 b'\r' => self.line += u32::from(!is_next(b'\n')),
                 byte if matches!(byte, b'#' | b';') || (byte == b'/' && is_next(b'/')) => {

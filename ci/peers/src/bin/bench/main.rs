@@ -52,9 +52,11 @@ fn main() -> io::Result<()> {
     compilers::load_glslang().map_err(io::Error::other)?;
     // A panic counts as a refusal.
     panic::set_hook(Box::new(|_| {}));
-    let (texts, rows) = (inputs::tgsi(&arguments.tgsi)?, tgsi::ROWS.iter().filter(|row| row.0.contains(&arguments.only)));
+    let (texts, rows) =
+        (inputs::tgsi(&arguments.tgsi)?, tgsi::ROWS.iter().filter(|row| row.0.contains(&arguments.only)));
     rows.clone().for_each(|row| tgsi::run(row, &texts, &shaders, arguments.repeats));
-    let count = rows.count() + run_all(translators::CONTESTS, &modules, &arguments)
+    let count = rows.count()
+        + run_all(translators::CONTESTS, &modules, &arguments)
         + run_all(compilers::WARM, &shaders, &arguments)
         + run_all(compilers::COLD, &few, &arguments)
         + run_all(compilers::COLD_MODULES, &small, &arguments);

@@ -41,7 +41,8 @@ fn rates<'i, T: ?Sized + 'i>(
     repeats: u32,
 ) -> [f64; 2] {
     let accepted = inputs.filter(|(input, _)| translator(input).is_some());
-    let mut timings: Vec<_> = accepted.map(|(input, bytes)| (bytes as f64, best_time(translator, input, repeats))).collect();
+    let mut timings: Vec<_> =
+        accepted.map(|(input, bytes)| (bytes as f64, best_time(translator, input, repeats))).collect();
     timings.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
     let (bytes, time) = timings.iter().fold((0.0, 0.0), |sum, timing| (sum.0 + timing.0, sum.1 + timing.1));
     let (total, median) = (bytes / time, timings.get(timings.len() / 2).map_or(0.0, |timing| timing.0 / timing.1));
