@@ -63,8 +63,9 @@ fn run_trials(host: Host) -> ExitCode {
 fn routes(case: &Case) -> impl Iterator<Item = Route> {
     let cross_check = (case.api() == Api::Vulkan).then(|| Route { via: Some(Via::Glslang), ..Target::Spirv.into() });
     let has_passthrough = case.api() == Api::Vulkan;
-    let is_run =
-        move |&&target: &&Target| target != Target::WgslOnGl && (target != Target::SpirvOnWgpu || has_passthrough);
+    let is_run = move |&&target: &&Target| {
+        !matches!(target, Target::WgslOnGl | Target::HlslOnWgpu) && (target != Target::SpirvOnWgpu || has_passthrough)
+    };
     Target::ALL.iter().filter(is_run).map(|&target| target.into()).chain(cross_check)
 }
 

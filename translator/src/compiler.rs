@@ -24,7 +24,7 @@
 
 use std::sync::Arc;
 
-use crate::back::Output;
+use crate::back::{Output, hlsl};
 use crate::front::glsl::{self, Includer, Log, Resources, Shader, Source, Spec};
 use crate::ir::{Module, Space, Stage};
 use crate::link::{self, Api, LinkError, ProgramMap};
@@ -77,6 +77,8 @@ pub struct Compiled {
     pub map: Option<ProgramMap>,
     /// The author's name and the hashed one, for each name that was hashed.
     pub hashed_names: NameMap,
+    /// The register of each uniform and block, if the target is HLSL.
+    pub registers: Option<hlsl::Interface>,
 }
 
 /// A program's translation.
@@ -90,6 +92,8 @@ pub struct Linked {
     pub reflections: Vec<Reflection>,
     /// How to feed the program.
     pub map: ProgramMap,
+    /// The registers of each of `outputs`, if the target is HLSL.
+    pub registers: Vec<hlsl::Interface>,
 }
 
 /// Why there is no translation.
@@ -177,7 +181,14 @@ impl Compiler {
             }
             shader.module
         };
-        compiled.output = Some(target.emit(module)?);
+        compiled.output = Some(match &*target {
+            Target::Hlsl(options) => {
+                let (output, registers) = hlsl::emit(module, options)?;
+                compiled.registers = Some(registers);
+                output.map(Code::Text)
+            }
+            target => target.emit(module)?,
+        });
         Ok(compiled)
     }
 
@@ -216,9 +227,20 @@ impl Compiler {
         };
         let targets: Vec<_> = Stage::ALL.iter().copied().map(own_target).collect();
         let link::Program { stages, map } = link::link(compiled, &options.link, &options.resources)?;
+        let mut linked = Linked { outputs: Vec::new(), warnings: log, reflections, map, registers: Vec::new() };
+        if let Some(Target::Hlsl(options)) = &options.target {
+            let (stages, modules): (Vec<_>, Vec<_>) = stages.into_iter().unzip();
+            let linkages = hlsl::link(&modules, options.linkage.patch_size, options.shader_model)?;
+            for ((stage, module), linkage) in stages.into_iter().zip(modules).zip(linkages) {
+                let (output, registers) = hlsl::emit(module, &hlsl::Options { linkage, ..(**options).clone() })?;
+                linked.outputs.push((stage, output.map(Code::Text)));
+                linked.registers.push(registers);
+            }
+            return Ok(linked);
+        }
         let emit = |(stage, module)| Some(targets[stage as usize].as_ref()?.emit(module).map(|output| (stage, output)));
-        let outputs = stages.into_iter().filter_map(emit).collect::<Result<_, _>>()?;
-        Ok(Linked { outputs, warnings: log, reflections, map })
+        linked.outputs = stages.into_iter().filter_map(emit).collect::<Result<_, _>>()?;
+        Ok(linked)
     }
 
     fn read(&self, stage: Stage, sources: &[Source], spec: Option<Spec>) -> Result<Shader, Failure> {

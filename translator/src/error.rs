@@ -138,6 +138,10 @@ pub enum Language {
     Glsl(u16),
     #[error("GLSL ES {}.{:02}", .0 / 100, .0 % 100)]
     Essl(u16),
+    #[error("HLSL Shader Model {}.{}", .0 / 10, .0 % 10)]
+    Hlsl(u8),
+    #[error("HLSL")]
+    HlslForGlslang,
     #[error("MSL")]
     Msl,
     #[error("MSL before {}.{}", .0 / 10, .0 % 10)]
@@ -177,6 +181,8 @@ pub enum Feature {
     #[error("the image format {0}")]
     ImageFormat(ImageFormat),
     /// A combination that no other variant names, as a noun phrase.
+    #[error("{0} in a way that glslang compiles")]
+    NotInGlslang(&'static str),
     #[error("{0}")]
     Other(&'static str),
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::back::{BindingMap, Output, cpp, glsl, msl, spirv, wgsl};
+use crate::back::{BindingMap, Output, cpp, glsl, hlsl, msl, spirv, wgsl};
 use crate::front::glsl::{Extension, Flavor, Shader, type_name};
 use crate::ir::{Module, text};
 use crate::link::Api;
@@ -17,6 +17,8 @@ pub enum Target {
     Spirv(spirv::Options),
     /// GLSL or GLSL ES, for OpenGL or for Vulkan.
     Glsl(Box<glsl::Options>),
+    /// HLSL.
+    Hlsl(Box<hlsl::Options>),
     /// The Metal Shading Language.
     Msl(msl::Options),
     /// WGSL.
@@ -59,6 +61,7 @@ impl Target {
             Self::Spirv(_) => "spv",
             Self::Wgsl(_) => "wgsl",
             Self::Glsl(_) => "glsl",
+            Self::Hlsl(_) => "hlsl",
             Self::Msl(_) => "metal",
             Self::Cpp(_) => "cpp",
             Self::Tgsi => "tgsi",
@@ -73,8 +76,7 @@ impl Target {
             Self::Glsl(options) if !options.vulkan_semantics => Some(Api::OpenGl),
             Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
             Self::SpirvCrossReflection => Some(Api::Vulkan),
-            Self::Msl(_) => Some(Api::Vulkan),
-            Self::Cpp(_) => Some(Api::Vulkan),
+            Self::Hlsl(_) | Self::Msl(_) | Self::Cpp(_) => Some(Api::Vulkan),
             Self::Tgsi | Self::Ir | Self::Reflection => None,
         }
     }
@@ -127,6 +129,7 @@ impl Target {
         }
         match self {
             Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
+            Self::Hlsl(options) => Ok(hlsl::emit(module, options)?.0.map(Code::Text)),
             Self::Msl(options) => Ok(msl::emit(module, options)?.0.map(Code::Text)),
             Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
             Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),

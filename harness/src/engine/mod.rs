@@ -19,6 +19,9 @@ pub enum ShaderCode {
     Cpu(Rc<dyn cpu::Shader>),
     /// A SPIR-V module.
     Spirv(Vec<u32>),
+    /// A SPIR-V module that reads a uniform buffer at this binding of set 0, which the script does not bind. It holds a
+    /// dispatch's three counts of workgroups, or a draw's base vertex, base instance and index.
+    SuppliedSpirv(Vec<u32>, u32),
     /// GLSL or GLSL ES for OpenGL.
     Glsl(Box<GlslModule>),
     /// A module for wgpu.

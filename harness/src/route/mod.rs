@@ -3,6 +3,7 @@
 mod compiled;
 mod front;
 mod glsl;
+mod hlsl;
 mod includes;
 mod opengl;
 mod passthrough;
@@ -126,6 +127,8 @@ impl<'a> Trip<'a> {
             Target::SpirvOnWgpu => {
                 self.script.programs.iter().map(|program| self.passthrough(program, Self::spirv_for_wgpu)).collect()
             }
+            Target::Hlsl => self.script.programs.iter().map(|program| self.hlsl(program)).collect(),
+            Target::HlslOnWgpu => self.script.programs.iter().map(|program| self.hlsl_on_wgpu(program)).collect(),
             Target::VulkanGlsl => self.stage_by_stage(Self::vulkan_glsl),
             Target::Glsl | Target::Essl => {
                 let driver = self.opengl.ok_or_else(|| Stop::fail(Step::Translate, "GLSL needs an OpenGL driver"))?;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use shaderproof_translator::back::hlsl::ShaderModel;
+
 /// The API of a driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Api {
@@ -51,6 +53,11 @@ pub enum Target {
     /// Our WGSL, on wgpu's OpenGL backend.
     #[serde(rename = "wgsl+gl")]
     WgslOnGl,
+    /// Our HLSL, compiled by DXC or glslang.
+    Hlsl,
+    /// Our HLSL, on Direct3D 12 through wgpu's passthrough. It runs only when it is asked for.
+    #[serde(rename = "hlsl+wgpu")]
+    HlslOnWgpu,
     /// Our C++, compiled by the system's compiler, on the CPU engine.
     Cpp,
     /// The IR, interpreted on the CPU engine.
@@ -68,6 +75,8 @@ impl Target {
         Self::Essl,
         Self::Wgsl,
         Self::WgslOnGl,
+        Self::Hlsl,
+        Self::HlslOnWgpu,
         Self::Cpp,
         Self::Reference,
     ];
@@ -83,6 +92,8 @@ impl Target {
             Self::Essl => "essl",
             Self::Wgsl => "wgsl",
             Self::WgslOnGl => "wgsl+gl",
+            Self::Hlsl => "hlsl",
+            Self::HlslOnWgpu => "hlsl+wgpu",
             Self::Cpp => "cpp",
             Self::Reference => "reference",
         }
@@ -92,7 +103,9 @@ impl Target {
     pub fn api(self) -> Option<Api> {
         match self {
             Self::Native => None,
-            Self::Spirv | Self::SpirvOnWgpu | Self::VulkanGlsl | Self::Wgsl => Some(Api::Vulkan),
+            Self::Spirv | Self::SpirvOnWgpu | Self::VulkanGlsl | Self::Wgsl | Self::Hlsl | Self::HlslOnWgpu => {
+                Some(Api::Vulkan)
+            }
             Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
             Self::Cpp | Self::Reference => Some(Api::Cpu),
         }
@@ -112,6 +125,8 @@ impl Target {
         match self {
             Self::Glsl => &[110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460],
             Self::Essl => &[100, 300, 310, 320],
+            // Shader Model 3.0 has no constant buffers to bind.
+            Self::Hlsl => &ShaderModel::NUMBERS[1..],
             _ => &[],
         }
     }
@@ -143,7 +158,7 @@ impl fmt::Display for Via {
 pub struct Route {
     /// The target.
     pub target: Target,
-    /// The `#version` that `glsl` or `essl` writes, if it is not left to the case and the driver.
+    /// The `#version` that `glsl` or `essl` writes, or the Shader Model of `hlsl`, if it is not left to the case and the driver.
     pub version: Option<u16>,
     /// What takes the place of our GLSL front end. The control has no use for either.
     pub via: Option<Via>,
@@ -171,7 +186,9 @@ impl FromStr for Route {
         let versioned = |(name, rest): (&str, _)| {
             Some((name.parse().ok().filter(|own: &Target| !own.versions().is_empty())?, rest))
         };
-        let Some((target, version)) = text.split_once('+').and_then(versioned) else {
+        let Some((target, version)) =
+            text.split_once('+').and_then(versioned).filter(|_| text.parse::<Target>().is_err())
+        else {
             return text.parse::<Target>().map(Self::from).map_err(|unknown| unknown.to_string());
         };
         let known = target.versions().iter().copied().find(|known| known.to_string() == version);

@@ -51,7 +51,7 @@ impl Settings {
     /// The targets to run on a driver. One that nobody named does not run `wgsl` a second time, on OpenGL.
     fn targets_of(&self, choice: &DriverChoice) -> Vec<Target> {
         let is_asked = |target: &Target| match target {
-            Target::SpirvOnWgpu => self.targets.contains(target),
+            Target::SpirvOnWgpu | Target::HlslOnWgpu => self.targets.contains(target),
             Target::WgslOnGl if choice.argument.is_none() => self.targets.contains(target),
             _ => self.targets.is_empty() || self.targets.iter().any(|asked| asked.on(choice.api()) == Some(*target)),
         };

@@ -8,6 +8,7 @@ mod fixture;
 mod glsl_cases;
 mod glsl_options;
 mod guards;
+mod hlsl;
 mod isolation;
 mod opengl;
 mod outputs;

@@ -35,8 +35,14 @@ pub enum Class {
     Buffer,
     /// Metal's `[[texture(n)]]`.
     Texture,
-    /// Metal's `[[sampler(n)]]`.
+    /// Metal's `[[sampler(n)]]`, or HLSL's `s` registers.
     Sampler,
+    /// HLSL's `b` registers.
+    ConstantBuffer,
+    /// HLSL's `t` registers.
+    ShaderResource,
+    /// HLSL's `u` registers.
+    UnorderedAccess,
 }
 
 /// One binding of the translation.

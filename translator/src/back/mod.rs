@@ -3,6 +3,7 @@
 mod bindings;
 pub mod cpp;
 pub mod glsl;
+pub mod hlsl;
 pub mod msl;
 pub mod spirv;
 pub mod text;

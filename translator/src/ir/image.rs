@@ -21,6 +21,12 @@ spirv_enum! {
 }
 
 impl ImageFormat {
+    /// How many components it stores, if it is known.
+    pub fn components(self) -> Option<u32> {
+        let counts = [("Rgb", 4), ("Rg", 2), ("R11", 3), ("R", 1)];
+        counts.into_iter().find(|(start, _)| self.name().starts_with(start)).map(|(_, count)| count)
+    }
+
     /// Its layout qualifier in GLSL.
     pub fn glsl_spelling(self) -> String {
         match self {

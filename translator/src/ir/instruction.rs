@@ -85,6 +85,8 @@ bitflags::bitflags! {
         const ALLOW_REASSOCIATION = 1 << 17;
         /// It may be transformed by the rules of real numbers.
         const ALLOW_TRANSFORMATION = 1 << 18;
+        /// A back end's lowering needs its result to have a name.
+        const NAMED = 1 << 19;
     }
 }
 

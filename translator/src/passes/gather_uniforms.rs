@@ -18,6 +18,9 @@ use crate::ir::{
 };
 use crate::{Error, Place, Result};
 
+/// The block's name.
+pub const DEFAULT_BLOCK: &str = "DefaultUniforms";
+
 /// The block, and what it took the place of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gathered {
@@ -45,7 +48,7 @@ pub fn gather_uniforms(module: &mut Module) -> Result<Option<Gathered>> {
         member
     };
     let members = uniforms.iter().map(member).collect();
-    let name = Some(module.names.intern("DefaultUniforms"));
+    let name = Some(module.names.intern(DEFAULT_BLOCK));
     let definition = Struct { name, members, is_block: true, source_id: None };
     let stored = Layouts::default().place(module, definition, Packing::Std140, |_| false, |_, _, offset| offset);
     if stored.extent.size > LARGEST_BLOCK {

@@ -16,6 +16,7 @@ pub mod bind_arguments;
 pub mod built_ins;
 pub mod clamp_colors;
 pub mod clamp_indices;
+pub mod clip_space;
 pub mod colors;
 pub mod composite_edits;
 pub mod compute_derivatives;

@@ -5,6 +5,7 @@ use ash::vk;
 use super::adapter::vk_format;
 use super::device::Device;
 use super::failure;
+use super::memory::Buffer;
 use super::owned::Owned;
 use super::resources::Resources;
 use crate::engine::EngineError;
@@ -17,6 +18,8 @@ pub(super) struct Descriptors<'d> {
     pub dynamic_offsets: Vec<u32>,
     /// The bound images.
     pub images: Vec<BufferId>,
+    /// The buffer of a [`SuppliedSpirv`](crate::engine::ShaderCode::SuppliedSpirv).
+    pub supplied: Option<Buffer<'d>>,
     pool: Option<Owned<'d, vk::DescriptorPool>>,
     set_layouts: Vec<Owned<'d, vk::DescriptorSetLayout>>,
     image_views: Vec<Owned<'d, vk::ImageView>>,
@@ -24,23 +27,35 @@ pub(super) struct Descriptors<'d> {
     samplers: Vec<Owned<'d, vk::Sampler>>,
 }
 
+/// A set, and one binding of its layout.
+type Entry = (u32, vk::DescriptorSetLayoutBinding<'static>);
+
 fn descriptor_type(binding: &Binding) -> vk::DescriptorType {
     vk::DescriptorType::from_raw(binding.kind as i32)
 }
 
 impl<'d> Descriptors<'d> {
-    /// `stages` see every binding. `push_constants` is the layout's range, if it has one.
+    /// `stages` see every binding. `push_constants` is the layout's range, if it has one, and `supplied` the binding of
+    /// [`Self::supplied`].
     pub fn new(
         device: &'d Device,
         script: &Script,
-        bindings: &[Binding],
+        (bindings, supplied): (&[Binding], Option<u32>),
         stages: vk::ShaderStageFlags,
         push_constants: Option<vk::PushConstantRange>,
         resources: &Resources<'d>,
     ) -> Result<Self, EngineError> {
-        let set_count = bindings.last().map_or(0, |binding| binding.set + 1);
+        let entry = |set, binding, ty, count| {
+            let entry = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(stages);
+            (set, entry.descriptor_type(ty).descriptor_count(count))
+        };
+        let own =
+            bindings.iter().map(|own| entry(own.set, own.binding, descriptor_type(own), own.elements.len() as u32));
+        let extra = supplied.map(|binding| entry(0, binding, vk::DescriptorType::UNIFORM_BUFFER, 1));
+        let entries: Vec<Entry> = extra.into_iter().chain(own).collect();
+        let set_count = entries.last().map_or(0, |entry| entry.0 + 1);
         let set_layouts: Vec<_> =
-            (0..set_count).map(|set| set_layout(device, bindings, set, stages)).collect::<Result<_, _>>()?;
+            (0..set_count).map(|set| set_layout(device, &entries, set)).collect::<Result<_, _>>()?;
         let handles: Vec<_> = set_layouts.iter().map(|layout| **layout).collect();
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&handles)
@@ -51,14 +66,24 @@ impl<'d> Descriptors<'d> {
             sets: Vec::new(),
             dynamic_offsets: Vec::new(),
             images: Vec::new(),
+            supplied: None,
             pool: None,
             set_layouts,
             image_views: Vec::new(),
             buffer_views: Vec::new(),
             samplers: Vec::new(),
         };
-        if !bindings.is_empty() {
-            descriptors.allocate(device, bindings)?;
+        if !entries.is_empty() {
+            descriptors.allocate(device, &entries)?;
+        }
+        if let Some(binding) = supplied {
+            let usage = vk::BufferUsageFlags::UNIFORM_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
+            let buffer = *descriptors.supplied.insert(Buffer::new(device, size_of::<[u32; 4]>(), usage)?).raw;
+            let info = [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }];
+            let write = vk::WriteDescriptorSet::default().dst_set(descriptors.sets[0]).dst_binding(binding);
+            let write = write.descriptor_type(vk::DescriptorType::UNIFORM_BUFFER).buffer_info(&info);
+            // SAFETY: the write matches the set's layout, and the set is not in use.
+            unsafe { device.raw.update_descriptor_sets(&[write], &[]) };
         }
         for binding in bindings {
             for (element, descriptor) in (0..).zip(&binding.elements) {
@@ -68,12 +93,12 @@ impl<'d> Descriptors<'d> {
         Ok(descriptors)
     }
 
-    fn allocate(&mut self, device: &'d Device, bindings: &[Binding]) -> Result<(), EngineError> {
-        let size = |binding| vk::DescriptorPoolSize {
-            ty: descriptor_type(binding),
-            descriptor_count: binding.elements.len() as u32,
+    fn allocate(&mut self, device: &'d Device, entries: &[Entry]) -> Result<(), EngineError> {
+        let size = |(_, entry): &Entry| vk::DescriptorPoolSize {
+            ty: entry.descriptor_type,
+            descriptor_count: entry.descriptor_count,
         };
-        let sizes: Vec<_> = bindings.iter().map(size).collect();
+        let sizes: Vec<_> = entries.iter().map(size).collect();
         let layouts: Vec<_> = self.set_layouts.iter().map(|layout| **layout).collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(layouts.len() as u32).pool_sizes(&sizes);
         // SAFETY: the pool has room for exactly these sets, and frees them with itself.
@@ -181,18 +206,10 @@ impl<'d> Descriptors<'d> {
 
 fn set_layout<'d>(
     device: &'d Device,
-    bindings: &[Binding],
+    entries: &[Entry],
     set: u32,
-    stages: vk::ShaderStageFlags,
 ) -> Result<Owned<'d, vk::DescriptorSetLayout>, EngineError> {
-    let entry = |binding: &Binding| {
-        vk::DescriptorSetLayoutBinding::default()
-            .binding(binding.binding)
-            .descriptor_type(descriptor_type(binding))
-            .descriptor_count(binding.elements.len() as u32)
-            .stage_flags(stages)
-    };
-    let entries: Vec<_> = bindings.iter().filter(|binding| binding.set == set).map(entry).collect();
+    let entries: Vec<_> = entries.iter().filter(|entry| entry.0 == set).map(|entry| entry.1).collect();
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
     // SAFETY: binding numbers do not repeat within a set.
     Owned::new(device, |device| unsafe { device.create_descriptor_set_layout(&info, None) })

@@ -127,7 +127,12 @@ fn failure(kind: fn(String) -> EngineError, doing: &str, result: vk::Result) -> 
 
 fn spirv_of(shader: &RoutedShader) -> Result<&[u32], EngineError> {
     match &shader.code {
-        ShaderCode::Spirv(words) => Ok(words),
+        ShaderCode::Spirv(words) | ShaderCode::SuppliedSpirv(words, _) => Ok(words),
         _ => Err(EngineError::Pipeline("Vulkan loads only SPIR-V".to_owned())),
     }
+}
+
+/// The binding in set 0 at which a shader reads the numbers of the draw or the dispatch.
+fn supplied_binding(shader: &RoutedShader) -> Option<u32> {
+    if let ShaderCode::SuppliedSpirv(_, binding) = shader.code { Some(binding) } else { None }
 }

@@ -10,7 +10,7 @@ use super::device::Device;
 use super::framebuffer::Framebuffer;
 use super::owned::Owned;
 use super::resources::Resources;
-use super::{graphics, spirv_of};
+use super::{graphics, spirv_of, supplied_binding};
 use crate::engine::{EngineError, RoutedProgram, RoutedShader};
 use crate::script::{self, ProgramStage, Script, SubgroupControl, SubgroupSize};
 
@@ -107,7 +107,8 @@ impl<'d> Pipeline<'d> {
         let stage_flags = stages.iter().fold(vk::ShaderStageFlags::empty(), |flags, stage| flags | stage.stage);
         let size = adapter.limits.max_push_constants_size;
         let push_constants = source.push_constants.map(|_| vk::PushConstantRange { stage_flags, offset: 0, size });
-        let descriptors = Descriptors::new(device, script, &source.bindings, stage_flags, push_constants, resources)?;
+        let bindings = (&source.bindings[..], program.shaders.iter().find_map(supplied_binding));
+        let descriptors = Descriptors::new(device, script, bindings, stage_flags, push_constants, resources)?;
 
         let layout = *descriptors.layout;
         let (bind_point, raw) = match &source.graphics {

@@ -70,6 +70,15 @@ impl<'d> Recorder<'d> {
         unsafe { raw.cmd_pipeline_barrier(*command_buffer, all, all | stage, Default::default(), &[barrier], &[], &[]) }
     }
 
+    /// Writes the numbers of the next draw or dispatch to the buffer in which its shaders look for them, if they do.
+    pub fn supply(&mut self, buffer: Option<&Buffer<'_>>, numbers: [u32; 3]) -> Result<(), EngineError> {
+        let Some(buffer) = buffer else { return Ok(()) };
+        let commands = self.step()?;
+        // SAFETY: the command buffer is recording outside a render pass, and the buffer is a long enough destination.
+        unsafe { self.device.raw.cmd_update_buffer(commands, *buffer.raw, 0, bytemuck::bytes_of(&numbers)) };
+        Ok(())
+    }
+
     /// Gives an image its layout before its first use, and zeros unless that use replaces them.
     pub fn prepare(&mut self, image: &Image<'_>, contents: Contents) -> Result<(), EngineError> {
         if !image.untouched.replace(false) {

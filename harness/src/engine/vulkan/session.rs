@@ -95,6 +95,8 @@ impl Session for Case<'_> {
         for &id in framebuffer.images.iter().chain(&pipeline.descriptors.images) {
             self.recorder.prepare(self.resources.image(id), Contents::Needed)?;
         }
+        let base_vertex = draw.indices.map_or(draw.vertices.start, |indices| indices.vertex_offset);
+        self.recorder.supply(pipeline.descriptors.supplied.as_ref(), [base_vertex, draw.instances.start, 0])?;
         let capture = graphics.feedback.as_ref().map(|feedback| Capture::new(self.device, feedback, &self.resources));
         let capture = capture.transpose()?;
         let (device, commands) = (&self.device.raw, self.recorder.step()?);
@@ -135,6 +137,7 @@ impl Session for Case<'_> {
         for &id in &pipeline.descriptors.images {
             self.recorder.prepare(self.resources.image(id), Contents::Needed)?;
         }
+        self.recorder.supply(pipeline.descriptors.supplied.as_ref(), dispatch.workgroups)?;
         let (device, commands) = (&self.device.raw, self.recorder.step()?);
         self.buffers_in_use = true;
 

@@ -12,15 +12,17 @@ use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgpuCode, WgpuModul
 use crate::outcome::Stop;
 use crate::script::{Program, ProgramStage};
 
-/// Writes one fitted stage, and gives its code and the name of its entry point.
-///
-/// The module has no specialization constants, no arrays of resources and no combined image samplers, and its y is
-/// flipped. Each resource is used, and is a variable with a set and a binding of its own, by which the [`Numbering`]
-/// knows it. A storage buffer is `non_writable` exactly if it is bound read-only.
-pub(super) type Emit<'a> = fn(&mut Trip<'a>, &ProgramStage, Module, &Numbering) -> Result<(WgpuCode, String), Stop>;
-
 impl<'a> Trip<'a> {
-    pub(super) fn passthrough(&mut self, program: &Program, emit: Emit<'a>) -> Result<RoutedProgram, Stop> {
+    /// `emit` writes each fitted stage in turn, and gives its code and the name of its entry point.
+    ///
+    /// The module has no specialization constants, no arrays of resources and no combined image samplers, and its y is
+    /// flipped. Each resource is used, and is a variable with a set and a binding of its own, by which the [`Numbering`]
+    /// knows it. A storage buffer is `non_writable` exactly if it is bound read-only.
+    pub(super) fn passthrough(
+        &mut self,
+        program: &Program,
+        mut emit: impl FnMut(&mut Self, &ProgramStage, Module, &Numbering) -> Result<(WgpuCode, String), Stop>,
+    ) -> Result<RoutedProgram, Stop> {
         let (mut numbering, mut fitted) = (Numbering::default(), Vec::new());
         for stage in &program.stages {
             let mut module = self.read(stage)?;
@@ -35,7 +37,7 @@ impl<'a> Trip<'a> {
         Ok(RoutedProgram { shaders: fitted.into_iter().map(finish).collect::<Result<_, Stop>>()? })
     }
 
-    /// The [`Emit`] of `spirv+wgpu`.
+    /// One stage of `spirv+wgpu`.
     pub(super) fn spirv_for_wgpu(
         &mut self,
         stage: &ProgramStage,

@@ -1,5 +1,6 @@
 //! The outside compilers, each loaded on first use and kept for the life of the worker.
 
+mod hlsl;
 mod library;
 mod optimizer;
 mod shaderc;
@@ -7,6 +8,7 @@ mod spirv_tools;
 
 use std::cell::OnceCell;
 
+pub(super) use hlsl::HlslCompiler;
 pub(super) use optimizer::optimize;
 pub(super) use shaderc::{Job, Language, Shaderc};
 pub(super) use spirv_tools::{Rules, SpirvTools};
@@ -58,6 +60,7 @@ impl Rejection {
 pub(super) struct Tools {
     shaderc: OnceCell<Result<Shaderc, String>>,
     spirv_tools: OnceCell<Result<SpirvTools, String>>,
+    hlsl: OnceCell<Result<HlslCompiler, String>>,
     /// By target.
     compilers: [OnceCell<Result<Compiler, String>>; Target::ALL.len()],
 }
@@ -71,6 +74,10 @@ impl Tools {
         self.spirv_tools.get_or_init(SpirvTools::load).as_ref().map_err(String::clone)
     }
 
+    pub fn hlsl(&self) -> Result<&HlslCompiler, String> {
+        self.hlsl.get_or_init(HlslCompiler::find).as_ref().map_err(String::clone)
+    }
+
     /// The C++ compiler of a target that runs as native code.
     pub fn compiler(&self, target: Target) -> Result<&Compiler, String> {
         let (_, toolchain) = compiled::toolchain(target).ok_or_else(|| format!("{target} has no C++ compiler"))?;
@@ -82,6 +89,11 @@ impl Tools {
             ToolStatus { name: "glslang", required: true, version: self.shaderc().map(Shaderc::version) },
             ToolStatus { name: "SPIRV-Tools", required: true, version: self.spirv_tools().map(SpirvTools::version) },
             ToolStatus { name: "spirv-opt", required: false, version: optimizer::version() },
+            ToolStatus {
+                name: "HLSL compiler",
+                required: false,
+                version: self.hlsl().and_then(|hlsl| hlsl.version(self)),
+            },
         ]
     }
 }

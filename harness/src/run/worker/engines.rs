@@ -67,7 +67,9 @@ impl Engines {
         match (target, open.api) {
             (Target::Native, Api::OpenGl) | (_, Api::Cpu) => return Ok(()),
             (Target::Glsl | Target::Essl, _) => {}
-            (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu, _) => _ = self.wgpu.get_or_insert_with(wgpu),
+            (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu, _) => {
+                _ = self.wgpu.get_or_insert_with(wgpu)
+            }
             _ => _ = self.vulkan.get_or_insert_with(vulkan),
         }
         self.of(target.into()).map(drop)
@@ -79,8 +81,8 @@ impl Engines {
             engine.as_mut().ok_or_else(|| lacks(Api::Vulkan))?.as_mut().map_err(|error| error.clone())
         }
         Ok(match route.target {
-            Target::Native | Target::Spirv | Target::VulkanGlsl => opened(&mut self.vulkan)?,
-            Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu => opened(&mut self.wgpu)?,
+            Target::Native | Target::Spirv | Target::VulkanGlsl | Target::Hlsl => opened(&mut self.vulkan)?,
+            Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu => opened(&mut self.wgpu)?,
             Target::Glsl | Target::Essl => self.for_glsl(route)?,
             Target::Cpp | Target::Reference => &mut self.cpu,
         })

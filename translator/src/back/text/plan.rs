@@ -51,7 +51,7 @@ struct Facts {
 }
 
 /// Plainer ways to print, for compilers that have trouble with the usual one.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     /// Every computed number gets a name.
     pub names_results: bool,

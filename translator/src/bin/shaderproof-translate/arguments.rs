@@ -79,7 +79,7 @@ pub fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 /// spirv-cross's options, of which those that reach this list are missing. One that ends with `-` stands for all that
 /// start so.
 const OPTIONS_OF_SPIRV_CROSS: &str = "\
-    --glsl- --hlsl- --msl- --set-hlsl- --vulkan-glsl- --shader-model \
+    --glsl- --hlsl- --msl- --vulkan-glsl- \
     --disable-storage-image-qualifier-deduction --flatten-multidimensional-arrays \
     --force-recompile-max-debug-iterations";
 

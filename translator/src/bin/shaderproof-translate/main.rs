@@ -6,6 +6,7 @@ mod cpp_output;
 mod failure;
 mod glsl_input;
 mod glsl_output;
+mod hlsl_output;
 mod input;
 mod job;
 mod msl_output;

@@ -2,7 +2,6 @@
 
 use clap::Args;
 use shaderproof_translator::back::msl::{Options, Platform, Version};
-use shaderproof_translator::back::text::Style;
 
 use crate::target::SharedArguments;
 
@@ -47,7 +46,7 @@ impl MslArguments {
             index_by_binding: self.msl_decoration_binding,
             native_texel_buffers: self.msl_texture_buffer_native,
             rows_as_2d: self.msl_texture_1d_as_2d,
-            style: Style { names_results: shared.force_temporary, declares_first: shared.no_cfg_analysis },
+            style: shared.style(),
             ..Options::default()
         }
     }

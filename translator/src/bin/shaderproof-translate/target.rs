@@ -6,12 +6,14 @@
 use clap::{Args, ValueEnum};
 use shaderproof_translator::Target;
 use shaderproof_translator::back::spirv;
+use shaderproof_translator::back::text::Style;
 use shaderproof_translator::ir::SpirvVersion;
 
 use crate::arguments::Given;
 use crate::cpp_output::{self, CppArguments};
 use crate::failure::Failure;
 use crate::glsl_output::{self, GlslOutputArguments};
+use crate::hlsl_output::{self, HlslArguments};
 use crate::msl_output::{self, MslArguments};
 use crate::wgsl_output::{self, WgslArguments};
 
@@ -49,13 +51,14 @@ pub enum To {
 const HEEDED_BY: &[(&str, &[To])] = &[
     ("spirv-version", &[To::Spirv]),
     ("vulkan-semantics", &[To::Glsl]),
-    ("flip-vert-y", &[To::Glsl, To::Msl, To::Wgsl]),
-    ("fixup-clipspace", &[To::Glsl, To::Msl]),
-    ("flatten-ubo", &[To::Glsl]),
-    ("force-temporary", &[To::Glsl, To::Msl]),
-    ("no-cfg-analysis", &[To::Glsl, To::Msl]),
+    ("flip-vert-y", &[To::Glsl, To::Hlsl, To::Msl, To::Wgsl]),
+    ("fixup-clipspace", &[To::Glsl, To::Hlsl, To::Msl]),
+    ("flatten-ubo", &[To::Glsl, To::Hlsl]),
+    ("force-temporary", &[To::Glsl, To::Hlsl, To::Msl]),
+    ("no-cfg-analysis", &[To::Glsl, To::Hlsl, To::Msl]),
     ("emit-line-directives", &[To::Glsl, To::Wgsl, To::Hlsl, To::Msl, To::Cpp]),
     (glsl_output::HEADING, &[To::Glsl]),
+    (hlsl_output::HEADING, &[To::Hlsl]),
     (msl_output::HEADING, &[To::Msl]),
     (wgsl_output::HEADING, &[To::Wgsl]),
     (cpp_output::HEADING, &[To::Cpp]),
@@ -92,6 +95,8 @@ pub struct TargetArguments {
     #[command(flatten)]
     wgsl: WgslArguments,
     #[command(flatten)]
+    hlsl_output: HlslArguments,
+    #[command(flatten)]
     msl_output: MslArguments,
     #[command(flatten)]
     pub cpp: CppArguments,
@@ -118,6 +123,12 @@ pub struct SharedArguments {
     pub no_cfg_analysis: bool,
 }
 
+impl SharedArguments {
+    pub fn style(&self) -> Style {
+        Style { names_results: self.force_temporary, declares_first: self.no_cfg_analysis }
+    }
+}
+
 impl TargetArguments {
     /// The language that an option names.
     pub fn named(&self) -> Option<To> {
@@ -139,14 +150,13 @@ impl TargetArguments {
             (named, _) => named,
         };
         refuse_unheeded(given, to)?;
-        let missing = |name: &str| Failure::usage(format!("not implemented: the target {name}"));
         let shared = &self.shared;
         Ok(Some(match to {
             Some(To::Ir) => Target::Ir,
             Some(To::Tgsi) => crate::tgsi_input::target(given)?,
             Some(To::SpirvCrossReflection) => Target::SpirvCrossReflection,
             Some(To::Reflection) => Target::Reflection,
-            Some(To::Hlsl) => return Err(missing("hlsl")),
+            Some(To::Hlsl) => Target::Hlsl(Box::new(self.hlsl_output.options(shared, given)?)),
             Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),
             Some(To::Msl) => Target::Msl(self.msl_output.options(shared)),
             Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),

@@ -8,6 +8,8 @@ use crate::ir::{
     Array, Builder, Contents, Global, Immediate, Length, Member, Module, Op, Qualifiers, Scalar, Scope, Space, Struct,
     Synchronization, Type, Value, Values,
 };
+use crate::passes::atomic_signedness::by_exchange;
+use crate::passes::fold;
 
 /// The size given to a uniform buffer whose own size depends on specialization: the most that devices commonly allow.
 const LARGEST_UNIFORM_BUFFER: u64 = 65_536;
@@ -96,7 +98,15 @@ impl RawBuffer {
             let indices = [position.quotient(b, 16), position.remainder(b, 16, 4)];
             return self.pointer(b, &position, scalar, &indices);
         }
-        let index = position.quotient(b, scalar.bytes());
+        let index = match self.cells {
+            Cells::ByteAddress if position.ty.bits() >= 32 => position.quotient(b, 1),
+            Cells::ByteAddress => {
+                let word = position.quotient(b, 4);
+                let four = b.u32(4);
+                fold::emit(b, Op::IMul, Type::U32, &[word, four])
+            }
+            _ => position.quotient(b, scalar.bytes()),
+        };
         self.pointer(b, &position, scalar, &[index])
     }
 
@@ -110,8 +120,26 @@ impl RawBuffer {
         b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
     }
 
-    /// Loads a vector at once, if one vector of a uniform buffer holds it.
+    /// The pointer to a cell of a byte address buffer, as one to `ty`.
+    fn cell_as(&mut self, b: &mut Builder, position: &Position, ty: Type) -> Value {
+        let cell = self.cell(b, position, Scalar::U32);
+        b[cell].ty = b.types.pointer(ty, self.space);
+        cell
+    }
+
+    /// The pointer to all the words of a vector, if the buffer has such pointers.
+    pub fn words(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
+        let is_run =
+            self.cells == Cells::ByteAddress && position.is_run_of_words() && position.ty.component() != Type::BOOL;
+        is_run.then(|| self.cell_as(b, position, position.ty.with_scalar(Scalar::U32)))
+    }
+
+    /// Loads a vector at once, if one pointer reaches it.
     pub fn load_vector(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
+        if let Some(words) = self.words(b, position) {
+            let words = b.emit_with(Op::Load, b.pointee(words), &[words], position.access);
+            return Some(b.bitcast(words, position.ty));
+        }
         if self.space != Space::Uniform || !position.is_within_vector() || position.ty.component() == Type::BOOL {
             return None;
         }
@@ -180,9 +208,20 @@ impl RawBuffer {
     /// An operation on anything but a 32-bit integer needs a variable of its own type, whatever `cells` says.
     pub fn atomic(&mut self, b: &mut Builder, position: &Position, operation: Value) -> Value {
         let (instruction, ty) = (b[operation], position.ty);
-        let cell_type = if self.cells == Cells::Words && ty == Type::I32 { Type::U32 } else { ty };
+        let mut cell_type = if self.cells == Cells::Words && ty == Type::I32 { Type::U32 } else { ty };
         let mut operands = Values::from_slice(b.operands(operation));
-        operands[0] = self.cell(b, position, cell_type.scalar().unwrap_or(Scalar::U32));
+        if self.cells == Cells::ByteAddress && ty.is_scalar() && ty.bits() >= 32 {
+            cell_type = Type::of(ty.scalar().map_or(Scalar::U32, Scalar::raw));
+            operands[0] = self.cell_as(b, position, cell_type);
+            let looped = operands
+                .get(1)
+                .and_then(|&operand| by_exchange(b, instruction.op, operands[0], operand, instruction.immediate));
+            if let Some(old) = looped {
+                return b.bitcast(old, ty);
+            }
+        } else {
+            operands[0] = self.cell(b, position, cell_type.scalar().unwrap_or(Scalar::U32));
+        }
         operands[1..].iter_mut().for_each(|operand| *operand = b.bitcast(*operand, cell_type));
         let result_type = if instruction.ty == Type::VOID { Type::VOID } else { cell_type };
         let result = b.emit_with(instruction.op, result_type, &operands, instruction.immediate);
@@ -199,9 +238,13 @@ impl RawBuffer {
         };
         let array = self.pointer(b, position, scalar, &[]);
         let count = b.emit(Op::ArrayLength, Type::U32, &[array]);
-        let size = b.apply_number(Op::IMul, count, scalar.bytes().into());
-        let end = b.apply_number(Op::UMax, size, position.constant.into());
-        let bytes = b.apply_number(Op::ISub, end, position.constant.into());
+        let size = if self.cells == Cells::ByteAddress {
+            count
+        } else {
+            b.apply_number(Op::IMul, count, scalar.bytes().into())
+        };
+        let past_start = |size, op| b.apply_number(op, size, position.constant.into());
+        let bytes = [Op::UMax, Op::ISub].into_iter().filter(|_| position.constant != 0).fold(size, past_start);
         b.apply_number(Op::UDiv, bytes, stride.into())
     }
 }

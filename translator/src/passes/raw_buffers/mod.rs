@@ -11,7 +11,7 @@ use self::cells::RawBuffer;
 use self::position::Position;
 use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
-use crate::ir::{Builder, Edit, Module, Op, Type, Value, Values};
+use crate::ir::{Builder, Edit, Module, Op, Scalar, Type, Value, Values};
 
 /// How a buffer's scalars are reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,9 @@ pub enum Cells {
     /// Through a loose uniform that is named as the block was: an array of four-component vectors. They have the
     /// block's scalar if it has just one of 32 bits, and else they are words. This is not for storage buffers.
     Flattened,
+    /// As with `Words`, but a storage buffer's index and length count bytes, and one pointer may reach up to four words
+    /// or a 64-bit atomic. Only a back end's lowering can use this, since such a module does not verify.
+    ByteAddress,
 }
 
 /// Replaces each of `variables`, which are buffers or arrays of them. The new variables keep their names and bindings.
@@ -79,6 +82,11 @@ fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
 fn store(b: &mut Builder, buffer: &mut RawBuffer, position: &Position, value: Value) {
     if position.ty.is_scalar() {
         return buffer.store(b, position, value);
+    }
+    if let Some(words) = buffer.words(b, position) {
+        let value = b.bitcast(value, position.ty.with_scalar(Scalar::U32));
+        b.emit_with(Op::Store, Type::VOID, &[words, value], position.access);
+        return;
     }
     let parts = Parts::of(b, value);
     for_each_index(b, position.ty, |b, index| {

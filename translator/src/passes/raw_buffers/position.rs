@@ -69,11 +69,12 @@ impl Position {
 
     /// Whether it is a vector whose components lie side by side, at a known place within 16 bytes.
     pub fn is_within_vector(&self) -> bool {
-        self.ty.is_vector()
-            && self.ty.bits() == 32
-            && self.alignment >= 16
-            && self.matrix.is_none_or(|matrix| !matrix.row_major)
-            && self.constant % 16 / 4 + self.ty.rows() <= 4
+        self.is_run_of_words() && self.alignment >= 16 && self.constant % 16 / 4 + self.ty.rows() <= 4
+    }
+
+    /// Whether it is a vector of 32-bit components that lie side by side.
+    pub fn is_run_of_words(&self) -> bool {
+        self.ty.is_vector() && self.ty.bits() == 32 && self.matrix.is_none_or(|matrix| !matrix.row_major)
     }
 
     pub fn after(self, bytes: u32) -> Self {

@@ -16,7 +16,14 @@ pub const CONTESTS: &[Contest<[u32]>] = &[
     Contest { name: "wgsl/naga", ours: |words| ours(words, &Target::Wgsl(Default::default())), peer: naga_wgsl },
     Contest { name: "spirv/naga", ours: |words| ours(words, &Target::Spirv(Default::default())), peer: naga_spirv },
     Contest { name: "glsl/spirv-cross", ours: our_glsl, peer: spirv_cross_glsl },
+    Contest { name: "hlsl/naga", ours: our_hlsl, peer: naga_hlsl },
+    Contest { name: "hlsl/spirv-cross", ours: our_hlsl, peer: spirv_cross_hlsl },
 ];
+
+fn our_hlsl(words: &[u32]) -> Option<()> {
+    use shaderproof_translator::back::hlsl::{Options, ShaderModel};
+    ours(words, &Target::Hlsl(Box::new(Options { shader_model: ShaderModel::new(62)?, ..Options::default() })))
+}
 
 fn ours(words: &[u32], target: &Target) -> Option<()> {
     used(target.emit(spirv::read(words).ok()?).ok())
@@ -60,6 +67,22 @@ fn naga_wgsl(words: &[u32]) -> Option<()> {
     used(wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).ok())
 }
 
+fn naga_hlsl(words: &[u32]) -> Option<()> {
+    use naga::back::hlsl;
+    let (module, info) = naga_read(words)?;
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).ok()?;
+    let options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V6_2,
+        zero_initialize_workgroup_memory: false,
+        restrict_indexing: false,
+        force_loop_bounding: false,
+        ..hlsl::Options::default()
+    };
+    let (mut text, pipeline) = (String::new(), Default::default());
+    let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).ok()?;
+    used(written.entry_point_names.first()?.is_ok().then_some(text))
+}
+
 fn naga_spirv(words: &[u32]) -> Option<()> {
     naga_write_spirv(naga_read(words)?)
 }
@@ -75,6 +98,13 @@ pub fn naga_write_spirv((module, info): (naga::Module, ModuleInfo)) -> Option<()
         ..spv::Options::default()
     };
     used(spv::write_vec(&module, &info, &options, None).ok())
+}
+
+fn spirv_cross_hlsl(words: &[u32]) -> Option<()> {
+    use spirv_cross2::targets::Hlsl;
+    let mut options = Hlsl::options();
+    options.shader_model = spirv_cross2::compile::hlsl::HlslShaderModel::ShaderModel6_2;
+    used(spirv_cross2::Compiler::<Hlsl>::new(spirv_cross2::Module::from_words(words)).ok()?.compile(&options).ok())
 }
 
 fn spirv_cross_glsl(words: &[u32]) -> Option<()> {

@@ -5,7 +5,7 @@ use ash::vk;
 use super::{Adapter, Verdict, supported, valid, within};
 use crate::engine::vulkan::interface::{Interface, Resource};
 use crate::engine::vulkan::pipeline::required_subgroup_size;
-use crate::engine::vulkan::{features, spirv_of};
+use crate::engine::vulkan::{features, spirv_of, supplied_binding};
 use crate::engine::{EngineError, RoutedProgram, RoutedShader};
 use crate::route::spirv_minor;
 use crate::script::{Pipeline, ProgramStage, Script, Stage};
@@ -55,7 +55,8 @@ fn shader(
     subgroups(adapter, stage)?;
     interface.workgroup_size.map_or(Ok(()), |size| workgroup(&adapter.limits, size))?;
 
-    interface.resources.iter().try_for_each(|used| resource(script, pipeline, name, used))?;
+    let is_bound = |used: &&Resource| used.set != 0 || Some(used.binding) != supplied_binding(routed);
+    interface.resources.iter().filter(is_bound).try_for_each(|used| resource(script, pipeline, name, used))?;
     let pushed = pipeline.push_constants.is_some();
     valid(pushed || !interface.push_constants, format_args!("shader {name} reads push constants, but none are bound"))?;
     if let (Stage::Vertex, Some(graphics)) = (stage.stage, &pipeline.graphics) {

@@ -33,6 +33,7 @@ use crate::passes::array_values::{expand_array_values, holds_array};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::built_ins::built_in_types;
+use crate::passes::clip_space::{Depth, adjust_clip_space};
 use crate::passes::composite_edits::{expand_composite_edit, expand_composite_edits};
 use crate::passes::compute_derivatives::drop_derivatives;
 use crate::passes::copy_logical::expand_copy_logical;
@@ -152,7 +153,7 @@ impl Lowered<'_> {
         }
         split_varyings(module, |module, global, ty| self.must_split(module, global, ty))?;
         built_in_types(module, built_ins::integer_type)?;
-        opengl::adjust_position(module, options)?;
+        adjust_clip_space(module, options.flip_y, options.fix_clip_space.then_some(Depth::ToOpenGl))?;
         self.remap(module)?;
         if dialect.is_es {
             rows::as_rows(module)?;

@@ -5,29 +5,12 @@ use super::Lowered;
 use crate::Result;
 use crate::back::glsl::built_ins::opengl_name;
 use crate::back::glsl::extensions::Extension::*;
-use crate::back::glsl::{Options, gates};
-use crate::ir::{Block, BuiltIn, Global, Module, Op, Space, Value, Values};
-use crate::passes::epilog::{at_exit, edit_position};
+use crate::back::glsl::gates;
+use crate::ir::{Block, BuiltIn, Global, Module, Space, Value, Values};
+use crate::passes::epilog::at_exit;
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
 use crate::passes::specialize::Specialization;
-
-pub(super) fn adjust_position(module: &mut Module, options: &Options) -> Result<()> {
-    if !options.fix_clip_space && !options.flip_y {
-        return Ok(());
-    }
-    edit_position(module, |b, position| {
-        let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|index| b.extract(position, index));
-        if options.fix_clip_space {
-            let twice = b.apply_number(Op::FMul, z, 2.0);
-            z = b.apply(Op::FSub, &[twice, w]);
-        }
-        if options.flip_y {
-            y = b.apply(Op::FNegate, &[y]);
-        }
-        b.construct(b.type_of(position), &[x, y, z, w])
-    })
-}
 
 impl Lowered<'_> {
     pub(super) fn specialize(&self, module: &mut Module) -> Result<()> {

@@ -25,10 +25,10 @@ use super::{Interface, Options, Platform, Version};
 use crate::back::BindingMap;
 use crate::ir::{Block, Builder, FunctionId, Immediate, Member, Module, Op, Space, Stage, Table, Type, Value, Values};
 use crate::passes::bind_arguments::bind_arguments;
+use crate::passes::clip_space::{Depth, adjust_clip_space};
 use crate::passes::compute_derivatives::drop_derivatives;
 use crate::passes::copy_logical::expand_copy_logical;
 use crate::passes::descriptor_arrays::{Element, split_descriptor_arrays};
-use crate::passes::epilog::edit_position;
 use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::initializers::move_initializers;
 use crate::passes::locations::Varying;
@@ -217,21 +217,8 @@ impl<'o> Lowering<'o> {
     }
 
     fn fit_clip_space(&mut self, module: &mut Module) -> Result<()> {
-        let Options { flip_y, fix_clip_space, .. } = *self.options;
-        if flip_y || fix_clip_space {
-            edit_position(module, |b, position| {
-                let [x, mut y, mut z, w] = [0, 1, 2, 3].map(|axis| b.extract(position, axis));
-                if flip_y {
-                    y = b.apply(Op::FNegate, &[y]);
-                }
-                if fix_clip_space {
-                    let sum = b.apply(Op::FAdd, &[z, w]);
-                    z = b.apply_number(Op::FMul, sum, 0.5);
-                }
-                b.construct(b.type_of(position), &[x, y, z, w])
-            })?;
-            self.entry = module.entry_points[0].function;
-        }
+        adjust_clip_space(module, self.options.flip_y, self.options.fix_clip_space.then_some(Depth::FromOpenGl))?;
+        self.entry = module.entry_points[0].function;
         Ok(())
     }
 

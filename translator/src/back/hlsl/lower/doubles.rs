@@ -1,0 +1,225 @@
+//! Leaves only the arithmetic that HLSL has for doubles. Its other functions take one, and round it to a float first.
+
+use super::ShaderModel;
+use crate::ir::{Builder, Edit, Flags, Module, Op, OpSet, Scalar, Type, Value, Values};
+use crate::passes::polyfill::polyfill_where;
+use crate::passes::regroup::regroup;
+use crate::{Feature, Result};
+
+/// What must be expanded or refused.
+const INEXACT: OpSet = OpSet::range(Op::Round, Op::Trunc)
+    .union(OpSet::range(Op::FSign, Op::MatrixInverse))
+    .union(OpSet::range(Op::FMix, Op::Ldexp))
+    .union(OpSet::range(Op::Length, Op::InterpolateAtOffset))
+    .union(OpSet::range(Op::VectorTimesMatrix, Op::Transpose))
+    .union(OpSet::range(Op::DPdx, Op::FwidthCoarse))
+    .union(OpSet::range(Op::ModfFraction, Op::FrexpExponent))
+    .union(OpSet::of(&[Op::Dot, Op::FusedMultiplyAdd]));
+
+fn takes_doubles(module: &Module, value: Value) -> bool {
+    module.operands(value).first().is_some_and(|&first| module.type_of(first).scalar() == Some(Scalar::F64))
+}
+
+/// Tests for NaN and infinity by comparing, since the bits of a double take 64-bit integers.
+pub fn classify(module: &mut Module) -> Result<()> {
+    let expanded =
+        const { OpSet::of(&[Op::NMin, Op::NMax, Op::NClamp, Op::Transpose, Op::Determinant, Op::FMix, Op::Reflect]) };
+    polyfill_where(module, &expanded, takes_doubles)?;
+    module.rewrite_ops(&const { OpSet::of(&[Op::IsNan, Op::IsInf]) }, |b, value| {
+        if !takes_doubles(b, value) {
+            return Ok(Edit::Keep);
+        }
+        let [number] = b.arguments(value);
+        let magnitude = b.apply(Op::FAbs, &[number]);
+        let result = match b[value].op {
+            Op::IsNan => b.apply(Op::FUnordNotEqual, &[number, number]),
+            _ => b.apply_number(Op::FOrdGreaterThan, magnitude, f64::MAX),
+        };
+        b.add_flags(result, Flags::NO_CONTRACTION);
+        Ok(Edit::Replace(result))
+    })
+}
+
+pub fn expand(module: &mut Module, model: ShaderModel) -> Result<()> {
+    module.rewrite_ops(&INEXACT, |b, value| {
+        if !takes_doubles(b, value) {
+            return Ok(Edit::Keep);
+        }
+        let (op, ty, operands) = (b[value].op, b.type_of(value), Values::from_slice(b.operands(value)));
+        b.flags = b[value].flags & Flags::NO_CONTRACTION;
+        let result = function(b, op, ty, &operands);
+        result.map(Edit::Replace).ok_or_else(|| model.lacks(Feature::OperationOn(op, Scalar::F64)))
+    })
+}
+
+fn function(b: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    let flag = |b: &mut Builder, op, x, y| {
+        let holds = b.apply(op, &[x, y]);
+        b.convert(holds, Scalar::F64)
+    };
+    Some(match (op, operands) {
+        (Op::Fma | Op::FusedMultiplyAdd, _) => b.intrinsic(Op::Intrinsic, "fma", ty, operands),
+        (Op::Dot, &[x, y]) => dot(b, x, y),
+        (Op::VectorTimesMatrix, &[vector, matrix]) => b.construct_with(ty, |b, index| {
+            let column = b.extract(matrix, index);
+            dot(b, vector, column)
+        }),
+        (Op::MatrixTimesVector, &[matrix, vector]) => transform(b, matrix, vector),
+        (Op::MatrixTimesMatrix, &[left, right]) => b.construct_with(ty, |b, index| {
+            let column = b.extract(right, index);
+            transform(b, left, column)
+        }),
+        (Op::Cross, &[x, y]) => {
+            let products = [[[1, 2, 0], [2, 0, 1]], [[2, 0, 1], [1, 2, 0]]].map(|[of_x, of_y]| {
+                let factors = [b.swizzle(x, &of_x), b.swizzle(y, &of_y)];
+                b.apply(Op::FMul, &factors)
+            });
+            b.apply(Op::FSub, &products)
+        }
+        (Op::FSign, &[x]) => {
+            let zero = b.zero(ty);
+            let signs = [flag(b, Op::FOrdGreaterThan, x, zero), flag(b, Op::FOrdLessThan, x, zero)];
+            b.apply(Op::FSub, &signs)
+        }
+        (Op::Step, &[edge, x]) => flag(b, Op::FOrdGreaterThanEqual, x, edge),
+        (Op::SmoothStep, &[low, high, x]) => {
+            let ratio = [b.apply(Op::FSub, &[x, low]), b.apply(Op::FSub, &[high, low])];
+            let clamped = [b.apply(Op::FDiv, &ratio), b.zero(ty), b.constant(ty, 1.0)];
+            let t = b.apply(Op::FClamp, &clamped);
+            let twice = b.apply_number(Op::FMul, t, -2.0);
+            let factors = [b.apply(Op::FMul, &[t, t]), b.apply_number(Op::FAdd, twice, 3.0)];
+            b.apply(Op::FMul, &factors)
+        }
+        (Op::RoundEven | Op::Round | Op::Floor | Op::Ceil | Op::Trunc, &[x]) => whole(b, op, x),
+        (Op::Sqrt, &[x]) => square_root(b, x),
+        (Op::InverseSqrt, &[x]) => {
+            let ratio = [b.constant(ty, 1.0), square_root(b, x)];
+            b.apply(Op::FDiv, &ratio)
+        }
+        (Op::Length, &[x]) => {
+            let square = dot(b, x, x);
+            square_root(b, square)
+        }
+        (Op::Distance, _) => {
+            let difference = b.apply(Op::FSub, operands);
+            function(b, Op::Length, ty, &[difference])?
+        }
+        (Op::Normalize, &[x]) => {
+            let length = function(b, Op::Length, ty.component(), operands)?;
+            let length = b.splat(length, ty.rows());
+            b.apply(Op::FDiv, &[x, length])
+        }
+        (Op::Fract, &[x]) => {
+            let below = whole(b, Op::Floor, x);
+            b.apply(Op::FSub, &[x, below])
+        }
+        _ => return None,
+    })
+}
+
+fn dot(b: &mut Builder, x: Value, y: Value) -> Value {
+    let products = b.apply(Op::FMul, &[x, y]);
+    (1..b.type_of(x).rows()).fold(b.extract(products, 0), |sum, index| {
+        let product = b.extract(products, index);
+        b.apply(Op::FAdd, &[sum, product])
+    })
+}
+
+fn transform(b: &mut Builder, matrix: Value, vector: Value) -> Value {
+    let term = |b: &mut Builder, index| {
+        let factors = [b.extract(matrix, index), b.extract(vector, index)];
+        b.apply(Op::VectorTimesScalar, &factors)
+    };
+    (1..b.type_of(vector).rows()).fold(term(b, 0), |sum, index| {
+        let term = term(b, index);
+        b.apply(Op::FAdd, &[sum, term])
+    })
+}
+
+/// Scales a number into a float's range, takes the root there, and refines it twice by Newton's method.
+fn square_root(b: &mut Builder, x: Value) -> Value {
+    let ty = b.type_of(x);
+    let (mut scaled, mut factor) = (x, b.constant(ty, 1.0));
+    for exponent in [512, 256, 128, 64] {
+        let (limit, one) = (2_f64.powi(exponent), b.constant(ty, 1.0));
+        let mut root = one;
+        for (compare, limit) in [(Op::FOrdGreaterThan, limit), (Op::FOrdLessThan, limit.recip())] {
+            let (is_past, step) = (b.apply_number(compare, scaled, limit), b.constant(ty, limit.sqrt()));
+            root = b.select(is_past, step, root);
+        }
+        let square = b.apply(Op::FMul, &[root, root]);
+        (scaled, factor) = (b.apply(Op::FDiv, &[scaled, square]), b.apply(Op::FMul, &[factor, root]));
+    }
+    let single = b.convert(scaled, Scalar::F32);
+    let estimate = b.apply(Op::Sqrt, &[single]);
+    let estimate = b.convert(estimate, Scalar::F64);
+    let refined = (0..2).fold(estimate, |root, _| {
+        let quotient = b.apply(Op::FDiv, &[scaled, root]);
+        let sum = b.apply(Op::FAdd, &[root, quotient]);
+        b.apply_number(Op::FMul, sum, 0.5)
+    });
+    // Zero and infinity are their own roots, and Newton's step would make a NaN of them.
+    let (twice, result) = (b.apply(Op::FAdd, &[scaled, scaled]), b.apply(Op::FMul, &[refined, factor]));
+    let is_own = b.apply(Op::FOrdEqual, &[twice, scaled]);
+    b.select(is_own, estimate, result)
+}
+
+/// Rounds by adding 2^52, past which a double has no fraction.
+fn whole(b: &mut Builder, op: Op, x: Value) -> Value {
+    const LIMIT: f64 = (1_u64 << 52) as f64;
+    let flags = std::mem::replace(&mut b.flags, Flags::NO_CONTRACTION);
+    let magnitude = b.apply(Op::FAbs, &[x]);
+    let shifted = b.apply_number(Op::FAdd, magnitude, LIMIT);
+    let mut nearest = b.apply_number(Op::FSub, shifted, LIMIT);
+    b.flags = flags;
+    let adjust = |b: &mut Builder, nearest, compare, to, step| {
+        let is_past = b.apply(compare, &[nearest, to]);
+        let one = b.convert(is_past, Scalar::F64);
+        b.apply(step, &[nearest, one])
+    };
+    if op == Op::Trunc {
+        nearest = adjust(b, nearest, Op::FOrdGreaterThan, magnitude, Op::FSub);
+    }
+    let (is_negative, negated) = (b.apply_number(Op::FOrdLessThan, x, 0.0), b.apply(Op::FNegate, &[nearest]));
+    let nearest = b.select(is_negative, negated, nearest);
+    let result = match op {
+        Op::Floor => adjust(b, nearest, Op::FOrdGreaterThan, x, Op::FSub),
+        Op::Ceil => adjust(b, nearest, Op::FOrdLessThan, x, Op::FAdd),
+        _ => nearest,
+    };
+    let has_fraction = b.apply_number(Op::FOrdLessThan, magnitude, LIMIT);
+    b.select(has_fraction, result, x)
+}
+
+/// A cast with 64-bit components on either side. `asuint` and `asdouble` take one double apart and put one together.
+pub fn cast(b: &mut Builder, value: Value, to: Type) -> Value {
+    const WORDS: Type = Type::vector(Scalar::U32, 2);
+    let from = b.type_of(value);
+    let count = from.rows().min(to.rows());
+    let (one_from, one_to) = (from.with_rows(from.rows() / count), to.with_rows(to.rows() / count));
+    let convert = |index: u32| {
+        let first = (index * one_from.rows()) as u8;
+        let part = b.swizzle(value, &[first, first + 1][..one_from.rows() as usize]);
+        let words = match one_from.scalar() {
+            Some(Scalar::F64) => {
+                let words = b.local(WORDS);
+                b.set_name(words, "words");
+                let operands = [part, b.access_part(words, 0), b.access_part(words, 1)];
+                b.intrinsic(Op::WritingIntrinsic, "asuint", Type::VOID, &operands);
+                b.load(words)
+            }
+            _ if one_from.bits() == 64 => regroup(b, part, WORDS),
+            _ => b.bitcast(part, WORDS),
+        };
+        match one_to.scalar() {
+            Some(Scalar::F64) => {
+                let halves = [b.extract(words, 0), b.extract(words, 1)];
+                b.intrinsic(Op::Intrinsic, "asdouble", one_to, &halves)
+            }
+            _ if one_to.bits() == 64 => regroup(b, words, one_to),
+            _ => b.bitcast(words, one_to),
+        }
+    };
+    let parts: Values = (0..count).map(convert).collect();
+    b.construct(to, &parts)
+}
