@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod baselines;
+mod compiled;
 mod drivers;
 mod expectations;
 mod fixture;
