@@ -11,12 +11,12 @@ use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
 use crate::outcome::{Step, Stop};
 use crate::script::ProgramStage;
 
-/// Most shaders run for less time than an optimizer would take.
+/// `-O1` compiles about as fast as `-O0`, since it leaves few functions to assemble.
 static CPP: Toolchain = Toolchain {
     programs: &["c++", "g++", "clang++"],
     variable: "SHADERPROOF_CXX",
     package: "g++",
-    flags: &["-std=c++17", "-pedantic-errors", "-Werror=return-type", "-O0"],
+    flags: &["-std=c++17", "-pedantic-errors", "-Werror=return-type", "-O1"],
     prelude: cpp::HEADER,
 };
 

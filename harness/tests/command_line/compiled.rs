@@ -16,7 +16,9 @@ fn suite(cases: &[(&str, &str)]) -> Scratch {
         [ \"$1\" != --version ] || exec cat version
         echo >>builds
         exec c++ \"$@\"";
-    [("compiler", script), ("version", "first"), ("builds", "")].iter().for_each(|(name, text)| scratch.write(name, text));
+    [("compiler", script), ("version", "first"), ("builds", "")]
+        .iter()
+        .for_each(|(name, text)| scratch.write(name, text));
     // Another thread's child could hold a file that we wrote open, and it could then not be run.
     assert!(Command::new("cp").args([scratch.path("compiler"), scratch.path("c++")]).status().unwrap().success());
     fs::set_permissions(scratch.path("c++"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -60,7 +62,8 @@ fn workers_share_an_empty_cache_and_replace_a_damaged_library() {
     let scratch = suite(&["a.amber", "b.amber", "c.amber", "d.amber"].map(|name| (name, &*case)));
     assert!(builds(&scratch, "--jobs 4") >= 2);
     let files = walkdir::WalkDir::new(scratch.path("the cache")).into_iter().map(|entry| entry.unwrap().into_path());
-    let libraries: Vec<_> = files.filter(|file| file.extension().is_some_and(|it| it == std::env::consts::DLL_EXTENSION)).collect();
+    let libraries: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|it| it == std::env::consts::DLL_EXTENSION)).collect();
     assert_eq!(libraries.len(), 1);
     let whole = fs::read(&libraries[0]).unwrap();
     fs::write(&libraries[0], &whole[..whole.len() / 4]).unwrap();
@@ -71,7 +74,8 @@ fn workers_share_an_empty_cache_and_replace_a_damaged_library() {
 fn a_shader_that_crashes_or_never_ends_costs_one_result() {
     let overflow = running("uint cells[4000000]; cells[value] = 7u; barrier(); value = cells[value];");
     let endless = running("while (atomicOr(value, 0u) == 0u) {}");
-    let scratch = suite(&[("a.amber", &overflow), ("b.amber", &passing()), ("c.amber", &endless), ("d.amber", &passing())]);
+    let scratch =
+        suite(&[("a.amber", &overflow), ("b.amber", &passing()), ("c.amber", &endless), ("d.amber", &passing())]);
     expect(1, &mut command(&scratch, &format!("{RUN} --jobs 1 --timeout 5")));
     let statuses = ["a.amber@cpp/cpu,Crash", "b.amber@cpp/cpu,Pass", "c.amber@cpp/cpu,Timeout", "d.amber@cpp/cpu,Pass"];
     assert_eq!(scratch.statuses(), statuses);
@@ -80,7 +84,8 @@ fn a_shader_that_crashes_or_never_ends_costs_one_result() {
 #[test]
 fn a_missing_compiler_names_its_package_and_spares_other_targets() {
     let scratch = suite(&[("a.amber", &passing())]);
-    let without = |status, arguments| expect(status, command(&scratch, arguments).env_remove("SHADERPROOF_CXX").env("PATH", ""));
+    let without =
+        |status, arguments| expect(status, command(&scratch, arguments).env_remove("SHADERPROOF_CXX").env("PATH", ""));
     without(1, RUN).says("c++ is missing: install the package g++");
     without(0, "run . --target reference");
     expect(1, command(&scratch, RUN).env("SHADERPROOF_CXX", "./none")).says("SHADERPROOF_CXX names \"./none\"");
@@ -91,5 +96,6 @@ fn a_refused_build_and_an_unusable_cache_say_why() {
     let scratch = suite(&[("a.amber", &passing())]);
     let broken = expect(1, command(&scratch, RUN).env("SHADERPROOF_CXXFLAGS", "-Dmain=0"));
     broken.says("did not build the translation, where comp_0 is main").says("comp_0:");
-    expect(1, command(&scratch, RUN).env("SHADERPROOF_CACHE", "version")).says("set SHADERPROOF_CACHE to another folder");
+    expect(1, command(&scratch, RUN).env("SHADERPROOF_CACHE", "version"))
+        .says("set SHADERPROOF_CACHE to another folder");
 }

@@ -75,7 +75,7 @@ const sp_varying sp_outputs[] = {
 void sp_run(sp_invocation *invocation) { Shader{{invocation, invocation->built_ins}}.run(); }
 
 const sp_shader sp_description = {
-    SP_VERSION, SP_FRAGMENT, SP_DERIVATIVES | SP_IMAGES | SP_DISCARDS | SP_WRITES_DEPTH,
+    SP_VERSION, SP_FRAGMENT, SP_DERIVATIVES | SP_IMAGES | SP_DISCARDS | SP_WRITES_DEPTH | SP_NO_OTHER_BUILT_INS,
     {1, 1, 1}, 0, 0, 2, 2, 1, 7, 3, 0,
     sp_resources, sp_inputs, sp_outputs, sp_run,
 };

@@ -44,6 +44,10 @@ bitflags::bitflags! {
         const INTERLOCK = 1 << 18;
         /// It reads its fragment's barycentric coordinates.
         const BARYCENTRICS = 1 << 19;
+        /// It is a fragment shader that does not read its coordinates.
+        const NO_FRAG_COORD = 1 << 20;
+        /// It is a fragment shader that reads no other built-in, unless whether it is a helper.
+        const NO_OTHER_BUILT_INS = 1 << 21;
     }
 }
 

@@ -66,6 +66,8 @@ enum sp_feature {
     SP_POST_DEPTH_COVERAGE = 0x20000,
     SP_INTERLOCK = 0x40000,        /* The fragments of one pixel must run one after another, in their order. */
     SP_BARYCENTRICS = 0x80000,     /* It reads `barycentric` or `linear_barycentric`. */
+    SP_NO_FRAG_COORD = 0x100000,   /* A fragment shader does not read `frag_coord`, so the host may leave it out. */
+    SP_NO_OTHER_BUILT_INS = 0x200000, /* The same for the rest of what it could read, but for `is_helper`. */
 };
 
 typedef struct sp_invocation sp_invocation;

@@ -18,6 +18,7 @@ pub use expressions::{Expressions, Precedence};
 pub use namer::{Identifier, Namer, Reach};
 pub use plan::{Form, Plan, Style};
 pub use reserved::Reserved;
+pub(crate) use reserved::cpp_keywords;
 pub use statements::{Condition, LoopShape, Statements};
 
 use crate::Error;

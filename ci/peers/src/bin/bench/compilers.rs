@@ -34,6 +34,11 @@ pub const COLD_MODULES: &[Contest<Path>] = &[
         peer: |path| process("spirv-cross", &["-V", "--version", "450"], path),
     },
     Contest {
+        name: "cold-cpp/spirv-cross",
+        ours: |path| process("shaderproof-translate", &["--cpp"], path),
+        peer: |path| process("spirv-cross", &["--cpp"], path),
+    },
+    Contest {
         name: "cold-reflect/spirv-cross",
         ours: |path| process("shaderproof-translate", &["--reflect", "json"], path),
         peer: |path| process("spirv-cross", &["--reflect", "json"], path),

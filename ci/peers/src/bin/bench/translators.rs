@@ -12,6 +12,9 @@ use crate::{Contest, used};
 
 pub const CONTESTS: &[Contest<[u32]>] = &[
     Contest { name: "read/naga", ours: |words| used(spirv::read(words).ok()), peer: |words| used(naga_read(words)) },
+    // naga writes no C++, and this build of SPIRV-Cross leaves out the emitter that it derives from its GLSL one.
+    Contest { name: "cpp/naga-glsl", ours: our_cpp, peer: naga_glsl },
+    Contest { name: "cpp/spirv-cross-glsl", ours: our_cpp, peer: spirv_cross_glsl },
     Contest { name: "glsl/naga", ours: our_glsl, peer: naga_glsl },
     Contest { name: "wgsl/naga", ours: |words| ours(words, &Target::Wgsl(Default::default())), peer: naga_wgsl },
     Contest { name: "spirv/naga", ours: |words| ours(words, &Target::Spirv(Default::default())), peer: naga_spirv },
@@ -27,6 +30,10 @@ fn our_hlsl(words: &[u32]) -> Option<()> {
 
 fn ours(words: &[u32], target: &Target) -> Option<()> {
     used(target.emit(spirv::read(words).ok()?).ok())
+}
+
+fn our_cpp(words: &[u32]) -> Option<()> {
+    ours(words, &Target::Cpp(Default::default()))
 }
 
 fn our_glsl(words: &[u32]) -> Option<()> {

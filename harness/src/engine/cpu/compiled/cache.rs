@@ -53,7 +53,7 @@ impl Cache {
         let scratch = tempfile::Builder::new().prefix("unfinished").tempfile_in(&self.folder).map_err(fault)?;
         let (scratch, path) = (scratch.into_temp_path(), self.folder.join(name));
         write(&scratch)?;
-        // Loading a file that a power cut left short would crash every later run.
+        // A power cut must not leave a short file under its final name.
         File::open(&scratch).and_then(|file| file.sync_data()).map_err(fault)?;
         let stored = if name == PRELUDE { scratch.persist_noclobber(&path) } else { scratch.persist(&path) };
         match stored {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ffi::OsString;
-use std::io::{Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -103,8 +103,8 @@ impl Compiler {
     pub fn build(&self, source: &str) -> Result<Library, String> {
         let hash = xxh3_128(source.as_bytes());
         let (name, identity) = (format!("{hash:032x}.{}", env::consts::DLL_EXTENSION), (self.key, hash));
-        if let Some(library) = self.cache.find(&name).and_then(|path| Library::load(&path, identity).ok()) {
-            return Ok(library);
+        if let Some(path) = self.cache.find(&name).filter(|path| is_sealed(path)) {
+            return Library::load(&path, identity);
         }
         let prelude = self.prelude.get_or_init(|| self.precompile()).clone()?;
         let input = tempfile::tempfile().and_then(|mut file| {
@@ -116,7 +116,8 @@ impl Compiler {
         let path = self.cache.add(&name, |output| {
             let mut command = self.command(output);
             command.arg("-include").arg(prelude).args(LINK_FLAGS).args(["-x", "c++", "-"]).stdin(input);
-            run(command)
+            run(command)?;
+            seal(output).map_err(|error| format!("cannot finish {}: {error}", output.display()))
         })?;
         Library::load(&path, identity)
     }
@@ -147,6 +148,17 @@ impl Compiler {
         }
         command
     }
+}
+
+/// Ends a library with a hash of itself. Loading a damaged one would crash the same case in every run.
+fn seal(library: &Path) -> io::Result<()> {
+    let hash = xxh3_128(&fs::read(library)?);
+    fs::OpenOptions::new().append(true).open(library)?.write_all(&hash.to_le_bytes())
+}
+
+fn is_sealed(library: &Path) -> bool {
+    let bytes = fs::read(library).unwrap_or_default();
+    bytes.split_last_chunk().is_some_and(|(code, &hash)| xxh3_128(code) == u128::from_le_bytes(hash))
 }
 
 fn run(mut command: Command) -> Result<(), String> {

@@ -89,7 +89,10 @@ pub fn describe(shader: &abi::Shader, inputs: &[abi::Varying], outputs: &[abi::V
     let features = Features::from_bits_retain(shader.features);
     let has = |feature| u32::from(features.contains(feature));
     let [clips, culls] = [shader.clip_distances, shader.cull_distances].map(|count| count.min(abi::DISTANCES as u32));
-    built_ins!(inputs; SubgroupSize: U32 subgroup_size * 1, SubgroupLocalInvocationId: U32 subgroup_lane * 1);
+    let reads_others = shader.stage != abi::FRAGMENT || !features.contains(Features::NO_OTHER_BUILT_INS);
+    if reads_others {
+        built_ins!(inputs; SubgroupSize: U32 subgroup_size * 1, SubgroupLocalInvocationId: U32 subgroup_lane * 1);
+    }
     match shader.stage {
         abi::VERTEX => {
             built_ins!(inputs;
@@ -106,15 +109,20 @@ pub fn describe(shader: &abi::Shader, inputs: &[abi::Varying], outputs: &[abi::V
         }
         abi::FRAGMENT => {
             built_ins!(inputs;
-                FragCoord: F32 frag_coord * 4, PointCoord: F32 point_coord * 2, FrontFacing: Bool front_facing * 1,
-                PrimitiveId: I32 primitive_id * 1, SampleMask: U32 coverage * 1, Layer: I32 layer * 1,
-                ViewportIndex: I32 viewport_index * 1, ViewIndex: I32 view_index * 1,
+                FragCoord: F32 frag_coord * 4 * (1 - has(Features::NO_FRAG_COORD)),
                 ClipDistance: F32 clip_distance * clips, CullDistance: F32 cull_distance * culls,
                 BaryCoord: F32 barycentric * 3 * has(Features::BARYCENTRICS),
                 BaryCoordNoPersp: F32 linear_barycentric * 3 * has(Features::BARYCENTRICS),
                 SampleId: I32 sample_id * has(Features::PER_SAMPLE),
                 SamplePosition: F32 sample_position * 2 * has(Features::PER_SAMPLE),
             );
+            if reads_others {
+                built_ins!(inputs;
+                    PointCoord: F32 point_coord * 2, FrontFacing: Bool front_facing * 1,
+                    PrimitiveId: I32 primitive_id * 1, SampleMask: U32 coverage * 1, Layer: I32 layer * 1,
+                    ViewportIndex: I32 viewport_index * 1, ViewIndex: I32 view_index * 1,
+                );
+            }
             built_ins!(outputs;
                 FragDepth: F32 frag_depth * has(Features::WRITES_DEPTH),
                 SampleMask: U32 sample_mask * has(Features::WRITES_SAMPLE_MASK),

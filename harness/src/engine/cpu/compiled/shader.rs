@@ -182,7 +182,7 @@ impl Invocations for Bound<'_> {
         }
         let lane = &mut self.lanes[index];
         let (invocation, inputs, outputs) = lane.idle();
-        invocation.built_ins = abi::BuiltIns { is_helper: is_helper.into(), ..Default::default() };
+        invocation.built_ins.is_helper = is_helper.into();
         let built_ins = invocation.built_ins.words();
         for (&home, &bits) in shader.inputs.homes.iter().zip(values) {
             match home {

@@ -12,6 +12,7 @@ use crate::{Feature, Language, Result};
 const MOST_DISTANCES: u32 = 8;
 /// The host makes room for every word up to the last one.
 const LOCATIONS: u32 = 4096;
+const FRAG_COORD: &str = "built_ins.frag_coord";
 
 /// A scalar or a vector of an input or an output.
 pub struct Port {
@@ -75,7 +76,21 @@ impl Ports {
                 None => add(module, variable, if is_input { &mut ports.inputs } else { &mut ports.outputs })?,
             }
         }
+        if entry.stage == Stage::Fragment {
+            survey.features |= ports.unread_built_ins(module, survey);
+        }
         Ok(ports)
+    }
+
+    /// What a host need not work out for each fragment. The runtime reads some built-ins for the shader.
+    fn unread_built_ins(&self, module: &Module, survey: &Survey) -> Features {
+        let coordinates = self.built_in_inputs.iter().filter(|input| input.1 == FRAG_COORD).count();
+        let has_attachments = survey.resources.iter().any(|resource| resource.kind == "SP_INPUT_ATTACHMENT");
+        let has_subgroups = module.uses_any(&const { OpSet::range(Op::SubgroupElect, Op::QuadAny) });
+        let mut features = Features::empty();
+        features.set(Features::NO_FRAG_COORD, coordinates == 0 && !has_attachments);
+        features.set(Features::NO_OTHER_BUILT_INS, coordinates == self.built_in_inputs.len() && !has_subgroups);
+        features
     }
 
     fn add_built_in(
@@ -174,7 +189,7 @@ fn field(built_in: BuiltIn, is_input: bool) -> Option<(&'static str, Features)> 
         BuiltIn::ViewIndex => "built_ins.view_index",
         BuiltIn::DeviceIndex => "0",
         BuiltIn::PrimitiveId => "built_ins.primitive_id",
-        BuiltIn::FragCoord => "built_ins.frag_coord",
+        BuiltIn::FragCoord => FRAG_COORD,
         BuiltIn::PointCoord => "built_ins.point_coord",
         BuiltIn::FrontFacing => "built_ins.front_facing",
         BuiltIn::SampleId => "built_ins.sample_id",

@@ -1,17 +1,11 @@
 //! The names that the output must not declare.
 
-use crate::back::text::Reserved;
+use crate::back::text::{Reserved, cpp_keywords};
 
 /// C++'s keywords, the macros that compilers and the standard headers define, and what the output takes from the runtime.
-pub static NAMES: Reserved = Reserved::new(
-    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl
-    concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default delete
-    do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable
-    namespace new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast
-    requires return short signed sizeof static static_assert static_cast struct switch template this thread_local throw
-    true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq
-
-    linux unix i386 mips sun errno assert offsetof alloca stdin stdout stderr math_errhandling issubnormal NULL NAN
+pub static NAMES: Reserved = Reserved::new(concat!(
+    cpp_keywords!(),
+    "linux unix i386 mips sun errno assert offsetof alloca stdin stdout stderr math_errhandling issubnormal NULL NAN
     INFINITY MAXFLOAT EOF RAND_MAX SIZE_MAX SIZE_WIDTH BIG_ENDIAN LITTLE_ENDIAN PDP_ENDIAN BYTE_ORDER WIN32 WIN64
     std sp fallthrough
 
@@ -28,7 +22,7 @@ pub static NAMES: Reserved = Reserved::new(
     write_output interpolate_at_centroid interpolate_at_sample interpolate_at_offset global_invocation_id
     local_invocation_index discard is_helper barrier converge derivative fwidth subgroup subgroup_scan lane_mask
     first_descriptor interpolate ballot_bit inverse_ballot ballot_count ballot_find",
-);
+));
 
 /// The families of macros in the runtime, `<stdint.h>`, `<cmath>` and `<atomic>`.
 pub const PREFIXES: &[&str] = &[

@@ -1,6 +1,6 @@
 //! The words that a translation must not declare: C++'s, and those of the Metal standard library.
 
-use crate::back::text::Reserved;
+use crate::back::text::{Reserved, cpp_keywords};
 
 /// What the library's macros start with.
 pub const PREFIXES: &[&str] = &["METAL_", "M_", "FLT_", "HALF_", "DBL_", "BFLT_", "FP_", "TARGET_OS_"];
@@ -8,14 +8,8 @@ pub const PREFIXES: &[&str] = &["METAL_", "M_", "FLT_", "HALF_", "DBL_", "BFLT_"
 /// Keywords, macros and the names of types.
 macro_rules! keywords {
     () => {
-        "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class
-        compl concept const consteval constexpr constinit const_cast continue decltype default delete do double
-        dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable namespace
-        new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
-        restrict return short signed sizeof static static_assert static_cast struct switch template this thread_local
-        throw true try typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while xor
-        xor_eq _Alignas _Alignof _Atomic _Bool _Complex _Float16 _Generic _Imaginary _Noreturn _Nonnull _Nullable
-        _Pragma _Static_assert _Thread_local
+        concat!(cpp_keywords!(), "restrict _Alignas _Alignof _Atomic _Bool _Complex _Float16 _Generic _Imaginary
+        _Noreturn _Nonnull _Nullable _Pragma _Static_assert _Thread_local
         kernel vertex fragment device constant thread threadgroup threadgroup_imageblock ray_data object_data coherent
         as_type is_function_constant_defined assert offsetof NULL NAN INFINITY MAXFLOAT MAXHALF HUGE_VALF HUGE_VALH
         CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX
@@ -31,7 +25,7 @@ macro_rules! keywords {
         packed_uchar4 packed_short2 packed_short3 packed_short4 packed_ushort2 packed_ushort3 packed_ushort4 packed_int2
         packed_int3 packed_int4 packed_uint2 packed_uint3 packed_uint4 packed_long2 packed_long3 packed_long4
         packed_ulong2 packed_ulong3 packed_ulong4 packed_half2 packed_half3 packed_half4 packed_bfloat2 packed_bfloat3
-        packed_bfloat4 packed_float2 packed_float3 packed_float4 "
+        packed_bfloat4 packed_float2 packed_float3 packed_float4 ")
     };
 }
 
