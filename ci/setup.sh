@@ -94,8 +94,9 @@ complete_shaderc() {
         -Wl,--end-group && as_root /sbin/ldconfig
 }
 
-# g++ builds the FLIP image metric and the shaders of target `cpp`. The rest are loaded at run time.
+# g++ builds the FLIP image metric and the shaders of target `cpp`, and clang those of target `msl`.
+# The rest are loaded at run time.
 install_packages ca-certificates g++ libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
-    libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools spirv-cross
+    libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools spirv-cross clang-22
 complete_shaderc
 find_rust || install_rust

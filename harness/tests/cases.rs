@@ -64,13 +64,14 @@ fn routes(case: &Case) -> impl Iterator<Item = Route> {
     let cross_check = (case.api() == Api::Vulkan).then(|| Route { via: Some(Via::Glslang), ..Target::Spirv.into() });
     let has_passthrough = case.api() == Api::Vulkan;
     let is_run = move |&&target: &&Target| {
-        !matches!(target, Target::WgslOnGl | Target::HlslOnWgpu) && (target != Target::SpirvOnWgpu || has_passthrough)
+        !matches!(target, Target::WgslOnGl | Target::HlslOnWgpu | Target::MslOnMetal)
+            && (target != Target::SpirvOnWgpu || has_passthrough)
     };
     Target::ALL.iter().filter(is_run).map(|&target| target.into()).chain(cross_check)
 }
 
 fn api_of(job: &Job<'_>) -> Api {
-    job.route.target.api().unwrap_or_else(|| job.case.api())
+    if job.route.target.is_emulation() { Api::Cpu } else { job.route.target.api().unwrap_or_else(|| job.case.api()) }
 }
 
 fn job(case: &Case, route: Route) -> Job<'_> {
@@ -86,6 +87,7 @@ fn driver(api: Api) -> String {
         Api::Vulkan => ("SHADERPROOF_DRIVER", "lavapipe"),
         Api::OpenGl => ("SHADERPROOF_GL_DRIVER", "llvmpipe"),
         Api::Cpu => return "cpu".into(),
+        Api::Metal => return "metal".into(),
     };
     env::var(variable).unwrap_or_else(|_| default.into())
 }

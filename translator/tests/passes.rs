@@ -3,6 +3,7 @@
 //! - `passes/PASS/NAME.before.ir` must become `NAME.after.ir`, and still verify. With `SHADERPROOF_BLESS=1`, an
 //!   `.after.ir` that is missing or differs is written instead.
 //! - `wgsl/NAME.ir` must become `NAME.wgsl`, which is blessed likewise, or be refused as its `// refused:` comment says.
+//!   `msl/NAME.ir` and `NAME.metal` are the same.
 //! - `verify/*.ir` and `text/errors/*.ir` must be refused, with the message of their `// error:` comment, on its line.
 //! - `text/round-trip/*.ir` must print as they are written.
 
@@ -139,12 +140,24 @@ fn or_bless(verdict: Verdict, expected: &Path, actual: &str) -> Verdict {
 }
 
 fn wgsl(path: &Path) -> Verdict {
+    translation(path, "wgsl", back::wgsl::emit(parse(path)?, &Default::default()).map(|output| output.0.code))
+}
+
+/// A `// version:` comment gives ten times the version to write.
+fn msl(path: &Path) -> Verdict {
+    let tenths = read(path)?.lines().find_map(|line| line.strip_prefix("// version: ")?.parse::<u32>().ok());
+    let version = tenths.and_then(|tenths| back::msl::Version::new(tenths / 10, tenths % 10));
+    let options = back::msl::Options { version, ..Default::default() };
+    translation(path, "metal", back::msl::emit(parse(path)?, &options).map(|output| output.0.code))
+}
+
+fn translation(path: &Path, extension: &str, translated: Result<String, Error>) -> Verdict {
     let source = read(path)?;
     let refusal = source.lines().find_map(|line| line.strip_prefix("// refused: "));
-    match (back::wgsl::emit(parse(path)?, &Default::default()), refusal) {
-        (Ok((output, _)), None) => {
-            let expected = path.with_extension("wgsl");
-            or_bless(read(&expected).and_then(|text| compare(&text, &output.code)), &expected, &output.code)
+    match (translated, refusal) {
+        (Ok(code), None) => {
+            let expected = path.with_extension(extension);
+            or_bless(read(&expected).and_then(|text| compare(&text, &code)), &expected, &code)
         }
         (Err(error @ Error::Unsupported(_)), Some(expected)) => compare(expected, &error.to_string()),
         (Err(error), _) => Err(error.into()),
@@ -176,9 +189,10 @@ fn round_trip(path: &Path) -> Verdict {
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let folders: [(_, Check); 5] = [
+    let folders: [(_, Check); 6] = [
         ("passes", pass),
         ("wgsl", wgsl),
+        ("msl", msl),
         ("verify", refusal),
         ("text/errors", refusal),
         ("text/round-trip", round_trip),

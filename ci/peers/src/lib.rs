@@ -38,8 +38,19 @@ impl Timing<'_> {
     }
 }
 
+/// It asks in a child process, because SPIRV-Cross aborts on some modules.
 fn accepts<T: ?Sized>(translator: Translator<T>, input: &T) -> bool {
-    panic::catch_unwind(AssertUnwindSafe(|| translator(input))).is_ok_and(|outcome| outcome.is_some())
+    let mut status = 0;
+    // SAFETY: the benchmarks have one thread, and the child ends without running any of the parent's clean-up.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| translator(input)));
+            libc::_exit(i32::from(!outcome.is_ok_and(|outcome| outcome.is_some())));
+        }
+        assert!(child > 0 && libc::waitpid(child, &mut status, 0) == child, "there is no child process");
+    }
+    status == 0
 }
 
 /// The fastest of `repeats` runs, in microseconds.

@@ -51,7 +51,10 @@ pub fn indented(text: &str) -> String {
 /// Prints what each label stands for.
 pub fn drivers(drivers: &[Driver]) {
     for Driver { label, device, targets, missing_targets, .. } in drivers {
-        let targets: Vec<_> = targets.iter().map(|target| target.name()).collect();
+        let targets: Vec<_> = targets
+            .iter()
+            .map(|it| format!("{it}{}", if it.is_emulation() { " (an emulation)" } else { "" }))
+            .collect();
         say(&format!("{label}: {}, {}; {}", device.name, device.driver_version, targets.join(", ")));
         for (target, reason) in missing_targets {
             say(&format!("    {target} is left out: {reason}"));

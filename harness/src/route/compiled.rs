@@ -24,6 +24,7 @@ static CPP: Toolchain = Toolchain {
 pub(super) fn toolchain(target: Target) -> Option<(&'static str, &'static Toolchain)> {
     match target {
         Target::Cpp => Some(("C++ compiler", &CPP)),
+        Target::Msl => Some(("clang, which emulates Metal", &super::msl::emulation::TOOLCHAIN)),
         _ => None,
     }
 }

@@ -5,6 +5,7 @@ mod front;
 mod glsl;
 mod hlsl;
 mod includes;
+pub mod msl;
 mod opengl;
 mod passthrough;
 pub mod prefix;
@@ -123,6 +124,8 @@ impl<'a> Trip<'a> {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Reference => self.stage_by_stage(Self::reference),
             Target::Cpp => self.compiled(Self::cpp),
+            Target::Msl => self.script.programs.iter().map(|program| self.msl(program)).collect(),
+            Target::MslOnMetal => self.script.programs.iter().map(|program| self.msl_on_metal(program)).collect(),
             Target::Spirv => self.stage_by_stage(Self::spirv),
             Target::SpirvOnWgpu => {
                 self.script.programs.iter().map(|program| self.passthrough(program, Self::spirv_for_wgpu)).collect()

@@ -14,11 +14,17 @@ pub enum Api {
     OpenGl,
     /// None: Shaderproof's own CPU engine.
     Cpu,
+    /// Metal, through wgpu.
+    Metal,
 }
 
 impl Api {
-    /// All of them.
+    /// All that this system can have.
+    #[cfg(not(target_os = "macos"))]
     pub const ALL: [Self; 3] = [Self::Vulkan, Self::OpenGl, Self::Cpu];
+    /// All that this system can have.
+    #[cfg(target_os = "macos")]
+    pub const ALL: [Self; 4] = [Self::Vulkan, Self::OpenGl, Self::Cpu, Self::Metal];
 }
 
 impl fmt::Display for Api {
@@ -27,6 +33,7 @@ impl fmt::Display for Api {
             Self::Vulkan => "Vulkan",
             Self::OpenGl => "OpenGL",
             Self::Cpu => "the CPU engine",
+            Self::Metal => "Metal",
         })
     }
 }
@@ -58,6 +65,11 @@ pub enum Target {
     /// Our HLSL, on Direct3D 12 through wgpu's passthrough. It runs only when it is asked for.
     #[serde(rename = "hlsl+wgpu")]
     HlslOnWgpu,
+    /// Our MSL, in an emulation: compiled by clang with a stand-in for Metal's library, on the CPU engine.
+    Msl,
+    /// Our MSL on Metal, which is what asking for `msl` means on macOS.
+    #[serde(rename = "msl+metal")]
+    MslOnMetal,
     /// Our C++, compiled by the system's compiler, on the CPU engine.
     Cpp,
     /// The IR, interpreted on the CPU engine.
@@ -77,6 +89,8 @@ impl Target {
         Self::WgslOnGl,
         Self::Hlsl,
         Self::HlslOnWgpu,
+        Self::Msl,
+        Self::MslOnMetal,
         Self::Cpp,
         Self::Reference,
     ];
@@ -94,6 +108,8 @@ impl Target {
             Self::WgslOnGl => "wgsl+gl",
             Self::Hlsl => "hlsl",
             Self::HlslOnWgpu => "hlsl+wgpu",
+            Self::Msl => "msl",
+            Self::MslOnMetal => "msl+metal",
             Self::Cpp => "cpp",
             Self::Reference => "reference",
         }
@@ -107,7 +123,9 @@ impl Target {
                 Some(Api::Vulkan)
             }
             Self::Glsl | Self::Essl | Self::WgslOnGl => Some(Api::OpenGl),
-            Self::Cpp | Self::Reference => Some(Api::Cpu),
+            Self::MslOnMetal => Some(Api::Metal),
+            Self::Msl if cfg!(target_os = "macos") => Some(Api::Metal),
+            Self::Msl | Self::Cpp | Self::Reference => Some(Api::Cpu),
         }
     }
 
@@ -115,15 +133,23 @@ impl Target {
     pub fn on(self, api: Api) -> Option<Self> {
         match (self, api) {
             (Self::Wgsl, Api::OpenGl) => Some(Self::WgslOnGl),
-            (Self::Native, Api::Cpu) => None,
+            (Self::Msl, Api::Metal) => Some(Self::MslOnMetal),
+            (Self::Msl, Api::Cpu) => Some(self),
+            (Self::Native, Api::Cpu | Api::Metal) => None,
             _ => self.api().is_none_or(|own| own == api).then_some(self),
         }
+    }
+
+    /// Whether a stand-in takes the place of its language's own compiler.
+    pub fn is_emulation(self) -> bool {
+        self == Self::Msl
     }
 
     /// The versions of its language that can be chosen.
     fn versions(self) -> &'static [u16] {
         match self {
             Self::Glsl => &[110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460],
+            Self::Msl => &[12, 20, 21, 22, 23, 24, 30, 31, 32, 40],
             Self::Essl => &[100, 300, 310, 320],
             // Shader Model 3.0 has no constant buffers to bind.
             Self::Hlsl => &ShaderModel::NUMBERS[1..],

@@ -24,7 +24,7 @@ fn manifest_variables(api: Api) -> &'static [&'static str] {
     match api {
         Api::Vulkan => &["VK_ICD_FILENAMES", "VK_DRIVER_FILES"],
         Api::OpenGl => &["__EGL_VENDOR_LIBRARY_FILENAMES"],
-        Api::Cpu => &[],
+        Api::Cpu | Api::Metal => &[],
     }
 }
 

@@ -114,6 +114,7 @@ impl<'a> Judge<'a> {
             case: job.case.name.clone(),
             target: job.route.to_string(),
             driver: driver.label.clone(),
+            emulation: job.route.target.is_emulation(),
             status,
             outcome,
             attempts: verdicts,

@@ -146,6 +146,9 @@ pub struct Record {
     pub case: CaseName,
     /// The target, with any choice that is not the default.
     pub target: String,
+    /// Whether a stand-in took the place of the language's own compiler.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub emulation: bool,
     /// The driver.
     pub driver: Label,
     /// The verdict in the light of the expectations.

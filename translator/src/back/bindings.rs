@@ -21,6 +21,8 @@ pub enum Part {
     Image,
     /// The sampler of a combined image sampler.
     Sampler,
+    /// The buffer that a storage image is made from, for atomic operations on its texels.
+    Texels,
     /// The push constants, in a buffer. They have no source binding.
     PushConstants,
     /// A buffer that the source lacks: the length in bytes of each other buffer, as a `u32` at that buffer's index.

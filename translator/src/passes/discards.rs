@@ -58,5 +58,10 @@ pub fn unwind_discards(module: &mut Module, entry: FunctionId) -> Result<()> {
             Ok(Edit::Keep)
         })?;
     }
+    if let Some(flag) = flag {
+        let b = &mut Builder::at_start(module, entry);
+        let no = b.bool(false);
+        b.store(flag, no);
+    }
     Ok(())
 }

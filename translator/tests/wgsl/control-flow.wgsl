@@ -22,6 +22,7 @@ fn step_1() -> i32 {
 
 @fragment
 fn main() {
+    has_discarded = false;
     for (;; count = step_1()) {
         if (has_discarded) {
             return;

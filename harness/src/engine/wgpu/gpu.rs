@@ -11,10 +11,19 @@ use crate::route::Api;
 fn enumerate(api: Api, flags: wgpu::InstanceFlags) -> Vec<wgpu::Adapter> {
     // A driver that has not passed the conformance tests is just what users want to test.
     let flags = flags | wgpu::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
-    let backends = if api == Api::OpenGl { wgpu::Backends::GL } else { wgpu::Backends::PRIMARY };
+    let backends = match api {
+        Api::OpenGl => wgpu::Backends::GL,
+        Api::Metal => wgpu::Backends::METAL,
+        Api::Vulkan | Api::Cpu => wgpu::Backends::PRIMARY,
+    };
     let descriptor =
         wgpu::InstanceDescriptor { backends, flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
     pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
+}
+
+/// What Metal's devices say of themselves.
+pub fn metal_adapters() -> Vec<wgpu::AdapterInfo> {
+    enumerate(Api::Metal, wgpu::InstanceFlags::empty()).iter().map(wgpu::Adapter::get_info).collect()
 }
 
 /// Keeps the first message that it is given, as later errors are mostly the first one's consequences.

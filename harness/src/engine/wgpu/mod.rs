@@ -20,6 +20,7 @@ mod state;
 use shaderproof_translator::back::wgsl::Extensions;
 
 use self::gpu::Gpu;
+pub use self::gpu::metal_adapters;
 pub use self::numbering::{Direct3d, Metal, Numbering, Register, RegisterClass};
 use self::session::WgpuSession;
 use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode, inexpressible, lacks};

@@ -64,6 +64,18 @@ pub(super) fn cpu() -> Device {
     }
 }
 
+pub(super) fn metal(info: &wgpu::AdapterInfo) -> Device {
+    let is_discrete = info.device_type == wgpu::DeviceType::DiscreteGpu;
+    Device {
+        name: info.name.clone(),
+        kind: if is_discrete { DeviceKind::Discrete } else { DeviceKind::Integrated },
+        driver: "metal".into(),
+        driver_version: info.driver_info.clone(),
+        family: "metal".into(),
+        api: "Metal".into(),
+    }
+}
+
 /// Whether only a Vulkan driver has this short name.
 pub(in crate::run) fn is_vulkan_name(name: &str) -> bool {
     DRIVERS.iter().any(|&(_, short, family)| short.eq_ignore_ascii_case(name) && !["nvidia", "amd"].contains(&family))

@@ -3,7 +3,7 @@
 use super::describe;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::vulkan::{self, Vulkan};
-use crate::engine::wgpu::WgpuEngine;
+use crate::engine::wgpu::{WgpuEngine, metal_adapters};
 use crate::engine::{Engine, EngineError, gl};
 use crate::outcome::SkipReason;
 use crate::route::{Api, Route, Target};
@@ -32,6 +32,7 @@ impl Engines {
                 .map(|found| found.iter().map(describe::vulkan).collect())
                 .map_err(|error| error.to_string()),
             Api::Cpu => Ok(vec![describe::cpu()]),
+            Api::Metal => Ok(metal_adapters().iter().map(describe::metal).collect()),
             Api::OpenGl => gl::devices().map(|found| {
                 let descriptions: Vec<_>;
                 (opengl_devices, descriptions) = found.into_iter().unzip();
@@ -67,7 +68,7 @@ impl Engines {
         match (target, open.api) {
             (Target::Native, Api::OpenGl) | (_, Api::Cpu) => return Ok(()),
             (Target::Glsl | Target::Essl, _) => {}
-            (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu, _) => {
+            (Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu | Target::MslOnMetal, _) => {
                 _ = self.wgpu.get_or_insert_with(wgpu)
             }
             _ => _ = self.vulkan.get_or_insert_with(vulkan),
@@ -82,9 +83,11 @@ impl Engines {
         }
         Ok(match route.target {
             Target::Native | Target::Spirv | Target::VulkanGlsl | Target::Hlsl => opened(&mut self.vulkan)?,
-            Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu => opened(&mut self.wgpu)?,
+            Target::Wgsl | Target::WgslOnGl | Target::SpirvOnWgpu | Target::HlslOnWgpu | Target::MslOnMetal => {
+                opened(&mut self.wgpu)?
+            }
             Target::Glsl | Target::Essl => self.for_glsl(route)?,
-            Target::Cpp | Target::Reference => &mut self.cpu,
+            Target::Msl | Target::Cpp | Target::Reference => &mut self.cpu,
         })
     }
 

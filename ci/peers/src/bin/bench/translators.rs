@@ -18,6 +18,8 @@ pub const CONTESTS: &[Contest<[u32]>] = &[
     Contest { name: "glsl/naga", ours: our_glsl, peer: naga_glsl },
     Contest { name: "wgsl/naga", ours: |words| ours(words, &Target::Wgsl(Default::default())), peer: naga_wgsl },
     Contest { name: "spirv/naga", ours: |words| ours(words, &Target::Spirv(Default::default())), peer: naga_spirv },
+    Contest { name: "msl/naga", ours: our_msl, peer: naga_msl },
+    Contest { name: "msl/spirv-cross", ours: our_msl, peer: spirv_cross_msl },
     Contest { name: "glsl/spirv-cross", ours: our_glsl, peer: spirv_cross_glsl },
     Contest { name: "hlsl/naga", ours: our_hlsl, peer: naga_hlsl },
     Contest { name: "hlsl/spirv-cross", ours: our_hlsl, peer: spirv_cross_hlsl },
@@ -38,6 +40,11 @@ fn our_cpp(words: &[u32]) -> Option<()> {
 
 fn our_glsl(words: &[u32]) -> Option<()> {
     ours(words, &Target::Glsl(Box::new(shaderproof_translator::back::glsl::Options::vulkan())))
+}
+
+fn our_msl(words: &[u32]) -> Option<()> {
+    use shaderproof_translator::back::msl::{Options, Version};
+    ours(words, &Target::Msl(Options { version: Some(Version::V3_0), ..Options::default() }))
 }
 
 // Wherever naga can add code that we do not (a flipped y, zeroed memory, bounded loops), that is turned off.
@@ -67,6 +74,22 @@ fn naga_glsl(words: &[u32]) -> Option<()> {
     let mut text = String::new();
     glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).ok()?.write().ok()?;
     used(Some(text))
+}
+
+fn naga_msl(words: &[u32]) -> Option<()> {
+    use naga::back::msl;
+    let (module, info) = naga_read(words)?;
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &Default::default()).ok()?;
+    let options = msl::Options {
+        lang_version: (3, 0),
+        zero_initialize_workgroup_memory: false,
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        ..msl::Options::default()
+    };
+    let (text, written) = msl::write_string(&module, &info, &options, &Default::default()).ok()?;
+    // naga leaves out an entry point that it cannot write, and succeeds.
+    used(written.entry_point_names.first()?.is_ok().then_some(text))
 }
 
 fn naga_wgsl(words: &[u32]) -> Option<()> {
@@ -118,4 +141,11 @@ fn spirv_cross_glsl(words: &[u32]) -> Option<()> {
     let mut options = Glsl::options();
     (options.version, options.vulkan_semantics) = (GlslVersion::Glsl450, true);
     used(spirv_cross2::Compiler::<Glsl>::new(spirv_cross2::Module::from_words(words)).ok()?.compile(&options).ok())
+}
+
+fn spirv_cross_msl(words: &[u32]) -> Option<()> {
+    use spirv_cross2::targets::Msl;
+    let mut options = Msl::options();
+    options.version = spirv_cross2::compile::msl::MslVersion::new(3, 0, 0);
+    used(spirv_cross2::Compiler::<Msl>::new(spirv_cross2::Module::from_words(words)).ok()?.compile(&options).ok())
 }

@@ -17,6 +17,9 @@ pub const STORAGE_BUFFER: u32 = 1;
 pub const PUSH_CONSTANTS: u32 = 2;
 pub const SAMPLER: u32 = 3;
 
+/// `SP_2D`.
+pub const PLANE: u32 = 1;
+
 /// The type that an `sp_scalar` names.
 pub fn scalar(code: u32) -> Scalar {
     use Scalar::*;

@@ -113,6 +113,10 @@ unsafe extern "C" fn image(invocation: *mut abi::Invocation, position: u64, call
     // SAFETY: the shader passes its own invocation.
     let is_helper = unsafe { (*invocation).built_ins.is_helper != 0 };
     let operation = ImageOperation::from_code(call.operation).expect("an image operation of the interface");
+    // A language may declare an array of 1D images as one of 2D images with one row, whose layer comes third.
+    if view.is_some_and(|view| view.dimension() == Dimension::OneArray) && call.dimension == abi::PLANE {
+        (call.coordinate[1], call.address[1], call.address[2]) = (call.coordinate[2], call.address[2], 0);
+    }
     // Most images look the same at any level of detail, and then the quad need not meet.
     let is_flat =
         |(view, sampler): (&ImageView<'_>, &Sampler)| view.levels() == 1 && sampler.min_filter == sampler.mag_filter;

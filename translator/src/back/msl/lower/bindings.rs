@@ -59,7 +59,8 @@ impl Lowering<'_> {
     /// Numbers each table in the order of sets and bindings. What has no binding comes last.
     pub(super) fn assign_indices(&mut self, module: &Module) -> Result<()> {
         let element = |of: &Declaration| self.elements.get(&of.source).map(|element| element.index);
-        self.declarations.sort_by_key(|of| (of.slot(module).is_none(), of.slot(module), element(of)));
+        self.declarations
+            .sort_by_key(|of| (of.slot(module).is_none() || of.part == Part::Texels, of.slot(module), element(of)));
         let mut taken = [0u128; 3];
         for position in 0..self.declarations.len() {
             let declaration = self.declarations[position];
@@ -69,7 +70,8 @@ impl Lowering<'_> {
             }
             let (class, count) = (declaration.resource.class(), declaration.length(module).unwrap_or(1));
             let taken = &mut taken[class as usize];
-            let index = match declaration.slot(module).filter(|_| self.options.index_by_binding) {
+            let is_by_binding = self.options.index_by_binding && declaration.part != Part::Texels;
+            let index = match declaration.slot(module).filter(|_| is_by_binding) {
                 Some(slot) => slot.binding.saturating_add(element(&declaration).unwrap_or(0)),
                 None => u128::BITS - taken.leading_zeros(),
             };

@@ -25,14 +25,20 @@ impl Lowering<'_> {
             return Ok(());
         }
         let is_on_texel = |b: &Builder, value| b.space(b.operands(value)[0]) == Some(Space::Image);
-        if module.uses(Op::TexelPointer) {
+        let uses = image_uses(module);
+        if self.options.version.is_some_and(|version| version < Version::V3_1) {
+            module.rewrite_ops(&const { OpSet::of(&[Op::TexelPointer]) }, |b, value| {
+                let [pointer, coordinate] = b.arguments(value);
+                let texture = self.texture(b, pointer, &uses)?;
+                Ok(self.linear_texel(b, texture, coordinate)?.map_or(Edit::Keep, Edit::Replace))
+            })?;
+        } else if module.uses(Op::TexelPointer) {
             module.rewrite_ops(&const { OpSet::range(Op::AtomicSMin, Op::AtomicUMax) }, |b, value| {
                 let ([pointer, operand], (op, order)) = (b.arguments(value), (b[value].op, b[value].immediate));
                 let old = is_on_texel(b, value).then(|| by_exchange(b, op, pointer, operand, order));
                 Ok(old.flatten().map_or(Edit::Keep, Edit::Replace))
             })?;
         }
-        let uses = image_uses(module);
         module.rewrite(|b, value| {
             let op = b[value].op;
             let result = match op {
@@ -205,7 +211,7 @@ impl Lowering<'_> {
         } else if texture.source.dimension == Dimension::Cube {
             self.require([Version::V4_0; 2], Feature::Other("atomic operations on cube images"))?;
         }
-        self.require([Version::V3_1; 2], Feature::Other("atomic operations on images"))?;
+        self.require([Version::V3_1; 2], Feature::Other("atomic operations on this image"))?;
         let mut operands = address(b, texture, coordinate, None);
         let texels: Values = given[1..].iter().map(|&number| b.splat(number, 4)).collect();
         let name = [".atomic_", verb(op)].concat();

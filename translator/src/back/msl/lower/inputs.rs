@@ -214,7 +214,7 @@ impl Lowering<'_> {
                         && self.parameters.iter().all(|known| known.1 != attribute) =>
                 {
                     self.require(since, Feature::BuiltIn(built_in))?;
-                    self.parameters.push((variable, attribute));
+                    self.add_parameter(b, variable, attribute);
                 }
                 _ => computed.push((variable, built_in)),
             }
@@ -284,11 +284,17 @@ impl Lowering<'_> {
         let known = self.parameters.iter().find(|known| known.1 == attribute).map(|known| known.0);
         let variable = known.unwrap_or_else(|| {
             let variable = b.add_global(ty, Space::Input, Decorations::default());
-            b.set_name(variable, attribute.split(',').next().unwrap_or(attribute));
-            self.parameters.push((variable, attribute));
+            self.add_parameter(b, variable, attribute);
             variable
         });
         Ok(b.load(variable))
+    }
+
+    fn add_parameter(&mut self, module: &mut Module, variable: Value, attribute: &'static str) {
+        if module.name_of(variable).is_empty() {
+            module.set_name(variable, attribute.split(',').next().unwrap_or(attribute));
+        }
+        self.parameters.push((variable, attribute));
     }
 }
 

@@ -49,10 +49,14 @@ impl Lowering<'_> {
                 Some(Space::Storage) => Resource::Device { size, is_written: rules.is_written },
                 _ => Resource::Constant { size },
             };
-            let part = if space == Some(Space::PushConstant) { Part::PushConstants } else { Part::Whole };
+            let (source, part) = match self.linear_textures.buffers.iter().find(|known| known.0 == buffer) {
+                Some(&(_, texture)) => (texture, Part::Texels),
+                None if space == Some(Space::PushConstant) => (buffer, Part::PushConstants),
+                None => (buffer, Part::Whole),
+            };
             let alias_of =
                 self.views(module, buffer, &buffers).next().filter(|&first| rules.is_written && first != buffer);
-            let declaration = Declaration::new(buffer, buffer, part, resource);
+            let declaration = Declaration::new(buffer, source, part, resource);
             self.declarations.push(Declaration { alias_of, is_coherent: rules.is_volatile, ..declaration });
         }
         self.assign_indices(module)?;

@@ -8,6 +8,7 @@ mod guarantees;
 mod images;
 mod inputs;
 mod library;
+mod linear_textures;
 mod memory;
 mod operations;
 mod outputs;
@@ -90,6 +91,7 @@ pub struct Lowering<'o> {
     usage: Table<Value, Usage>,
     /// Where each variable that was split from an array of descriptors came from.
     elements: FxHashMap<Value, Element>,
+    linear_textures: linear_textures::LinearTextures,
     /// Whether some variable has changed its space.
     has_moved: bool,
 }
@@ -117,14 +119,14 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     lowering.images(module)?;
     lowering.subgroups(module)?;
     lowering.helper_invocations(module)?;
+    lower_exits(module, Reach::Innermost)?;
+    lowering.discards(module)?;
 
-    // The last three may have added built-in inputs.
+    // Those may have added variables.
     lowering.usage = usage(module, lowering.entry);
     lowering.memory(module)?;
     lowering.atomics(module)?;
     expand_copy_logical(module, |_, _| false)?;
-    lower_exits(module, Reach::Innermost)?;
-    lowering.discards(module)?;
 
     // Every return of the entry point exists by now.
     lowering.localize_private_variables(module);
@@ -164,6 +166,7 @@ impl<'o> Lowering<'o> {
             bindings: BindingMap::default(),
             usage: Table::default(),
             elements: FxHashMap::default(),
+            linear_textures: Default::default(),
             has_moved: false,
         }
     }

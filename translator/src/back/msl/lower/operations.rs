@@ -46,7 +46,7 @@ const ADAPTED: OpSet = OVERFLOWING
     .union(OpSet::range(Op::ModfFraction, Op::FrexpExponent))
     .union(OpSet::range(Op::BeginInterlock, Op::EndInterlock))
     .union(OpSet::of(&[Op::Construct, Op::Select, Op::BitCount, Op::FindILsb, Op::FindUMsb, Op::Ldexp, Op::Refract]))
-    .union(OpSet::of(&[Op::PackHalf2x16, Op::UnpackHalf2x16, Op::ArithmeticFence, Op::Dot]));
+    .union(OpSet::of(&[Op::PackHalf2x16, Op::UnpackHalf2x16, Op::ArithmeticFence, Op::Dot, Op::Atan2, Op::Tanh]));
 
 impl Lowering<'_> {
     pub(super) fn operations(&mut self, module: &mut Module) -> Result<()> {
@@ -126,7 +126,12 @@ fn adapt(b: &mut Builder, value: Value) -> Edit {
             let product = b.apply(op, &operands);
             b.convert(product, scalar)
         }
-        Op::Dot => value,
+        // The fast variants are undefined on the axes, and overflow.
+        Op::Atan2 | Op::Tanh if scalar == Scalar::F32 => {
+            let operands = Values::from_slice(b.operands(value));
+            b.intrinsic(Op::Intrinsic, if op == Op::Tanh { "precise::tanh" } else { "precise::atan2" }, ty, &operands)
+        }
+        Op::Dot | Op::Atan2 | Op::Tanh => value,
         _ => return wrap(b, value),
     })
 }

@@ -14,6 +14,8 @@ const REDUCTIONS: Since = [Version::V2_1, Version::V2_3];
 /// The function for an operation, and the versions that have it.
 fn function(module: &Module, value: Value) -> Option<(&'static str, Since)> {
     use {GroupOperation::*, Op::*};
+    // Metal's relative shuffles take one distance for the whole SIMD-group, and its `xor` takes only integers.
+    let is_uniform = || module[module.operands(value)[1]].op.is_constant();
     let reduction = match (module[value].op, group_of(module, value)) {
         (SubgroupElect, _) => return Some(("simd_is_first", VOTES)),
         (SubgroupAll, _) => return Some(("simd_all", VOTES)),
@@ -23,9 +25,11 @@ fn function(module: &Module, value: Value) -> Option<(&'static str, Since)> {
         (SubgroupBroadcastFirst, _) => return Some(("simd_broadcast_first", VOTES)),
         (SubgroupBroadcast, _) => return Some(("simd_broadcast", SHUFFLES)),
         (SubgroupShuffle, _) => return Some(("simd_shuffle", SHUFFLES)),
-        (SubgroupShuffleXor, _) => return Some(("simd_shuffle_xor", SHUFFLES)),
-        (SubgroupShuffleUp, _) => return Some(("simd_shuffle_up", SHUFFLES)),
-        (SubgroupShuffleDown, _) => return Some(("simd_shuffle_down", SHUFFLES)),
+        (SubgroupShuffleXor, _) if is_uniform() && !module.type_of(value).is_float() => {
+            return Some(("simd_shuffle_xor", SHUFFLES));
+        }
+        (SubgroupShuffleUp, _) if is_uniform() => return Some(("simd_shuffle_up", SHUFFLES)),
+        (SubgroupShuffleDown, _) if is_uniform() => return Some(("simd_shuffle_down", SHUFFLES)),
         (QuadBroadcast, _) => return Some(("quad_broadcast", [Version::V2_1, Version::V2_0])),
         (QuadSwap, _) => return Some(("quad_shuffle_xor", [Version::V2_1, Version::V2_0])),
         (QuadAll, _) => "quad_all",
