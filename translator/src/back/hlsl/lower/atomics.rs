@@ -14,7 +14,7 @@ impl Lowered<'_> {
         let exchanges = matches!(op, Op::AtomicExchange | Op::AtomicStore);
         let oldest = match scalar {
             Scalar::I32 | Scalar::U32 => 50,
-            Scalar::F32 if exchanges => 50,
+            Scalar::F32 if exchanges => self.options.beyond_glslang("exchanging a float").map(|()| 50)?,
             Scalar::I64 | Scalar::U64 => 66,
             _ => u8::MAX,
         };

@@ -83,6 +83,9 @@ impl Lowered<'_> {
         let mut port = Port::named(semantic);
         match built_in {
             BuiltIn::TessCoord if self.tessellator.is_some_and(|of| of.domain != Mode::Triangles) => ty = VEC2,
+            BuiltIn::PrimitiveId if self.stage == Stage::TessellationEvaluation => {
+                self.options.beyond_glslang("a domain shader's primitive")?;
+            }
             // glslang leaves a scalar unwritten.
             BuiltIn::SampleMask if self.options.for_glslang() => ty = b.types.fixed_array(ty, 1),
             BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp | BuiltIn::FullyCovered | BuiltIn::ShadingRate
@@ -112,7 +115,11 @@ impl Lowered<'_> {
     pub(super) fn built_in(&mut self, b: &mut Builder, built_in: BuiltIn) -> Result<Value> {
         use BuiltIn::*;
         let (model, options) = (self.model, self.options);
+        let stage = self.stage;
         let lanes = |b: &mut Builder, name| {
+            if stage == Stage::Fragment {
+                options.beyond_glslang("a fragment's lane")?;
+            }
             model.require(60, Feature::BuiltIn(built_in)).map(|()| b.intrinsic(Op::Intrinsic, name, Type::U32, &[]))
         };
         Ok(match built_in {

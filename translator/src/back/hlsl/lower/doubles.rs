@@ -1,10 +1,13 @@
 //! Leaves only the arithmetic that HLSL has for doubles. Its other functions take one, and round it to a float first.
 
 use super::ShaderModel;
+use super::operations::face_forward;
 use crate::ir::{Builder, Edit, Flags, Module, Op, OpSet, Scalar, Type, Value, Values};
 use crate::passes::polyfill::polyfill_where;
 use crate::passes::regroup::regroup;
 use crate::{Feature, Result};
+
+const WORDS: Type = Type::vector(Scalar::U32, 2);
 
 /// What must be expanded or refused.
 const INEXACT: OpSet = OpSet::range(Op::Round, Op::Trunc)
@@ -22,9 +25,7 @@ fn takes_doubles(module: &Module, value: Value) -> bool {
 
 /// Tests for NaN and infinity by comparing, since the bits of a double take 64-bit integers.
 pub fn classify(module: &mut Module) -> Result<()> {
-    let expanded =
-        const { OpSet::of(&[Op::NMin, Op::NMax, Op::NClamp, Op::Transpose, Op::Determinant, Op::FMix, Op::Reflect]) };
-    polyfill_where(module, &expanded, takes_doubles)?;
+    polyfill_where(module, &const { OpSet::of(&[Op::NMin, Op::NMax, Op::NClamp]) }, takes_doubles)?;
     module.rewrite_ops(&const { OpSet::of(&[Op::IsNan, Op::IsInf]) }, |b, value| {
         if !takes_doubles(b, value) {
             return Ok(Edit::Keep);
@@ -41,6 +42,11 @@ pub fn classify(module: &mut Module) -> Result<()> {
 }
 
 pub fn expand(module: &mut Module, model: ShaderModel) -> Result<()> {
+    polyfill_where(
+        module,
+        &const { OpSet::of(&[Op::Transpose, Op::Determinant, Op::FMix, Op::Reflect]) },
+        takes_doubles,
+    )?;
     module.rewrite_ops(&INEXACT, |b, value| {
         if !takes_doubles(b, value) {
             return Ok(Edit::Keep);
@@ -109,6 +115,12 @@ fn function(b: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Option<Val
             let length = b.splat(length, ty.rows());
             b.apply(Op::FDiv, &[x, length])
         }
+        (Op::FaceForward, _) => face_forward(b, operands, dot),
+        (Op::Refract, &[incident, normal, ratio]) => refract(b, incident, normal, ratio),
+        (Op::Ldexp | Op::FrexpSignificand | Op::FrexpExponent, _) => b.construct_with(ty, |b, index| {
+            let parts: Values = operands.iter().map(|&operand| b.extract(operand, index)).collect();
+            if op == Op::Ldexp { scale(b, parts[0], parts[1]) } else { split(b, op, parts[0]) }
+        }),
         (Op::Fract, &[x]) => {
             let below = whole(b, Op::Floor, x);
             b.apply(Op::FSub, &[x, below])
@@ -134,6 +146,57 @@ fn transform(b: &mut Builder, matrix: Value, vector: Value) -> Value {
         let term = term(b, index);
         b.apply(Op::FAdd, &[sum, term])
     })
+}
+
+fn refract(b: &mut Builder, incident: Value, normal: Value, ratio: Value) -> Value {
+    let (ty, ratio, cosine) = (b.type_of(incident), b.convert(ratio, Scalar::F64), dot(b, normal, incident));
+    let [cosine_squared, ratio_squared] = [cosine, ratio].map(|factor| b.apply(Op::FMul, &[factor, factor]));
+    let sine_squared = b.apply_number(Op::FSub, cosine_squared, 1.0);
+    let bent = b.apply(Op::FMul, &[ratio_squared, sine_squared]);
+    let square = b.apply_number(Op::FAdd, bent, 1.0);
+    let terms = [b.apply(Op::FMul, &[ratio, cosine]), square_root(b, square)];
+    let along = b.apply(Op::FAdd, &terms);
+    let parts = [[incident, ratio], [normal, along]].map(|factors| b.apply(Op::VectorTimesScalar, &factors));
+    let (result, is_reflected, zero) =
+        (b.apply(Op::FSub, &parts), b.apply_number(Op::FOrdLessThan, square, 0.0), b.zero(ty));
+    b.select(is_reflected, zero, result)
+}
+
+/// `ldexp` of a scalar, by three powers of two that are each a normal number.
+fn scale(b: &mut Builder, x: Value, exponent: Value) -> Value {
+    let wide = if b.type_of(exponent).bits() == 64 { Scalar::I64 } else { Scalar::I32 };
+    let exponent = b.convert(exponent, wide);
+    let exponent = b.apply_number(Op::SMax, exponent, -3000.0);
+    let exponent = b.apply_number(Op::SMin, exponent, 3000.0);
+    let exponent = b.convert(exponent, Scalar::I32);
+    let third = b.apply_number(Op::SDiv, exponent, 3.0);
+    let rest = b.apply_number(Op::IMul, third, -2.0);
+    [third, third, b.apply(Op::IAdd, &[exponent, rest])].into_iter().fold(x, |x, exponent| {
+        let biased = b.apply_number(Op::IAdd, exponent, 1023.0);
+        let words = [b.i32(0), b.apply_number(Op::ShiftLeft, biased, 20.0)];
+        let words = b.construct(WORDS.signed(), &words);
+        let factor = b.bitcast(words, b.type_of(x));
+        b.apply(Op::FMul, &[x, factor])
+    })
+}
+
+/// One result of `frexp` of a scalar. A subnormal number counts as zero, as Vulkan allows.
+fn split(b: &mut Builder, op: Op, x: Value) -> Value {
+    let words = b.bitcast(x, WORDS.signed());
+    let (low, high) = (b.extract(words, 0), b.extract(words, 1));
+    let field = b.apply_number(Op::BitwiseAnd, high, f64::from(0x7ff0_0000));
+    let result = if op == Op::FrexpExponent {
+        let biased = b.apply_number(Op::ShiftRightArithmetic, field, 20.0);
+        b.apply_number(Op::ISub, biased, 1022.0)
+    } else {
+        let rest = b.apply(Op::BitwiseXor, &[high, field]);
+        let words = [low, b.apply_number(Op::BitwiseOr, rest, f64::from(1022 << 20))];
+        let words = b.construct(WORDS.signed(), &words);
+        b.bitcast(words, b.type_of(x))
+    };
+    let ty = b.type_of(result);
+    let (is_zero, zero) = (b.apply_number(Op::IEqual, field, 0.0), b.zero(ty));
+    b.select(is_zero, zero, result)
 }
 
 /// Scales a number into a float's range, takes the root there, and refines it twice by Newton's method.
@@ -193,7 +256,6 @@ fn whole(b: &mut Builder, op: Op, x: Value) -> Value {
 
 /// A cast with 64-bit components on either side. `asuint` and `asdouble` take one double apart and put one together.
 pub fn cast(b: &mut Builder, value: Value, to: Type) -> Value {
-    const WORDS: Type = Type::vector(Scalar::U32, 2);
     let from = b.type_of(value);
     let count = from.rows().min(to.rows());
     let (one_from, one_to) = (from.with_rows(from.rows() / count), to.with_rows(to.rows() / count));

@@ -297,10 +297,13 @@ impl Lowered<'_> {
         }
         if scalars.intersects(NARROW) {
             widen_narrow_integers(module)?;
-            polyfill(module, &missing)?;
         }
         if scalars.contains(Scalar::F16) {
             halves::widen_halves(module, self.model)?;
+        }
+        // Some expansions are only for 32 bits, and the first of these passes writes bit fields.
+        if scalars.intersects(NARROW) || scalars.contains(Scalar::F16) {
+            polyfill(module, &missing)?;
         }
         Ok(())
     }

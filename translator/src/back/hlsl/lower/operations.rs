@@ -108,11 +108,10 @@ impl Lowered<'_> {
                 let sign = b.intrinsic(Op::Intrinsic, "sign", ty.with_scalar(Scalar::I32), &[number]);
                 b.convert(sign, scalar)
             }
-            // HLSL's gives zero where the vectors are at right angles.
-            (Op::FaceForward, &[normal, incident, reference]) => {
-                let along = b.apply(if ty.is_scalar() { Op::FMul } else { Op::Dot }, &[reference, incident]);
-                let (faces, negated) = (b.apply_number(Op::FOrdLessThan, along, 0.0), b.apply(Op::FNegate, &[normal]));
-                b.select(faces, normal, negated)
+            (Op::FaceForward, operands) => {
+                let (operands, product) =
+                    (Values::from_slice(operands), if ty.is_scalar() { Op::FMul } else { Op::Dot });
+                face_forward(b, &operands, |b, x, y| b.apply(product, &[x, y]))
             }
             (Op::Refract, &[_, _, ratio]) => {
                 b.operands_mut(value)[2] = b.convert(ratio, scalar);
@@ -156,6 +155,13 @@ impl Lowered<'_> {
         };
         Ok(Edit::Replace(new))
     }
+}
+
+/// HLSL's `faceforward` gives zero where the vectors are at right angles.
+pub fn face_forward(b: &mut Builder, operands: &[Value], dot: impl Fn(&mut Builder, Value, Value) -> Value) -> Value {
+    let (normal, along) = (operands[0], dot(b, operands[2], operands[1]));
+    let (faces, negated) = (b.apply_number(Op::FOrdLessThan, along, 0.0), b.apply(Op::FNegate, &[normal]));
+    b.select(faces, normal, negated)
 }
 
 fn select(b: &mut Builder, value: Value, [condition, accept, reject]: [Value; 3]) -> Value {
