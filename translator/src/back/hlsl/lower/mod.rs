@@ -203,7 +203,8 @@ impl Lowered<'_> {
         };
         let nested: Vec<Value> = module.globals().map(|global| global.value).filter(|&it| is_nested(it)).collect();
         flatten_descriptors(module, |variable| nested.contains(&variable))?;
-        if !self.model.has_spaces() {
+        // Vulkan has a whole array at one binding.
+        if !self.model.has_spaces() && !self.options.for_vulkan() {
             self.elements = split_descriptor_arrays(module, u32::MAX)?;
         }
         built_in_blocks(module)?;
