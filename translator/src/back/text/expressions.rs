@@ -1,7 +1,7 @@
 //! Operands, operators, calls and paths, with parentheses only where they are needed.
 
 use super::{Dialect, Form};
-use crate::ir::{Op, Type, TypeKind, Value};
+use crate::ir::{Op, Swizzle, Type, TypeKind, Value};
 
 /// How tightly an expression binds, in C's order. A place in an expression needs at least a certain one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,6 +84,32 @@ pub trait Expressions<'m>: Dialect<'m> {
             this.push(operator);
             this.operand(operand, Precedence::Postfix);
         });
+    }
+
+    /// Writes an [`Op::Select`] with one condition as `?:`.
+    fn conditional(&mut self, select: Value, context: Precedence) {
+        let [condition, accept, reject] = self.module.arguments(select);
+        self.grouped(Precedence::Conditional, context, |this| {
+            this.operand(condition, Precedence::LogicalOr);
+            this.push(" ? ");
+            this.operand(accept, Precedence::LogicalOr);
+            this.push(" : ");
+            this.operand(reject, Precedence::Conditional);
+        });
+    }
+
+    /// Writes a known part of a value.
+    #[inline]
+    fn extract(&mut self, composite: Value, index: u32) {
+        self.operand(composite, Precedence::Postfix);
+        self.part(self.module.type_of(composite), index);
+    }
+
+    /// Writes some components of a vector.
+    #[inline]
+    fn shuffle(&mut self, vector: Value, swizzle: Swizzle) {
+        self.operand(vector, Precedence::Postfix);
+        self.swizzle(swizzle.components());
     }
 
     /// Writes a list of values in parentheses.

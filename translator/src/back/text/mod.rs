@@ -13,6 +13,7 @@ mod namer;
 mod plan;
 mod reserved;
 mod statements;
+mod usual;
 
 pub use expressions::{Expressions, Precedence};
 pub use namer::{Identifier, Namer, Reach};
@@ -20,6 +21,7 @@ pub use plan::{Form, Plan, Style};
 pub use reserved::Reserved;
 pub(crate) use reserved::cpp_keywords;
 pub use statements::{Condition, LoopShape, Statements};
+pub use usual::{Usual, usual};
 
 use crate::Error;
 use crate::ir::{Block, FunctionId, Module, Table, Type, Value};
@@ -70,6 +72,28 @@ pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
         self.c_switch(value);
     }
 }
+
+/// Lets `Printer<'m>` stand for the [`Text`] in its field `text`, as a [`Dialect`] must.
+macro_rules! derefs_to_text {
+    ($printer:ident) => {
+        impl<'m> std::ops::Deref for $printer<'m> {
+            type Target = $crate::back::text::Text<'m>;
+
+            #[inline]
+            fn deref(&self) -> &Self::Target {
+                &self.text
+            }
+        }
+
+        impl std::ops::DerefMut for $printer<'_> {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.text
+            }
+        }
+    };
+}
+pub(crate) use derefs_to_text;
 
 /// The text being written, and what is known about the module that it says.
 pub struct Text<'m> {

@@ -1,18 +1,7 @@
 //! How WGSL writes each operation that lowering leaves.
 
+use crate::back::text::{Precedence, Usual, usual};
 use crate::ir::{Op, OpSet};
-
-/// A family of binary operators, as WGSL's grammar groups them.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    Multiplicative,
-    Additive,
-    Shift,
-    Relational,
-    Bitwise,
-    /// `&&` and `||`. For vectors they are `&` and `|`.
-    Logical,
-}
 
 /// The form of an operation's expression or statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +11,7 @@ pub enum Spelling {
     /// One member of the struct that a function returns.
     Member(&'static str, &'static str),
     Prefix(&'static str),
-    Infix(&'static str, Family),
+    Infix(&'static str, Precedence),
     /// The result's type, applied to the operands.
     Constructor,
     /// Syntax of its own.
@@ -44,7 +33,7 @@ pub const MISSING: OpSet = {
 };
 
 pub const fn spelling(op: Op) -> Spelling {
-    use {Family::*, Op::*, Spelling::*};
+    use {Op::*, Spelling::*};
     Function(match op {
         Constant
         | ConstantComposite
@@ -75,45 +64,20 @@ pub const fn spelling(op: Op) -> Spelling {
         | BreakIf
         | Return
         | Demote => return Special,
-        Construct | ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | UConvert | SConvert | FConvert => {
-            return Constructor;
-        }
-        SNegate | FNegate => return Prefix("-"),
-        Not => return Prefix("~"),
-        LogicalNot => return Prefix("!"),
-        IMul | FMul | VectorTimesScalar | MatrixTimesScalar | VectorTimesMatrix | MatrixTimesVector
-        | MatrixTimesMatrix => return Infix(" * ", Multiplicative),
-        UDiv | SDiv | FDiv => return Infix(" / ", Multiplicative),
-        UMod | SRem | FRem => return Infix(" % ", Multiplicative),
-        IAdd | FAdd => return Infix(" + ", Additive),
-        ISub | FSub => return Infix(" - ", Additive),
-        ShiftLeft => return Infix(" << ", Shift),
-        ShiftRightLogical | ShiftRightArithmetic => return Infix(" >> ", Shift),
-        IEqual | FOrdEqual | LogicalEqual => return Infix(" == ", Relational),
-        INotEqual | LogicalNotEqual => return Infix(" != ", Relational),
-        ULessThan | SLessThan | FOrdLessThan => return Infix(" < ", Relational),
-        ULessThanEqual | SLessThanEqual | FOrdLessThanEqual => return Infix(" <= ", Relational),
-        UGreaterThan | SGreaterThan | FOrdGreaterThan => return Infix(" > ", Relational),
-        UGreaterThanEqual | SGreaterThanEqual | FOrdGreaterThanEqual => return Infix(" >= ", Relational),
-        BitwiseAnd => return Infix(" & ", Bitwise),
-        BitwiseOr => return Infix(" | ", Bitwise),
-        BitwiseXor => return Infix(" ^ ", Bitwise),
-        LogicalAnd => return Infix(" && ", Logical),
-        LogicalOr => return Infix(" || ", Logical),
+        Construct => return Constructor,
+        SRem | FRem => return Infix(" % ", Precedence::Multiplicative),
+        // naga compiles `!=` as an ordered comparison.
+        FUnordNotEqual => return Missing,
         ModfFraction => return Member("modf", ".fract"),
         FrexpSignificand => return Member("frexp", ".fract"),
         FrexpExponent => return Member("frexp", ".exp"),
         ArrayLength => "arrayLength",
-        Dot => "dot",
-        Transpose => "transpose",
         BitFieldInsert => "insertBits",
         BitFieldSExtract | BitFieldUExtract => "extractBits",
         BitReverse => "reverseBits",
         BitCount => "countOneBits",
         FindILsb => "firstTrailingBit",
         FindSMsb | FindUMsb => "firstLeadingBit",
-        Any => "any",
-        All => "all",
         DPdx => "dpdx",
         DPdy => "dpdy",
         Fwidth => "fwidth",
@@ -124,41 +88,18 @@ pub const fn spelling(op: Op) -> Spelling {
         DPdyCoarse => "dpdyCoarse",
         FwidthCoarse => "fwidthCoarse",
         Round | RoundEven => "round",
-        Trunc => "trunc",
-        FAbs | SAbs => "abs",
+        FAbs => "abs",
         FSign | SSign => "sign",
-        Floor => "floor",
-        Ceil => "ceil",
         Fract => "fract",
         Radians => "radians",
         Degrees => "degrees",
-        Sin => "sin",
-        Cos => "cos",
-        Tan => "tan",
-        Asin => "asin",
-        Acos => "acos",
-        Atan => "atan",
-        Sinh => "sinh",
-        Cosh => "cosh",
-        Tanh => "tanh",
         Asinh => "asinh",
         Acosh => "acosh",
         Atanh => "atanh",
         Atan2 => "atan2",
-        Pow => "pow",
-        Exp => "exp",
-        Log => "log",
-        Exp2 => "exp2",
-        Log2 => "log2",
-        Sqrt => "sqrt",
         InverseSqrt => "inverseSqrt",
         Determinant => "determinant",
-        FMin | UMin | SMin => "min",
-        FMax | UMax | SMax => "max",
-        FClamp | UClamp | SClamp => "clamp",
         FMix => "mix",
-        Step => "step",
-        SmoothStep => "smoothstep",
         Fma => "fma",
         Ldexp => "ldexp",
         PackSnorm4x8 => "pack4x8snorm",
@@ -171,13 +112,14 @@ pub const fn spelling(op: Op) -> Spelling {
         UnpackSnorm2x16 => "unpack2x16snorm",
         UnpackUnorm2x16 => "unpack2x16unorm",
         UnpackHalf2x16 => "unpack2x16float",
-        Length => "length",
-        Distance => "distance",
-        Cross => "cross",
-        Normalize => "normalize",
         FaceForward => "faceForward",
         Reflect => "reflect",
-        Refract => "refract",
-        _ => return Missing,
+        _ => match usual(op) {
+            Usual::Function(name) => name,
+            Usual::Prefix(text) => return Prefix(text),
+            Usual::Infix(text, own) => return Infix(text, own),
+            Usual::Conversion => return Constructor,
+            Usual::Varies => return Missing,
+        },
     })
 }

@@ -51,10 +51,7 @@ impl Printer<'_> {
             }
             (Op::Construct | Op::ConstantComposite | Op::Null | Op::Undefined, _) => self.constructor(value),
             (Op::Global | Op::Local | Op::Parameter | Op::SpecializationConstant, _) => self.name(value),
-            (Op::Extract, Immediate::Index(index)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.part(module.type_of(operands[0]), index);
-            }
+            (Op::Extract, Immediate::Index(index)) => self.extract(operands[0], index),
             (Op::ExtractDynamic, _) => {
                 self.operand(operands[0], Precedence::Postfix);
                 self.subscripts(module.type_of(operands[0]), &operands[1..]);
@@ -65,12 +62,7 @@ impl Printer<'_> {
                 self.arguments(operands);
             }
             (Op::Select, _) if module.type_of(operands[0]).is_vector() => self.call("select", operands),
-            (Op::Select, _) => self.grouped(Precedence::Conditional, context, |this| {
-                for (&operand, after) in operands.iter().zip([" ? ", " : ", ""]) {
-                    this.operand(operand, Precedence::LogicalOr);
-                    this.push(after);
-                }
-            }),
+            (Op::Select, _) => self.conditional(value, context),
             (op, _) if (Op::Bitcast..=Op::FConvert).contains(&op) => self.conversion(value),
             (Op::ArrayLength, _) => self.array_length(operands[0]),
             (op, _) if op.is_atomic() => self.atomic(value),

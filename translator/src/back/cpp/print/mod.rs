@@ -10,14 +10,12 @@ mod reserved;
 mod spelling;
 mod types;
 
-use std::ops::{Deref, DerefMut};
-
 use rustc_hash::FxHashMap;
 
 use super::lower::Lowering;
 use super::{HEADER, Header, Options};
 use crate::Result;
-use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text};
+use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
 use crate::ir::{Module, Op, Swizzle, Table, Type, Value};
 
 /// Standard C++ lets a compiler fuse a product and a sum, and has no way to forbid it.
@@ -74,21 +72,7 @@ pub fn print(module: &Module, lowering: &Lowering, options: &Options) -> Result<
     printer.text.finish([&[pragmas][..], &header, &scope].concat().concat())
 }
 
-impl<'m> Deref for Printer<'m> {
-    type Target = Text<'m>;
-
-    #[inline]
-    fn deref(&self) -> &Text<'m> {
-        &self.text
-    }
-}
-
-impl DerefMut for Printer<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.text
-    }
-}
+derefs_to_text!(Printer);
 
 impl<'m> Dialect<'m> for Printer<'m> {
     fn expression(&mut self, value: Value, context: Precedence) {

@@ -26,14 +26,8 @@ impl Printer<'_> {
             (Op::Global | Op::Local | Op::Parameter, _) => self.name(value),
             (_, Immediate::Bits(bits)) => self.literal(ty.scalar().unwrap_or(Scalar::Bool), bits.into(), context),
             (Op::ConstantComposite | Op::Null | Op::Undefined, _) => self.composite_constant(value, context),
-            (Op::Extract, Immediate::Index(index)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.part(module.type_of(operands[0]), index);
-            }
-            (_, Immediate::Swizzle(swizzle)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.swizzle(swizzle.components());
-            }
+            (Op::Extract, Immediate::Index(index)) => self.extract(operands[0], index),
+            (_, Immediate::Swizzle(swizzle)) => self.shuffle(operands[0], swizzle),
             (_, Immediate::Name(name)) => self.call(&module.names[name], operands),
             (_, Immediate::Function(function)) => self.function_call(function, operands),
             _ => self.tabled(value, context),
@@ -72,13 +66,7 @@ impl Printer<'_> {
             (Op::Select, &[condition, accept, reject]) if module.type_of(condition).is_vector() => {
                 self.call("mix", &[reject, accept, condition])
             }
-            (Op::Select, &[condition, accept, reject]) => self.grouped(Precedence::Conditional, context, |this| {
-                this.operand(condition, Precedence::LogicalOr);
-                this.push(" ? ");
-                this.operand(accept, Precedence::LogicalOr);
-                this.push(" : ");
-                this.operand(reject, Precedence::Conditional);
-            }),
+            (Op::Select, _) => self.conditional(value, context),
             (Op::LogicalNot, _) if ty.is_vector() => self.call("not", operands),
             (Op::LogicalNot, &[operand]) => self.prefix("!", operand, context),
             (Op::LogicalAnd | Op::LogicalOr, &[left, right]) if ty.is_vector() => {

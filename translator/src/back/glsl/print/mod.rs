@@ -14,12 +14,12 @@ mod synchronization;
 mod types;
 mod variables;
 
-use std::ops::{Deref, DerefMut};
-
 use super::extensions::Extension;
 use super::lower::Lowered;
 use super::{Interface, dialect, gates, inexpressible, reserved};
-use crate::back::text::{Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Style, Text};
+use crate::back::text::{
+    Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Style, Text, derefs_to_text,
+};
 use crate::ir::{Flags, FunctionId, Module, Name, Op, OpSet, ScalarSet, Space, Table, Type, Value};
 use crate::passes::array_values::holds_array;
 use crate::{Feature, Result};
@@ -91,21 +91,7 @@ struct Printer<'m> {
     is_non_uniform: bool,
 }
 
-impl<'m> Deref for Printer<'m> {
-    type Target = Text<'m>;
-
-    #[inline]
-    fn deref(&self) -> &Text<'m> {
-        &self.text
-    }
-}
-
-impl DerefMut for Printer<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.text
-    }
-}
+derefs_to_text!(Printer);
 
 impl<'m> Dialect<'m> for Printer<'m> {
     fn expression(&mut self, value: Value, context: Precedence) {

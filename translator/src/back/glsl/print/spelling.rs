@@ -1,7 +1,7 @@
 //! How GLSL writes each operation that lowering leaves.
 
 use crate::back::glsl::extensions::Extension::{self, *};
-use crate::back::text::Precedence;
+use crate::back::text::{Precedence, Usual, usual};
 use crate::ir::{Op, Scalar};
 
 #[derive(Clone, Copy)]
@@ -26,23 +26,10 @@ pub(super) enum Spelling {
 pub(super) const fn spelling(op: Op) -> Spelling {
     use {Op::*, Precedence as P, Spelling::*};
     Function(match op {
-        Construct | ConvertFToU | ConvertFToS | ConvertSToF | ConvertUToF | UConvert | SConvert | FConvert => {
-            return Constructor;
-        }
-        SNegate | FNegate => return Prefix("-"),
-        Not => return Prefix("~"),
-        IAdd | FAdd => return Infix(" + ", P::Additive),
-        ISub | FSub => return Infix(" - ", P::Additive),
-        IMul | FMul | VectorTimesScalar | MatrixTimesScalar | VectorTimesMatrix | MatrixTimesVector
-        | MatrixTimesMatrix => return Infix(" * ", P::Multiplicative),
-        UDiv | SDiv | FDiv => return Infix(" / ", P::Multiplicative),
-        // GL_KHR_vulkan_glsl maps `%` to these two.
-        UMod | SMod => return Infix(" % ", P::Multiplicative),
-        ShiftLeft => return Infix(" << ", P::Shift),
-        ShiftRightLogical | ShiftRightArithmetic => return Infix(" >> ", P::Shift),
-        BitwiseOr => return Infix(" | ", P::BitwiseOr),
-        BitwiseXor => return Infix(" ^ ", P::BitwiseXor),
-        BitwiseAnd => return Infix(" & ", P::BitwiseAnd),
+        Construct => return Constructor,
+        // GL_KHR_vulkan_glsl maps `%` to this, as to `UMod`.
+        SMod => return Infix(" % ", P::Multiplicative),
+        LogicalNot | LogicalAnd | LogicalOr => return Special,
         IEqual | FOrdEqual | LogicalEqual => return Comparison(" == ", P::Equality, "equal"),
         INotEqual | FUnordNotEqual | LogicalNotEqual => return Comparison(" != ", P::Equality, "notEqual"),
         ULessThan | SLessThan | FOrdLessThan => return Comparison(" < ", P::Relational, "lessThan"),
@@ -80,15 +67,11 @@ pub(super) const fn spelling(op: Op) -> Spelling {
         QuadAll => return Extended("subgroupQuadAll", EXT_shader_quad_control),
         QuadAny => return Extended("subgroupQuadAny", EXT_shader_quad_control),
         FMod => "mod",
-        Dot => "dot",
         OuterProduct => "outerProduct",
-        Transpose => "transpose",
         BitFieldInsert => "bitfieldInsert",
         BitFieldSExtract | BitFieldUExtract => "bitfieldExtract",
         BitReverse => "bitfieldReverse",
         BitCount => "bitCount",
-        Any => "any",
-        All => "all",
         IsNan => "isnan",
         IsInf => "isinf",
         DPdx => "dFdx",
@@ -106,41 +89,19 @@ pub(super) const fn spelling(op: Op) -> Spelling {
         EndStreamPrimitive => "EndStreamPrimitive",
         Round => "round",
         RoundEven => "roundEven",
-        Trunc => "trunc",
-        FAbs | SAbs => "abs",
+        FAbs => "abs",
         FSign | SSign => "sign",
-        Floor => "floor",
-        Ceil => "ceil",
         Fract => "fract",
         Radians => "radians",
         Degrees => "degrees",
-        Sin => "sin",
-        Cos => "cos",
-        Tan => "tan",
-        Asin => "asin",
-        Acos => "acos",
-        Atan | Atan2 => "atan",
-        Sinh => "sinh",
-        Cosh => "cosh",
-        Tanh => "tanh",
+        Atan2 => "atan",
         Asinh => "asinh",
         Acosh => "acosh",
         Atanh => "atanh",
-        Pow => "pow",
-        Exp => "exp",
-        Log => "log",
-        Exp2 => "exp2",
-        Log2 => "log2",
-        Sqrt => "sqrt",
         InverseSqrt => "inversesqrt",
         Determinant => "determinant",
         MatrixInverse => "inverse",
-        FMin | UMin | SMin => "min",
-        FMax | UMax | SMax => "max",
-        FClamp | UClamp | SClamp => "clamp",
         FMix => "mix",
-        Step => "step",
-        SmoothStep => "smoothstep",
         Fma => "fma",
         Ldexp => "ldexp",
         PackSnorm4x8 => "packSnorm4x8",
@@ -155,19 +116,20 @@ pub(super) const fn spelling(op: Op) -> Spelling {
         UnpackUnorm2x16 => "unpackUnorm2x16",
         UnpackHalf2x16 => "unpackHalf2x16",
         UnpackDouble2x32 => "unpackDouble2x32",
-        Length => "length",
-        Distance => "distance",
-        Cross => "cross",
-        Normalize => "normalize",
         FaceForward => "faceforward",
         Reflect => "reflect",
-        Refract => "refract",
         FindILsb => "findLSB",
         FindSMsb | FindUMsb => "findMSB",
         InterpolateAtCentroid => "interpolateAtCentroid",
         InterpolateAtSample => "interpolateAtSample",
         InterpolateAtOffset => "interpolateAtOffset",
-        _ => return Special,
+        _ => match usual(op) {
+            Usual::Function(name) => name,
+            Usual::Prefix(text) => return Prefix(text),
+            Usual::Infix(text, own) => return Infix(text, own),
+            Usual::Conversion => return Constructor,
+            Usual::Varies => return Special,
+        },
     })
 }
 

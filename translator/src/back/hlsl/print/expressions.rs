@@ -17,14 +17,8 @@ impl Printer<'_> {
             (_, Immediate::Bits(bits)) => self.literal(ty.scalar().unwrap_or(Scalar::Bool), bits.into(), context),
             (Op::ConstantComposite | Op::Null | Op::Undefined, _) => self.composite_constant(value, context),
             (Op::Construct, _) => self.constructor(value, context),
-            (Op::Extract, Immediate::Index(index)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.part(module.type_of(operands[0]), index);
-            }
-            (_, Immediate::Swizzle(swizzle)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.swizzle(swizzle.components());
-            }
+            (Op::Extract, Immediate::Index(index)) => self.extract(operands[0], index),
+            (_, Immediate::Swizzle(swizzle)) => self.shuffle(operands[0], swizzle),
             (_, Immediate::Name(name)) => self.intrinsic(&module.names[name], operands),
             (_, Immediate::Function(function)) => {
                 let name = self.function_name(function);
@@ -69,13 +63,7 @@ impl Printer<'_> {
     fn special(&mut self, value: Value, context: Precedence) {
         let (module, op, ty) = (self.module, self.module[value].op, self.module.type_of(value));
         match (op, module.operands(value)) {
-            (Op::Select, &[condition, accept, reject]) => self.grouped(Precedence::Conditional, context, |this| {
-                this.operand(condition, Precedence::LogicalOr);
-                this.push(" ? ");
-                this.operand(accept, Precedence::LogicalOr);
-                this.push(" : ");
-                this.operand(reject, Precedence::Conditional);
-            }),
+            (Op::Select, _) => self.conditional(value, context),
             (Op::Bitcast, &[source]) if ty.is_float() => self.call("asfloat", &[source]),
             (Op::Bitcast, &[source]) if module.type_of(source).is_float() => {
                 self.call(if ty.is_signed() { "asint" } else { "asuint" }, &[source])

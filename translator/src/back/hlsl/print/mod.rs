@@ -7,12 +7,10 @@ mod reserved;
 mod resources;
 mod types;
 
-use std::ops::{Deref, DerefMut};
-
 use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
-use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text};
+use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
 use crate::ir::{Flags, FunctionId, Module, Op, Table, Type, Value};
 use crate::{Feature, Result};
 
@@ -69,21 +67,7 @@ struct Printer<'m> {
     heaps: Vec<(super::Register, Identifier)>,
 }
 
-impl<'m> Deref for Printer<'m> {
-    type Target = Text<'m>;
-
-    #[inline]
-    fn deref(&self) -> &Text<'m> {
-        &self.text
-    }
-}
-
-impl DerefMut for Printer<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.text
-    }
-}
+derefs_to_text!(Printer);
 
 impl<'m> Dialect<'m> for Printer<'m> {
     fn expression(&mut self, value: Value, context: Precedence) {

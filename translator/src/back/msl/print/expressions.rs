@@ -60,19 +60,11 @@ impl Printer<'_> {
                 self.operand(operands[0], Precedence::Postfix);
                 self.subscripts(module.type_of(operands[0]), &operands[1..]);
             }
-            (Op::Shuffle, Immediate::Swizzle(swizzle)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.swizzle(swizzle.components());
-            }
+            (_, Immediate::Swizzle(swizzle)) => self.shuffle(operands[0], swizzle),
             (Op::Select, _) if module.type_of(operands[0]).is_vector() => {
                 self.call("select", &[operands[2], operands[1], operands[0]]);
             }
-            (Op::Select, _) => self.grouped(Precedence::Conditional, context, |this| {
-                for (&operand, after) in operands.iter().zip([" ? ", " : ", ""]) {
-                    this.operand(operand, Precedence::LogicalOr);
-                    this.push(after);
-                }
-            }),
+            (Op::Select, _) => self.conditional(value, context),
             (Op::Bitcast, _) if module.type_of(operands[0]).unsigned() == instruction.ty.unsigned() => {
                 self.construct(value);
             }

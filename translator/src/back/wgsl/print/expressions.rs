@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::back::text::{Expressions, Form, Precedence};
-use crate::back::wgsl::spelling::{Family, Spelling, spelling};
+use crate::back::wgsl::spelling::{Spelling, spelling};
 use crate::ir::{Immediate, Op, Scalar, Type, Value};
 
 impl Printer<'_> {
@@ -44,18 +44,12 @@ impl Printer<'_> {
                 self.name(value);
             }
             (Op::ConstantComposite | Op::Null | Op::Undefined, _) => self.constructor(value),
-            (Op::Extract, Immediate::Index(index)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.part(module.type_of(operands[0]), index);
-            }
+            (Op::Extract, Immediate::Index(index)) => self.extract(operands[0], index),
             (Op::ExtractDynamic, _) => {
                 self.operand(operands[0], Precedence::Postfix);
                 self.subscripts(module.type_of(operands[0]), &operands[1..]);
             }
-            (Op::Shuffle, Immediate::Swizzle(swizzle)) => {
-                self.operand(operands[0], Precedence::Postfix);
-                self.swizzle(swizzle.components());
-            }
+            (_, Immediate::Swizzle(swizzle)) => self.shuffle(operands[0], swizzle),
             (Op::Select, _) => {
                 self.push("select");
                 self.argument_list(&[operands[2], operands[1], operands[0]]);
@@ -130,20 +124,21 @@ impl Printer<'_> {
     }
 
     /// WGSL's grammar does not order its shift, bitwise and logical operators, so different ones never meet bare.
-    fn binary(&mut self, value: Value, operator: &str, family: Family, context: Precedence) {
+    fn binary(&mut self, value: Value, operator: &str, family: Precedence, context: Precedence) {
         let module = self.module;
         let (op, operands) = (module[value].op, module.operands(value));
         let is_chain = || module[operands[0]].op == op && self.plan.form(operands[0]) == Form::Inline;
         let chained = |own, side| (own, [if is_chain() { own } else { side }, side]);
-        let is_of_vectors = family == Family::Logical && module[value].ty.is_vector();
+        let is_logical = matches!(family, Precedence::LogicalAnd | Precedence::LogicalOr);
+        let is_of_vectors = is_logical && module[value].ty.is_vector();
+        // WGSL's grammar mixes fewer operators without parentheses than C's.
         let (own, sides) = match family {
-            Family::Multiplicative => (Precedence::Multiplicative, Precedence::Multiplicative.operands()),
-            Family::Additive => (Precedence::Additive, Precedence::Additive.operands()),
-            Family::Shift => (Precedence::Shift, [Precedence::Unary; 2]),
+            Precedence::Multiplicative | Precedence::Additive => (family, family.operands()),
+            Precedence::Shift => (family, [Precedence::Unary; 2]),
             // In `a < b >> c`, WGSL would take `a<b>` for a template list.
-            Family::Relational => (Precedence::Relational, [Precedence::Additive; 2]),
-            Family::Logical if !is_of_vectors => chained(Precedence::LogicalOr, Precedence::Relational),
-            Family::Bitwise | Family::Logical => chained(Precedence::BitwiseOr, Precedence::Unary),
+            Precedence::Relational | Precedence::Equality => (Precedence::Relational, [Precedence::Additive; 2]),
+            _ if is_logical && !is_of_vectors => chained(Precedence::LogicalOr, Precedence::Relational),
+            _ => chained(Precedence::BitwiseOr, Precedence::Unary),
         };
         let operator = match op {
             Op::LogicalAnd if is_of_vectors => " & ",

@@ -6,11 +6,11 @@ mod reserved;
 mod statements;
 mod types;
 
-use std::ops::{Deref, DerefMut};
-
 use super::lower::Lowering;
 use crate::Result;
-use crate::back::text::{Dialect, Expressions, Identifier, LoopShape, Namer, Plan, Precedence, Reach, Text};
+use crate::back::text::{
+    Dialect, Expressions, Identifier, LoopShape, Namer, Plan, Precedence, Reach, Text, derefs_to_text,
+};
 use crate::ir::{Module, Op, Table, Type, Value};
 
 struct Printer<'m> {
@@ -36,21 +36,7 @@ pub fn print(module: &Module, lowering: &Lowering) -> Result<(String, String)> {
     Ok((printer.text.finish(directives)?, entry_point))
 }
 
-impl<'m> Deref for Printer<'m> {
-    type Target = Text<'m>;
-
-    #[inline]
-    fn deref(&self) -> &Text<'m> {
-        &self.text
-    }
-}
-
-impl DerefMut for Printer<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.text
-    }
-}
+derefs_to_text!(Printer);
 
 impl<'m> Dialect<'m> for Printer<'m> {
     fn expression(&mut self, value: Value, context: Precedence) {
