@@ -151,7 +151,8 @@ fn shader_model_3_reads_its_registers_and_textures() {
 /// It stands in for DXC: it checks the command line, and has glslang do the work.
 const DXC: &str = r#"#!/bin/sh
 [ "$1" != --version ] || exec echo "libdxcompiler.so: 1.8(mock)"
-[ "$*" = "-spirv -fspv-target-env=vulkan1.1 -T cs_6_2 -Fo shader.spv -E main shader.hlsl" ] || { echo "wrong: $*" >&2; exit 3; }
+bases="-fvk-support-nonzero-base-vertex -fvk-support-nonzero-base-instance"
+[ "$*" = "-spirv -fspv-target-env=vulkan1.1 $bases -T cs_6_2 -Fo shader.spv -E main shader.hlsl" ] || { echo "wrong: $*" >&2; exit 3; }
 exec glslangValidator -D -V --hlsl-iomap -S comp -e main shader.hlsl -o shader.spv
 "#;
 

@@ -85,7 +85,10 @@ impl HlslCompiler {
         let profile = format!("{stage}_{}_{}", number / 10, number % 10);
         let (vulkan, spirv) = (job.environment.vulkan_minor.min(3), job.environment.spirv_minor);
         let options = match maker {
-            Maker::Dxc => format!("-spirv -fspv-target-env=vulkan1.{vulkan} -T {profile} -Fo shader.spv -E"),
+            Maker::Dxc => format!(
+                "-spirv -fspv-target-env=vulkan1.{vulkan} -fvk-support-nonzero-base-vertex \
+                 -fvk-support-nonzero-base-instance -T {profile} -Fo shader.spv -E"
+            ),
             Maker::Slang => format!(
                 "-lang hlsl -target spirv -O0 -profile {profile}+spirv_1_{spirv} -fvk-b-shift 0 all -fvk-t-shift 0 all \
                  -fvk-s-shift 0 all -fvk-u-shift 0 all -o shader.spv -entry"

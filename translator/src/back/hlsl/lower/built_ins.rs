@@ -125,7 +125,8 @@ impl Lowered<'_> {
         Ok(match built_in {
             VertexId | VertexIndex | InstanceId | InstanceIndex => {
                 let own = self.system_parameter(b, built_in)?;
-                let op = match (built_in == InstanceId, options.for_vulkan()) {
+                // glslang alone counts from the start of the buffer.
+                let op = match (built_in == InstanceId, options.for_glslang()) {
                     (true, true) => Op::ISub,
                     (false, false) if !options.assume_zero_bases || model.number() >= 68 => Op::IAdd,
                     _ => return Ok(own),
@@ -135,7 +136,7 @@ impl Lowered<'_> {
                 let base = b.bitcast(base, Type::U32);
                 b.apply(op, &[own, base])
             }
-            BaseVertex | BaseInstance if model.number() >= 68 && !options.for_vulkan() => {
+            BaseVertex | BaseInstance if model.number() >= 68 && !options.for_glslang() => {
                 self.system_parameter(b, built_in)?
             }
             BaseVertex | BaseInstance | DrawIndex => {

@@ -227,31 +227,41 @@ fn square_root(b: &mut Builder, x: Value) -> Value {
     b.select(is_own, estimate, result)
 }
 
-/// Rounds by adding 2^52, past which a double has no fraction.
+/// Rounds by way of two integers of 26 bits, past which a double has no fraction. A compiler may fold away the usual
+/// trick of adding a large number and subtracting it.
 fn whole(b: &mut Builder, op: Op, x: Value) -> Value {
-    const LIMIT: f64 = (1_u64 << 52) as f64;
-    let flags = std::mem::replace(&mut b.flags, Flags::NO_CONTRACTION);
-    let magnitude = b.apply(Op::FAbs, &[x]);
-    let shifted = b.apply_number(Op::FAdd, magnitude, LIMIT);
-    let mut nearest = b.apply_number(Op::FSub, shifted, LIMIT);
-    b.flags = flags;
-    let adjust = |b: &mut Builder, nearest, compare, to, step| {
-        let is_past = b.apply(compare, &[nearest, to]);
-        let one = b.convert(is_past, Scalar::F64);
-        b.apply(step, &[nearest, one])
+    const STEP: f64 = (1 << 26) as f64;
+    let cut = |b: &mut Builder, number| {
+        let integer = b.convert(number, Scalar::U32);
+        (b.convert(integer, Scalar::F64), integer)
     };
-    if op == Op::Trunc {
-        nearest = adjust(b, nearest, Op::FOrdGreaterThan, magnitude, Op::FSub);
+    let (magnitude, is_negative) = (b.apply(Op::FAbs, &[x]), b.apply_number(Op::FOrdLessThan, x, 0.0));
+    let steps = b.apply_number(Op::FMul, magnitude, STEP.recip());
+    let steps = cut(b, steps).0;
+    let high = b.apply_number(Op::FMul, steps, STEP);
+    let rest = b.apply(Op::FSub, &[magnitude, high]);
+    let (low, low_bits) = cut(b, rest);
+    let (mut result, fraction) = (b.apply(Op::FAdd, &[high, low]), b.apply(Op::FSub, &[rest, low]));
+    if op != Op::Trunc {
+        let goes_out = if matches!(op, Op::Round | Op::RoundEven) {
+            let odd = b.apply_number(Op::BitwiseAnd, low_bits, 1.0);
+            let tie = [b.apply_number(Op::FOrdEqual, fraction, 0.5), b.convert(odd, Scalar::Bool)];
+            let either = [b.apply_number(Op::FOrdGreaterThan, fraction, 0.5), b.apply(Op::LogicalAnd, &tie)];
+            b.apply(Op::LogicalOr, &either)
+        } else {
+            let both = [
+                b.apply_number(Op::FOrdGreaterThan, fraction, 0.0),
+                if op == Op::Floor { is_negative } else { b.not(is_negative) },
+            ];
+            b.apply(Op::LogicalAnd, &both)
+        };
+        let one = b.convert(goes_out, Scalar::F64);
+        result = b.apply(Op::FAdd, &[result, one]);
     }
-    let (is_negative, negated) = (b.apply_number(Op::FOrdLessThan, x, 0.0), b.apply(Op::FNegate, &[nearest]));
-    let nearest = b.select(is_negative, negated, nearest);
-    let result = match op {
-        Op::Floor => adjust(b, nearest, Op::FOrdGreaterThan, x, Op::FSub),
-        Op::Ceil => adjust(b, nearest, Op::FOrdLessThan, x, Op::FAdd),
-        _ => nearest,
-    };
-    let has_fraction = b.apply_number(Op::FOrdLessThan, magnitude, LIMIT);
-    b.select(has_fraction, result, x)
+    let negated = b.apply(Op::FNegate, &[result]);
+    let (signed, has_fraction) =
+        (b.select(is_negative, negated, result), b.apply_number(Op::FOrdLessThan, magnitude, STEP * STEP));
+    b.select(has_fraction, signed, x)
 }
 
 /// A cast with 64-bit components on either side. `asuint` and `asdouble` take one double apart and put one together.
