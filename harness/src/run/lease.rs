@@ -173,7 +173,9 @@ impl Lease<'_> {
         let attempt = attempt.map_err(|loss| Error::Unavailable(loss.reason))?;
         self.spare = attempt.worker.map(Spare::Ready);
 
-        if let Some(doubt) = (!attempt.was_killed).then(|| health.doubt(&attempt.outcome)).flatten() {
+        if let Some(doubt) =
+            (driver.has_a_gpu_api() && !attempt.was_killed).then(|| health.doubt(&attempt.outcome)).flatten()
+        {
             self.spare = None;
             if let Err(Loss { reason, .. }) = self.check_health()? {
                 let name = job.name(driver);

@@ -143,10 +143,14 @@ impl Pool {
         if needed.contains(&Api::Cpu) && meanings.all(|choice| choice.api() != Api::Cpu) {
             choices.push(DriverChoice::cpu());
         }
+        // `llvmpipe` stands for lavapipe too, unless it has work of its own and another --driver is for Vulkan.
+        let names_vulkan =
+            |choice: &DriverChoice| choice.for_each_api(&wanted, &[]).iter().all(|one| one.api() == Api::Vulkan);
+        let is_settled = wanted.contains(&Api::OpenGl) && choices.iter().any(names_vulkan);
         let mut started = Vec::new();
         for asked in choices {
             let mut meanings = Vec::new();
-            for mut choice in asked.for_each_api(&wanted, &needed) {
+            for mut choice in asked.for_each_api(&wanted, if is_settled { &[] } else { &needed }) {
                 if let Some(label) = choice.label.clone() {
                     launcher.add_variables(&mut choice, &label);
                 }

@@ -74,6 +74,8 @@ fn a_run_replaces_its_own_files_and_no_others() {
     let scratch = Scratch::with(&[("a.amber", &failing()), ("results/notes.txt", "mine")]);
     scratch.run(1, "");
     assert!(scratch.read("results/artifacts/a.amber/native/lavapipe/out.actual.txt").ends_with("\n7\n"));
+    assert!(scratch.read("results/artifacts/a.amber/native/lavapipe/out.expected.txt").ends_with("\n8\n"));
+    assert!(scratch.read("results/artifacts/a.amber/native/lavapipe/main.source.glsl").contains("value = 7u"));
 
     scratch.write("results/artifacts/a.amber/notes.txt", "mine too");
     scratch.write("a.amber", passing());

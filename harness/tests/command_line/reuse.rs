@@ -66,7 +66,7 @@ fn a_change_to_anything_that_a_case_reads_ends_its_reuse() {
     ]);
     scratch.expect(0, "bless . --force --driver lavapipe");
     let run = |status| {
-        scratch.expect(status, "run . --target spirv,glsl --driver llvmpipe --reuse results");
+        scratch.expect(status, "run . --target spirv,glsl --driver lavapipe --driver llvmpipe --reuse results");
         reused(&scratch)
     };
     assert_eq!([run(0), run(0)], ["", "aaffggpp"]);

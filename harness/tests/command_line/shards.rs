@@ -1,8 +1,9 @@
 //! Shards, `merge`, and several GPUs.
 
 use std::fs;
+use std::process::Stdio;
 
-use crate::fixture::{FAULTY, Scratch, failing, passing, skipped};
+use crate::fixture::{FAULTY, HANG, Scratch, compute, failing, passing, skipped, wait_until};
 
 fn suite() -> Scratch {
     let scratch = Scratch::with(&[("known.txt", "3.amber@native/lavapipe,Fail")]);
@@ -92,6 +93,22 @@ fn merge_joins_drivers_and_copies_nothing_from_outside_a_shard() {
     scratch.expect(1, "merge one --output results").says("is not a file of one");
     scratch.write("one/results.json", scratch.read("one/results.json").replace(artifact, "artifacts/../../secret"));
     scratch.expect(1, "merge one --output results").says("is not a file of one");
+}
+
+#[test]
+fn different_gpus_run_side_by_side() {
+    let scratch =
+        Scratch::with(&[("a.amber", &compute(HANG, None)), ("b.amber", &compute(HANG, None))]).with_faulty_driver();
+    let drivers = ["one", "two"].map(|label| {
+        scratch.write(label, "");
+        format!("--driver {label}=faulty.json --driver-env {label}:FAULTY_HARDWARE=1 --driver-env {label}:FAULTY_PIDS={label}")
+    });
+    let mut command = scratch.command(&format!("run . --target native --jobs 2 --timeout 600 {}", drivers.join(" ")));
+    let mut runner = command.stdout(Stdio::null()).spawn().unwrap();
+    let are_both_busy = wait_until(|| ["one", "two"].iter().all(|label| scratch.read(label).contains("hanging")));
+    runner.kill().unwrap();
+    runner.wait().unwrap();
+    assert!(are_both_busy);
 }
 
 #[test]

@@ -81,6 +81,10 @@ impl Attempt<'_> {
 
     /// Adds the last of the inputs, which is what the engine would load, and tells whether the runner has their result.
     fn is_known(&mut self, programs: &impl Debug) -> bool {
+        // It emits no code to compare.
+        if self.task.route.target == Target::Reference {
+            return false;
+        }
         self.findings.inputs = Some(self.inputs.and_value(programs));
         self.findings.reused = self.findings.inputs == self.task.known_inputs;
         self.findings.reused
