@@ -38,6 +38,14 @@ pub enum Error {
     /// A worker process cannot be created.
     #[error("cannot start a worker process: {0}")]
     Spawn(#[source] io::Error),
+    /// A device that worked no longer does.
+    #[error("{message}")]
+    DeadDevice {
+        /// Which one, and how that was found.
+        message: String,
+        /// The results that failed on it since it was last seen to work.
+        suspects: Vec<String>,
+    },
     /// Ctrl-C or `SIGTERM` ended the run.
     #[error("the run was interrupted")]
     Interrupted,

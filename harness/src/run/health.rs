@@ -1,6 +1,6 @@
 //! Telling a case that fails from a device that has died.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::protocol::{Purpose, Task};
@@ -46,37 +46,51 @@ pub(super) fn limit(timeout: Duration) -> Duration {
 pub(super) struct Health {
     streak: usize,
     tolerated: usize,
+    /// The results that have failed since it was last seen to work.
+    suspects: BTreeSet<String>,
     /// The message that ends the run.
     death: Option<String>,
 }
 
 impl Default for Health {
     fn default() -> Self {
-        Self { streak: 0, tolerated: SUSPICIOUS_STREAK, death: None }
+        Self { streak: 0, tolerated: SUSPICIOUS_STREAK, suspects: BTreeSet::new(), death: None }
     }
 }
 
 impl Health {
     /// Fails if the device has been found dead.
     pub fn check(&self) -> Result<(), Error> {
-        self.death.clone().map_or(Ok(()), |message| Err(Error::Unavailable(message)))
+        let error = |message| Error::DeadDevice { message, suspects: self.suspects.iter().cloned().collect() };
+        self.death.clone().map(error).map_or(Ok(()), Err)
     }
 
-    /// Takes note of an outcome, and says what makes a check necessary, if anything does.
-    pub fn doubt(&mut self, outcome: &Outcome) -> Option<String> {
+    /// Takes note of an outcome of the result `name`, and says what makes a check necessary, if anything does.
+    pub fn doubt(&mut self, name: impl Fn() -> String, outcome: &Outcome) -> Option<String> {
         let is_on_device = outcome.step >= Some(Step::Pipeline);
         match outcome.verdict {
             _ if outcome.reused || outcome.blame.is_some() => {}
             Verdict::Crash => return Some("a crash".into()),
             Verdict::Timeout => return Some("a time-out".into()),
-            Verdict::Pass if outcome.inputs.is_some() => self.streak = 0,
-            Verdict::Fail if is_on_device => self.streak += 1,
+            Verdict::Pass if outcome.inputs.is_some() => {
+                self.streak = 0;
+                self.vindicate();
+            }
+            Verdict::Fail if is_on_device => {
+                self.streak += 1;
+                self.suspects.insert(name());
+            }
             _ => {}
         }
         (self.streak >= self.tolerated).then(|| {
             self.tolerated = self.tolerated.saturating_mul(4);
             format!("{} failures in a row", self.streak)
         })
+    }
+
+    /// The device works, so what has failed on it did so by itself.
+    pub fn vindicate(&mut self) {
+        self.suspects.clear();
     }
 
     pub fn declare_dead(&mut self, message: String) {

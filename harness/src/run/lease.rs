@@ -173,8 +173,9 @@ impl Lease<'_> {
         let attempt = attempt.map_err(|loss| Error::Unavailable(loss.reason))?;
         self.spare = attempt.worker.map(Spare::Ready);
 
-        if let Some(doubt) =
-            (driver.has_a_gpu_api() && !attempt.was_killed).then(|| health.doubt(&attempt.outcome)).flatten()
+        if let Some(doubt) = (driver.has_a_gpu_api() && !attempt.was_killed)
+            .then(|| health.doubt(|| job.name(driver), &attempt.outcome))
+            .flatten()
         {
             self.spare = None;
             if let Err(Loss { reason, .. }) = self.check_health()? {
@@ -183,6 +184,8 @@ impl Lease<'_> {
                     self.obituary(&format!("after {doubt}, at {name}, it fails its health check:\n{reason}")),
                 );
                 self.saw_death = true;
+            } else {
+                health.vindicate();
             }
         }
         Ok(Outcome { gpu: gpu.number, ..attempt.outcome })

@@ -54,8 +54,10 @@ fn a_gpu_that_only_gives_wrong_results_is_found_out_and_wrong_cases_are_not_blam
     scratch.write("dead", "");
     scratch.run_faulty(1, "").says("after 8 failures in a row");
     assert_eq!(scratch.summary(), "Fail Fail Fail Fail");
+    scratch.expect(0, "baseline results known.txt").says("added: 0");
 
     fs::remove_file(scratch.path("dead")).unwrap();
+    scratch.run_faulty(0, "--resume").says("Pass: 20");
     (0..20).for_each(|number| scratch.write(&format!("{number:02}.amber"), failing()));
     for target in ["--target native --driver lavapipe", "--target glsl --driver llvmpipe"] {
         scratch.expect(1, &format!("run . {target}")).says("Fail: 20");

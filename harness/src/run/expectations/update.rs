@@ -41,7 +41,9 @@ pub fn update_baseline(run: &StoredRun, paths: &[PathBuf], wanted: &[ConditionKi
     };
     let versions = run.header.versions();
     run.for_each(|record| {
-        update.add(&record, Subject { name: &record.name, version: versions.get(&record.driver) });
+        if !run.header.suspects.contains(&record.name) {
+            update.add(&record, Subject { name: &record.name, version: versions.get(&record.driver) });
+        }
         Ok(())
     })?;
 

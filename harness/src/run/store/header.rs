@@ -46,6 +46,9 @@ pub struct Header {
     /// What cut the run short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// The results that failed just before their device was found dead, and so may not be to blame.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<String>,
     /// What it set out to do. Early results lack this, and so does a merge of runs on different drivers.
     #[serde(rename = "plan", skip_serializing_if = "Option::is_none")]
     pub recipe: Option<Recipe>,
@@ -167,6 +170,7 @@ impl Header {
             timeout: pool.settings().timeout,
             fail_on_flake,
             error: None,
+            suspects: Vec::new(),
             recipe: Some(recipe),
             drivers: drivers.collect(),
         }

@@ -64,7 +64,7 @@ impl Recorder {
         folder.write(Path::new(JOURNAL), |file| {
             file.write_all(first_line(&header)?.as_bytes())?;
             let copied = earlier.for_each(|record| {
-                if keep(&record) {
+                if !earlier.header.suspects.contains(&record.name) && keep(&record) {
                     line(&record).and_then(|line| file.write_all(line.as_bytes())).at(output)?;
                     kept.extend(record.artifacts);
                 }
@@ -140,6 +140,9 @@ impl Recorder {
         let Self { mut folder, mut header, totals, .. } = self;
         header.seconds += self.began.elapsed();
         header.error = error.map(Error::to_string);
+        if let Some(Error::DeadDevice { suspects, .. }) = error {
+            header.suspects.clone_from(suspects);
+        }
 
         let path = folder.root().join(JOURNAL);
         let journal = File::open(&path).at(&path)?;
