@@ -79,7 +79,10 @@ fn a_run_replaces_its_own_files_and_no_others() {
 
     scratch.write("results/artifacts/a.amber/notes.txt", "mine too");
     scratch.write("a.amber", passing());
-    scratch.run(0, "");
+    scratch.write("results/failures.csv", "# Edited");
+    scratch.run(0, "").says("results/failures.csv has changed since a run wrote it");
+    assert_eq!(scratch.read("results/failures.csv.edited-1"), "# Edited");
+    assert!(!scratch.run(0, "").0.contains("has changed"));
     assert!(!scratch.path("results/artifacts/a.amber/native").exists());
     assert_eq!(scratch.read("results/notes.txt"), "mine");
     assert_eq!(scratch.read("results/artifacts/a.amber/notes.txt"), "mine too");

@@ -1,15 +1,20 @@
 //! The output folder. A run replaces the files of the run before it, and touches no others.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use crate::error::{AtPath, Error};
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// Lists, one a line, the files in the folder that a run wrote. A name is listed before its file exists.
+use crate::digest::Digest;
+use crate::error::{AtPath, Error};
+use crate::report::terminal::say;
+
+/// Lists, one a line, the files in the folder that a run wrote. A name is listed before its file exists, and again
+/// with a tab and a hash once the file is whole.
 const LEDGER: &str = ".shaderproof-files";
 /// A file that is being written, until it is whole.
 const PART: &str = ".shaderproof-part";
@@ -19,7 +24,7 @@ pub struct OutputFolder {
     root: PathBuf,
     /// Locked for as long as the command lasts.
     ledger: Lines,
-    listed: BTreeSet<PathBuf>,
+    listed: BTreeMap<PathBuf, Option<Digest>>,
 }
 
 impl OutputFolder {
@@ -43,7 +48,12 @@ impl OutputFolder {
         bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1));
         let mut ledger = Lines { file, path, length: bytes.len() as u64 };
         ledger.truncate(ledger.length)?;
-        let listed = String::from_utf8_lossy(&bytes).lines().map(PathBuf::from).collect();
+        let entry = |line: &str| {
+            let (name, hash) = line.split_once('\t').unwrap_or((line, ""));
+            (name.into(), u64::from_str_radix(hash, 16).ok().map(Digest))
+        };
+        let mut listed = BTreeMap::new();
+        listed.extend(String::from_utf8_lossy(&bytes).lines().map(entry));
         let folder = Self { root: root.into(), ledger, listed };
         needed.iter().try_for_each(|name| folder.check_ownership(Path::new(name)))?;
         Ok(folder)
@@ -56,8 +66,8 @@ impl OutputFolder {
 
     /// Removes the files of earlier runs that are not to be `kept`, so that they cannot be taken for new ones.
     pub(super) fn clear(&mut self, kept: impl Fn(&Path) -> bool) -> Result<(), Error> {
-        self.listed.iter().filter(|file| !kept(file)).try_for_each(|file| self.remove(file))?;
-        if !self.listed.iter().any(|file| kept(file)) {
+        self.listed.keys().filter(|file| !kept(file)).try_for_each(|file| self.remove(file))?;
+        if !self.listed.keys().any(|file| kept(file)) {
             self.listed.clear();
             self.ledger.truncate(0)?;
         }
@@ -76,14 +86,16 @@ impl OutputFolder {
         let mut file = BufWriter::with_capacity(1 << 16, File::create_new(&part).at(&path)?);
         // A network file system may tell of a full disk only when it is made to write.
         let written = contents(&mut file).and_then(|()| file.flush()).and_then(|()| file.get_ref().sync_data());
-        written.and_then(|()| fs::rename(&part, &path)).inspect_err(|_| drop(fs::remove_file(&part))).at(&path)
+        written.and_then(|()| fs::rename(&part, &path)).inspect_err(|_| drop(fs::remove_file(&part))).at(&path)?;
+        self.list(relative, Some(hash_of(&path).at(&path)?))
     }
 
     /// Creates a file that nothing refers to until it is whole, without waiting for the disk.
     pub fn create(&mut self, relative: &Path, bytes: &[u8]) -> Result<(), Error> {
         let path = self.claim(relative)?;
         let _ = fs::remove_file(&path);
-        File::create_new(&path).and_then(|mut file| file.write_all(bytes)).at(&path)
+        File::create_new(&path).and_then(|mut file| file.write_all(bytes)).at(&path)?;
+        self.list(relative, Some(Digest::of(bytes)))
     }
 
     /// Opens a file to add lines to, and creates it if need be.
@@ -97,6 +109,7 @@ impl OutputFolder {
     pub(super) fn remove(&self, relative: &Path) -> Result<(), Error> {
         // The folder may have come from another machine, so its ledger cannot be trusted to stay inside it.
         let Some(path) = inside(&self.root, relative) else { return Ok(()) };
+        self.rescue(relative)?;
         match fs::remove_file(&path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error).at(&path),
             _ => drop(folders(&self.root, relative).try_for_each(fs::remove_dir)),
@@ -104,9 +117,30 @@ impl OutputFolder {
         Ok(())
     }
 
+    /// Renames a file that somebody has edited or replaced since it was ours.
+    fn rescue(&self, relative: &Path) -> Result<(), Error> {
+        let path = self.root.join(relative);
+        let is_changed = |written| path.is_file() && hash_of(&path).is_ok_and(|now| now != written);
+        if !self.listed.get(relative).copied().flatten().is_some_and(is_changed) {
+            return Ok(());
+        }
+        let mut names = (1..).map(|number| self.root.join(format!("{}.edited-{number}", relative.display())));
+        let free = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
+        fs::rename(&path, &free).at(&path)?;
+        say(&format!("{} has changed since a run wrote it, and is now {}.", path.display(), free.display()));
+        Ok(())
+    }
+
+    fn list(&mut self, relative: &Path, hash: Option<Digest>) -> Result<(), Error> {
+        let seal = hash.map_or_else(String::new, |hash| format!("\t{:x}", hash.0));
+        self.ledger.add(&format!("{}{seal}\n", relative.display()))?;
+        self.listed.insert(relative.into(), hash);
+        Ok(())
+    }
+
     fn check_ownership(&self, relative: &Path) -> Result<(), Error> {
         let path = self.root.join(relative);
-        if self.listed.contains(relative) || path.symlink_metadata().is_err() || is_signed(&path) {
+        if self.listed.contains_key(relative) || path.symlink_metadata().is_err() || is_signed(&path) {
             return Ok(());
         }
         let advice = "move it, or choose another --output";
@@ -118,13 +152,21 @@ impl OutputFolder {
         let outside = || Error::Usage(format!("{} leads out of the output folder", self.root.join(relative).display()));
         let path = inside(&self.root, relative).ok_or_else(outside)?;
         self.check_ownership(relative)?;
-        if !self.listed.contains(relative) {
-            self.ledger.add(&format!("{}\n", relative.display()))?;
-            self.listed.insert(relative.into());
-        }
+        self.rescue(relative)?;
+        self.list(relative, None)?;
         path.parent().map_or(Ok(()), fs::create_dir_all).at(&path)?;
         Ok(path)
     }
+}
+
+fn hash_of(path: &Path) -> io::Result<Digest> {
+    let (mut reader, mut hasher) = (BufReader::with_capacity(1 << 16, File::open(path)?), Xxh3Default::new());
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        let length = chunk.len();
+        hasher.update(chunk);
+        reader.consume(length);
+    }
+    Ok(Digest(hasher.digest()))
 }
 
 /// Whether a file says itself that it is one of the report's.
