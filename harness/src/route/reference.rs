@@ -24,7 +24,10 @@ impl Trip<'_> {
             Source::SpirvAssembly(text) if stage.optimizations.is_empty() => {
                 options.lines = SourceLines::Words(assembly_lines(text, *first_line, &self.outside_compiled(stage)?));
             }
-            _ => options.lines = SourceLines::Text(*first_line),
+            Source::Glsl(text) | Source::Tgsi(text) => {
+                options.lines = SourceLines::Text(*first_line..first_line + text.lines().count() as u32);
+            }
+            _ => {}
         }
         options.specialization = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
         if let Ok(limit) = env::var(STEP_LIMIT) {

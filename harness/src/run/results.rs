@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::driver::Label;
 use super::status::{Status, Verdict};
 use crate::digest::Digest;
+use crate::engine::cpu::UndefinedBehaviour;
 use crate::outcome::{SkipReason, Step};
 use crate::suite::CaseName;
 
@@ -77,6 +78,9 @@ pub struct Outcome {
     /// Why it was skipped, for programs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skip: Option<SkipReason>,
+    /// What `reference` found to be undefined, for programs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undefined: Option<Box<UndefinedBehaviour>>,
     /// Whose fault it is, where that is certain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
@@ -116,6 +120,7 @@ impl Outcome {
             step: None,
             reason: String::new(),
             skip: None,
+            undefined: None,
             blame: None,
             log: String::new(),
             checks: 0,

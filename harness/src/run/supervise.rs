@@ -136,13 +136,14 @@ fn finished(Findings { stop, checks, outputs, inputs, reused }: Findings) -> Out
     let passed = Outcome { checks, outputs, inputs, reused, ..Outcome::new(Verdict::Pass) };
     let Some(stop) = stop else { return passed };
     let reason = stop.cause.to_string();
+    let undefined = if let Cause::Undefined(behaviour) = &stop.cause { Some(behaviour.clone()) } else { None };
     let (verdict, skip) = match stop.cause {
         Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
         Cause::Fail(_) | Cause::Validation(_) | Cause::Undefined(_) => (Verdict::Fail, None),
         Cause::StepLimit(_) => (Verdict::Timeout, None),
         Cause::DeviceLost(_) => (Verdict::Crash, None),
     };
-    Outcome { verdict, step: Some(stop.step), reason, skip, ..passed }
+    Outcome { verdict, step: Some(stop.step), reason, skip, undefined, ..passed }
 }
 
 fn our_panic(message: &str) -> String {

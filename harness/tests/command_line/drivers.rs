@@ -5,11 +5,28 @@ use crate::fixture::{Scratch, expect, passing};
 #[test]
 fn without_a_driver_it_says_what_to_install() {
     let scratch = Scratch::with(&[("a.amber", &passing())]);
-    for arguments in ["run .", "devices"] {
+    for (status, arguments) in [(0, "run ."), (1, "run . --target spirv"), (0, "devices")] {
         let nowhere = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
             .map(|name| (name, scratch.path("absent.json")));
-        expect(1, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers").says("libegl-mesa0");
+        expect(status, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers").says("libegl-mesa0");
     }
+}
+
+#[test]
+fn reference_needs_no_driver_and_no_outside_compiler() {
+    let scratch = Scratch::with(&[("a.amber", &passing())]);
+    let nowhere =
+        ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES", "SHADERPROOF_TOOLS", "PATH"];
+    expect(0, scratch.command("run . --target reference").envs(nowhere.map(|name| (name, scratch.path("absent")))));
+    assert_eq!(scratch.statuses(), ["a.amber@reference/cpu,Pass"]);
+}
+
+#[test]
+fn the_cpu_engine_joins_the_drivers_that_are_named() {
+    let scratch = Scratch::with(&[("a.amber", &passing())]);
+    scratch.expect(0, "run . --target native,reference --driver lavapipe");
+    assert_eq!(scratch.statuses(), ["a.amber@native/lavapipe,Pass", "a.amber@reference/cpu,Pass"]);
+    scratch.expect(1, "run . --target spirv --driver cpu").says("the target spirv runs on Vulkan");
 }
 
 #[test]

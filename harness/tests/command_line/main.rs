@@ -19,4 +19,5 @@ mod reuse;
 mod shards;
 mod suite;
 mod trust;
+mod undefined;
 mod validation;

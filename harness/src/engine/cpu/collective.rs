@@ -56,7 +56,7 @@ impl Collective {
         let (quad, cluster) = (own & !3, if self.cluster == 0 { lane.size } else { self.cluster as usize });
         let in_quad = |pattern: Mask| Some(pattern << (lane.index & !3));
         let (row, column) = (0b0011 << (own & 2), 0b0101 << (own & 1));
-        let start = own - own % cluster;
+        let start = own & !(cluster - 1);
         match self.op {
             Op::DPdx | Op::DPdxFine => in_quad(row),
             Op::DPdy | Op::DPdyFine => in_quad(column),
@@ -156,7 +156,14 @@ impl Collective {
 
     #[inline]
     fn apply(&self, op: Op, x: Vector, y: Vector) -> Vector {
-        std::array::from_fn(|at| fold::component(op, [self.scalar; 2], self.scalar, [x[at], y[at], 0, 0]).unwrap_or(0))
+        let one = |op, scalar, at: usize| fold::component(op, [scalar; 2], scalar, [x[at], y[at], 0, 0]).unwrap_or(0);
+        std::array::from_fn(|at| match (op, self.scalar) {
+            // Every implicit level of detail takes this, so it gets code of its own.
+            (Op::FSub, Scalar::F32) => {
+                fold::component(Op::FSub, [Scalar::F32; 2], Scalar::F32, [x[at], y[at], 0, 0]).unwrap_or(0)
+            }
+            _ => one(op, self.scalar, at),
+        })
     }
 }
 

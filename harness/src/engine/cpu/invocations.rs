@@ -153,7 +153,7 @@ impl<T: Invocations> Executor for Lockstep<T> {
         let mut waiting = 0;
         for lane in each(batch.lanes) {
             self.values.clear();
-            self.values.extend(batch.inputs.iter().map(|row| row.get(lane)));
+            self.values.extend(batch.inputs.iter().map(|row| row.value(lane).unwrap_or(0)));
             let is_helper = batch.helpers & 1 << lane != 0;
             let event = self.invocations.start(batch.index * LANES + lane, &self.values, is_helper)?;
             waiting |= self.settle(batch, lane, event, interpolator)?;

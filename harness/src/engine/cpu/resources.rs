@@ -54,5 +54,7 @@ pub(super) fn read_bits(bytes: Bytes<'_>) -> u64 {
 /// The inverse of [`read_bits`].
 #[inline]
 pub(super) fn write_bits(bytes: Bytes<'_>, bits: u64) {
-    bytes.iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
+    let write = |bytes: Bytes<'_>| bytes.iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
+    // The usual size is then one store.
+    if bytes.len() == 4 { write(&bytes[..4]) } else { write(bytes) }
 }

@@ -211,15 +211,16 @@ impl<'a> Sampling<'a> {
 
     /// The texel at an address that may lie outside the image.
     fn texel(&self, mut address: [i32; 3], level: u32) -> [f64; 4] {
-        let extent = self.image.shape.extent(level).map(|size| size as i32);
+        let extent = self.image.shape.extent(level);
         if let Some(face) = self.face {
-            return self.cube_texel(face, [address[0], address[1]], extent[0], level);
+            return self.cube_texel(face, [address[0], address[1]], extent[0] as i32, level);
         }
         for axis in 0..3 {
-            let (position, size) = (address[axis], extent[axis]);
+            let (position, size) = (address[axis], extent[axis] as i32);
             let mirror = |position: i32| if position < 0 { !position } else { position };
             address[axis] = match self.sampler.address_modes[axis] {
                 _ if axis >= self.axes => self.layer * i32::from(axis == 2),
+                _ if (0..size).contains(&position) => position,
                 AddressMode::Repeat => position.rem_euclid(size),
                 AddressMode::MirroredRepeat => size - 1 - mirror(position.rem_euclid(2 * size) - size),
                 AddressMode::ClampToEdge => position.clamp(0, size - 1),

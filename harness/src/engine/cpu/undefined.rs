@@ -12,7 +12,8 @@ use crate::script::Stage;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum UndefinedKind {
-    /// It read a variable before writing it, used `OpUndef`, or left an output unwritten.
+    /// It read a variable before writing it, used `OpUndef`, left an output unwritten, or read an input that
+    /// nothing supplies.
     Uninitialised,
     /// An index or an address lay outside its array, buffer or image.
     OutOfBounds,
@@ -125,6 +126,8 @@ pub(super) struct Origin(pub u64);
 
 impl Origin {
     const UNREAD: u64 = 1 << 48;
+    /// That of an input which nothing supplies, until its shader puts its own place there.
+    pub const UNSUPPLIED: Self = Self((Stage::Vertex as u64) << 32 | 1 << 49);
 
     /// What a variable holds before it is written. Its place is the declaration's, until it is read.
     pub fn unread(self) -> Self {

@@ -126,9 +126,14 @@ impl ImageShape {
     }
 
     /// The width, height and depth of a mip level.
+    #[inline]
     pub fn extent(&self, level: u32) -> [u32; 3] {
-        let [width, height, slices] = [self.width, self.height, self.depth].map(|size| (size >> level).max(1));
-        [width, height, if self.dimension == Dimension::Three { slices } else { self.depth }]
+        let halved = |size: u32| (size >> level).max(1);
+        [
+            halved(self.width),
+            halved(self.height),
+            if self.dimension == Dimension::Three { halved(self.depth) } else { self.depth },
+        ]
     }
 
     /// The number of layers, counting each face of a cube.

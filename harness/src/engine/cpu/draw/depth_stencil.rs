@@ -1,4 +1,4 @@
-//! Depth bias, and the depth bounds, stencil and depth tests.
+//! The depth bounds, stencil and depth tests.
 
 use super::attachments::Surface;
 use super::setup::Polygon;
@@ -32,24 +32,6 @@ impl<'a> DepthStencil<'a> {
     /// Either plane. They have the same size.
     pub fn surface(&self) -> &Surface<'a> {
         self.depth.map(|depth| depth.0).or(self.stencil).expect("some test is enabled")
-    }
-
-    pub fn biased(&self, polygon: &Polygon<'_>, depth: f64) -> f64 {
-        let Some((_, scalar)) = self.depth.filter(|_| self.state.depth_bias_enable && polygon.is_polygon) else {
-            return depth;
-        };
-        let (bias, slope) = (self.state.depth_bias, polygon.gradients[0][0].abs().max(polygon.gradients[1][0].abs()));
-        let least_step = match scalar.is_float() {
-            true => depth.abs().log2().floor().exp2() * f64::from(f32::EPSILON),
-            false => (scalar.mask() as f64).recip(),
-        };
-        let offset = slope * f64::from(bias.slope_factor) + least_step * f64::from(bias.constant_factor);
-        depth
-            + match f64::from(bias.clamp) {
-                most if most > 0.0 => offset.min(most),
-                least if least < 0.0 => offset.max(least),
-                _ => offset,
-            }
     }
 
     /// Tests one sample, and writes its depth and stencil. `reference` is the shader's own stencil value.

@@ -138,7 +138,7 @@ impl<'a> FragmentStage<'a> {
         let (Some(tests), polygon) = (&self.tests, fragments.polygon) else { return coverage };
         let first = self.attachments.index(tests.surface(), fragments.pixel(lane), polygon.shared.layer);
         each(coverage.into()).fold(0, |passed, sample| {
-            let own = || tests.biased(polygon, polygon.at(fragments.place(lane, At::Sample(sample as u32)))[0]);
+            let own = || polygon.at(fragments.place(lane, At::Sample(sample as u32)))[0];
             let depth = depth.map_or_else(own, |bits| float(bits).into());
             passed | u16::from(tests.run(polygon, first + sample, depth, stencil.map(|bits| bits as u32))) << sample
         })

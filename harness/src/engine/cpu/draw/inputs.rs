@@ -88,7 +88,7 @@ impl Fragments<'_> {
     fn variation(&self, input: usize) -> Variation {
         let (Varying { scalar, qualifiers, .. }, primitive) =
             (self.interface.inputs[input], self.polygon.shared.primitive);
-        let Some(source) = self.sources[input] else { return Variation::Constant(Ok(0)) };
+        let Some(source) = self.sources[input] else { return Variation::Constant(Err(Origin::UNSUPPLIED)) };
         if qualifiers.contains(Qualifiers::FLAT) || !scalar.is_float() {
             return Variation::Constant(self.vertices.output(primitive.provoking, source));
         }

@@ -45,7 +45,7 @@ pub(super) fn draw<'a>(
     let strips = assembly::Strips::new(context)?;
     let mut vertex_stage = VertexStage::new(context, vertex)?;
     let mut fragment_stage = FragmentStage::new(context, &attachments, vertex.shader.interface(), fragment)?;
-    let setup = Setup::new(context, vertex.shader.interface());
+    let setup = Setup::new(context, vertex.shader.interface(), &attachments);
     for instance in draw.instances.clone() {
         let vertices = vertex_stage.shade(&strips.indices, instance)?;
         if graphics.state.rasterizer_discard {

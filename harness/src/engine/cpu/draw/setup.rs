@@ -1,17 +1,18 @@
-//! From a primitive to the polygons that it covers in the framebuffer: culling, clipping and the viewport.
+//! From a primitive to the polygons that it covers in the framebuffer: culling, clipping, the viewport and depth bias.
 
 use shaderproof_translator::ir::BuiltIn;
 use smallvec::SmallVec;
 
-use super::Context;
 use super::assembly::Primitive;
 use super::clip::{Corner, Corners, clip};
 use super::raster::{Bounds, Outline, snap};
 use super::vertices::Vertices;
+use super::{Attachments, Context};
 use crate::engine::EngineError;
 use crate::engine::cpu::texel::float;
 use crate::engine::cpu::{Consequence, Interface, Slot};
-use crate::script::{CullMode, FrontFace, PolygonMode, Viewport};
+use crate::format::Scalar;
+use crate::script::{CullMode, DepthBias, FrontFace, PolygonMode, Viewport};
 
 /// How far from the viewport's centre, in pixels, a triangle may reach before it is cut. The rest is scissored.
 const GUARD_BAND: f64 = 262_144.0;
@@ -28,12 +29,10 @@ pub(super) struct Polygon<'a> {
     pub outline: Outline,
     pub shared: &'a Shared<'a>,
     pub is_front: bool,
-    /// Whether the primitive was a triangle, which takes a depth bias.
-    pub is_polygon: bool,
     /// The centre and the size of a point.
     pub point: Option<([f64; 2], f64)>,
     origin: Projected,
-    pub gradients: [Linear; 2],
+    gradients: [Linear; 2],
 }
 
 /// What all polygons of a primitive have in common.
@@ -74,10 +73,14 @@ pub(super) struct Setup<'a> {
     viewport_index: Option<usize>,
     clip_distances: Vec<usize>,
     cull_distances: Vec<usize>,
+    /// With the format of the depth attachment.
+    depth_bias: Option<(DepthBias, Scalar)>,
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(context: Context<'a>, interface: &Interface) -> Self {
+    pub fn new(context: Context<'a>, interface: &Interface, attachments: &Attachments<'_>) -> Self {
+        let state = &context.graphics.state;
+        let depth = attachments.depth.filter(|_| state.depth_bias_enable);
         let one = |built_in, element| interface.output(Slot::BuiltIn(built_in, element));
         let all = |wanted| {
             let is_wanted =
@@ -92,6 +95,7 @@ impl<'a> Setup<'a> {
             viewport_index: one(BuiltIn::ViewportIndex, 0),
             clip_distances: all(BuiltIn::ClipDistance),
             cull_distances: all(BuiltIn::CullDistance),
+            depth_bias: depth.map(|depth| (state.depth_bias, depth.codec.layout.fields[0].scalar)),
         }
     }
 
@@ -153,15 +157,18 @@ impl<'a> Setup<'a> {
             let distances = of_each(Some(index))?;
             clip(&mut corners, |corner| dot(corner.weights, distances));
         }
-        let projected: SmallVec<[_; 4]> = corners.iter().map(|corner| project(corner, &viewport)).collect();
+        let mut projected: SmallVec<[_; 4]> = corners.iter().map(|corner| project(corner, &viewport)).collect();
         if shared.layer >= framebuffer.layers || projected.iter().flat_map(|it| it.point).any(|it| !it.is_finite()) {
             return Ok(());
         }
-        let mut drawer = Drawer { shared: &shared, is_front: true, is_polygon: count == 3, fill };
+        let mut drawer = Drawer { shared: &shared, is_front: true, fill };
         match (count, &projected[..]) {
             (1, [point]) => drawer.point(point),
             (2, [from, to]) => drawer.line(from, to, state.line_width),
-            (3, [_, _, _, ..]) => self.polygon(&mut drawer, &projected),
+            (3, [_, _, _, ..]) => {
+                self.bias(&mut projected);
+                self.polygon(&mut drawer, &projected)
+            }
             _ => Ok(()),
         }
     }
@@ -179,6 +186,26 @@ impl<'a> Setup<'a> {
             clip(corners, |corner| reach * corner.position[3] + corner.position[axis]);
         }
         clip(corners, |corner| corner.position[3] - least_w);
+    }
+
+    /// Adds the depth bias to the corners of a polygon.
+    fn bias(&self, corners: &mut [Projected]) {
+        let Some((bias, format)) = self.depth_bias else { return };
+        let gradients = plane([&corners[0], &corners[1], &corners[2]]);
+        let slope = gradients[0][0].abs().max(gradients[1][0].abs());
+        let deepest = corners.iter().fold(0.0, |deepest, corner| corner.values[0].abs().max(deepest));
+        let least_step = match format.is_float() {
+            true => f64::from(deepest as f32).log2().floor().exp2() * f64::from(f32::EPSILON),
+            false => (format.mask() as f64).recip(),
+        };
+        let by_slope = if slope.is_finite() { slope * f64::from(bias.slope_factor) } else { 0.0 };
+        let offset = by_slope + least_step * f64::from(bias.constant_factor);
+        let offset = match f64::from(bias.clamp) {
+            most if most > 0.0 => offset.min(most),
+            least if least < 0.0 => offset.max(least),
+            _ => offset,
+        };
+        corners.iter_mut().for_each(|corner| corner.values[0] += offset);
     }
 
     fn polygon(&self, drawer: &mut Drawer<'_, '_>, corners: &[Projected]) -> Result<(), EngineError> {
@@ -215,7 +242,6 @@ fn project(&Corner { position: [x, y, z, w], weights: [a, b, c] }: &Corner, view
 struct Drawer<'a, 'f> {
     shared: &'a Shared<'a>,
     is_front: bool,
-    is_polygon: bool,
     fill: &'a mut Fill<'f>,
 }
 
@@ -226,9 +252,9 @@ impl Drawer<'_, '_> {
         (origin, gradients): (Projected, [Linear; 2]),
         point: Option<([f64; 2], f64)>,
     ) -> Result<(), EngineError> {
-        let Self { shared, is_front, is_polygon, .. } = *self;
+        let Self { shared, is_front, .. } = *self;
         let Some(outline) = Outline::new(corners, &shared.bounds) else { return Ok(()) };
-        (self.fill)(&Polygon { outline, shared, is_front, is_polygon, point, origin, gradients })
+        (self.fill)(&Polygon { outline, shared, is_front, point, origin, gradients })
     }
 
     fn point(&mut self, centre: &Projected) -> Result<(), EngineError> {
@@ -255,11 +281,15 @@ impl Drawer<'_, '_> {
     }
 
     fn triangle(&mut self, [a, b, c]: [&Projected; 3]) -> Result<(), EngineError> {
-        let [[bx, by], [cx, cy]] = [b, c].map(|corner| [0, 1].map(|axis| corner.point[axis] - a.point[axis]));
-        let gradients = [[cy, -by], [-cx, bx]].map(|[of_b, of_c]| {
-            let change = |at: usize| of_b * (b.values[at] - a.values[at]) + of_c * (c.values[at] - a.values[at]);
-            std::array::from_fn(|at| change(at) / (bx * cy - cx * by))
-        });
-        self.emit(&[a.point, b.point, c.point], (*a, gradients), None)
+        self.emit(&[a.point, b.point, c.point], (*a, plane([a, b, c])), None)
     }
+}
+
+/// The gradients in x and in y of what is linear over a triangle.
+fn plane([a, b, c]: [&Projected; 3]) -> [Linear; 2] {
+    let [[bx, by], [cx, cy]] = [b, c].map(|corner| [0, 1].map(|axis| corner.point[axis] - a.point[axis]));
+    [[cy, -by], [-cx, bx]].map(|[of_b, of_c]| {
+        let change = |at: usize| of_b * (b.values[at] - a.values[at]) + of_c * (c.values[at] - a.values[at]);
+        std::array::from_fn(|at| change(at) / (bx * cy - cx * by))
+    })
 }

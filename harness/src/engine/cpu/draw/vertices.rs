@@ -69,7 +69,7 @@ impl<'a> VertexStage<'a> {
     }
 }
 
-/// Fills `row` with one component of an attribute. One that the pipeline does not supply is (0, 0, 0, 1).
+/// Fills `row` with one component of an attribute.
 fn fetch(
     Context { memory, graphics, resources, .. }: Context<'_>,
     (location, component): (u32, u32),
@@ -83,7 +83,7 @@ fn fetch(
         input.location == location || width == 2 && input.location + 1 == location && input.format.size() > 16
     };
     let Some(input) = graphics.vertex_inputs.iter().find(holds) else {
-        row.fill(scalar.encode(f64::from(u8::from(component == 3))));
+        row.fill_value(Err(Origin::UNSUPPLIED));
         return Ok(());
     };
     let component = ((location - input.location) * 4 + component) / width;
@@ -94,7 +94,7 @@ fn fetch(
         let start = input.offset as usize + index as usize * input.stride as usize;
         let stored = bytes.get(start..start + codec.size());
         is_inside &= stored.is_some();
-        texel::narrow(codec.decode(&texel::load(stored.unwrap_or_default()))[component as usize % 4], scalar)
+        texel::narrow(codec.component(&texel::load(stored.unwrap_or_default()), component as usize), scalar)
     });
     if is_inside || resources.is_robust {
         return Ok(());

@@ -50,9 +50,9 @@ pub(super) struct Code {
     pub labels: usize,
     /// The registers that start with something other than 0, and keep it.
     pub constants: Vec<(Register, Result<u64, Origin>)>,
-    /// The register of each of the interface's inputs and outputs.
-    pub inputs: Vec<Register>,
-    pub outputs: Vec<Register>,
+    /// The register of each of the interface's inputs and outputs, with the instruction that declares it.
+    pub inputs: Vec<(Register, u32)>,
+    pub outputs: Vec<(Register, u32)>,
     pub bindings: Vec<Binding>,
     /// The cells of workgroup memory, and those that start as zero.
     pub cells: usize,

@@ -9,6 +9,8 @@ mod hazards;
 mod kernels;
 mod machine;
 
+use std::ops::Range;
+
 use shaderproof_translator::Place;
 use shaderproof_translator::ir::Module;
 
@@ -33,14 +35,14 @@ pub struct InterpreterOptions {
 /// How positions in a module's source become lines of a file.
 #[derive(Clone, Debug)]
 pub enum SourceLines {
-    /// The source is text that starts on this line.
-    Text(u32),
+    /// The source is text on these lines. What lies past them comes from an included file.
+    Text(Range<u32>),
     /// The source is SPIR-V: the first word of each instruction with its line, in order.
     Words(Vec<(u32, u32)>),
 }
 
 impl InterpreterOptions {
-    /// The usual step limit, which an endless loop reaches in about a second.
+    /// The usual step limit, which an endless loop reaches in a few seconds.
     pub const STEP_LIMIT: u64 = 1 << 26;
 
     /// The defaults, for a module that was read from all of `file`.
@@ -49,7 +51,7 @@ impl InterpreterOptions {
             specialization: Vec::new(),
             step_limit: Self::STEP_LIMIT,
             file: file.into(),
-            lines: SourceLines::Text(1),
+            lines: SourceLines::Text(1..u32::MAX),
         }
     }
 }
@@ -85,7 +87,7 @@ impl Shader for Interpreter {
             return SourcePlace { file: file.into(), line: Some(line) };
         }
         let line = match (value.map(|value| self.module.place(value)), &self.options.lines) {
-            (Some(Place::Line { line, .. }), SourceLines::Text(first)) => Some(first + line - 1),
+            (Some(Place::Line { line, .. }), SourceLines::Text(lines)) => lines.clone().nth(line as usize - 1),
             (Some(Place::Word(word)), SourceLines::Words(lines)) => {
                 lines[..lines.partition_point(|entry| entry.0 <= word)].last().map(|entry| entry.1)
             }

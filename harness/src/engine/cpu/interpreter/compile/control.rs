@@ -1,5 +1,7 @@
 //! Functions, branches, loops and switches.
 
+use std::collections::HashSet;
+
 use shaderproof_translator::ir::{Block, Effect, EntryPoint, FunctionId, Immediate, Op, Value};
 
 use super::pointers::Pointer;
@@ -69,7 +71,11 @@ impl Compiler<'_> {
         let callee =
             Callee { start: self.code.steps.len(), end: self.label(), parameters, result: self.allocate(count) };
         (self.function, self.callees[id]) = (id, Some(callee));
-        for local in module.instructions(function.locals) {
+        let mut is_used = HashSet::new();
+        module.walk(function.body, &mut |value| {
+            is_used.extend(module.operands(value).iter().copied().filter(|&operand| module[operand].op == Op::Local));
+        });
+        for local in module.instructions(function.locals).filter(|local| is_used.contains(local)) {
             let (pointer, first) = self.in_registers(local)?;
             self.pointers[local] = Some(pointer);
             self.enter(local);

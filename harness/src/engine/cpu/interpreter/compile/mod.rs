@@ -23,6 +23,9 @@ use crate::script::Stage;
 /// The most registers of all the batches of a workgroup, which then take about 280 MB.
 const MAX_REGISTERS: usize = 1 << 19;
 
+/// The most steps of a module. Storing a whole array takes one for each scalar.
+const MAX_STEPS: usize = 1 << 21;
+
 type Compiled<T = ()> = Result<T, EngineError>;
 
 pub(super) fn compile(module: &mut Module, specialization: &[(u32, u64)]) -> Compiled<Code> {
@@ -33,6 +36,9 @@ pub(super) fn compile(module: &mut Module, specialization: &[(u32, u64)]) -> Com
         return Err(lacks(format!("the float control {control}")));
     }
     let stage = Stage::ALL[entry.stage as usize];
+    if !matches!(stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        return Err(lacks(if stage == Stage::Geometry { "geometryShader" } else { "tessellationShader" }));
+    }
     let has_quads = [Mode::DerivativeGroupQuads, Mode::DerivativeGroupLinear].iter().any(|it| entry.modes.contains(it));
     let mut compiler = Compiler {
         module,
@@ -116,9 +122,12 @@ impl Compiler<'_> {
         Register((self.code.registers - count) as u32)
     }
 
-    /// The scalars of a type, if there is room for that many more registers.
+    /// The scalars of a type, if there is room for that many more registers, and for more steps.
     fn check_size(&self, ty: Type) -> Compiled<usize> {
         let count = self.count(ty);
+        if self.code.steps.len() > MAX_STEPS {
+            return Err(lacks(format!("room for a shader of more than {MAX_STEPS} steps")));
+        }
         match count.saturating_add(self.code.registers) <= self.most_registers {
             true => Ok(count),
             false => Err(lacks(format!("room for more than {} scalars in an invocation", self.most_registers))),

@@ -183,6 +183,19 @@ impl Compiler<'_> {
             }
             (Op::Any, _) => smallvec![self.chain(Op::LogicalOr, Scalar::Bool, first)],
             (Op::All, _) => smallvec![self.chain(Op::LogicalAnd, Scalar::Bool, first)],
+            (Op::Length | Op::Distance | Op::Normalize, _) if rows > 1 => {
+                let same = |op| Signature::same(op, ty.scalar().unwrap_or(Scalar::F32));
+                let mut vector = first.clone();
+                if op == Op::Distance {
+                    (0..rows).for_each(|row| vector[row] = self.compute(same(Op::FSub), &[first[row], at(1, row)]));
+                }
+                let squared = self.product(ty, &vector, 1, &vector);
+                let length = self.compute(same(Op::Sqrt), &squared);
+                match op {
+                    Op::Normalize => vector.iter().map(|&it| self.compute(same(Op::FDiv), &[it, length])).collect(),
+                    _ => smallvec![length],
+                }
+            }
             (Op::Dot | Op::VectorTimesMatrix, _) => self.product(ty, first, 1, &values[1].1),
             (Op::MatrixTimesVector | Op::MatrixTimesMatrix | Op::OuterProduct, _) => {
                 self.product(ty, first, rows, &values[1].1)

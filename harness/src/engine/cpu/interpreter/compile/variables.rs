@@ -121,7 +121,7 @@ impl Compiler<'_> {
                 _ => (&mut code.interface.outputs, &mut code.outputs),
             };
             list.push(varying);
-            registers.push(register);
+            registers.push((register, self.instruction));
         }
     }
 

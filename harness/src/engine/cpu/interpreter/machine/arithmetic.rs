@@ -14,10 +14,10 @@ use crate::engine::cpu::{At, Row, UndefinedKind};
 
 impl Running<'_, '_> {
     #[inline]
-    pub(super) fn compute(&mut self, operation: &Operation, result: Register, operands: [Register; 4]) {
+    pub(super) fn compute(&mut self, operation: &Operation, result: Register, [a, b, c, d]: [Register; 4]) {
         let (active, site, signature) = (self.thread.active, self.site(), &operation.signature);
         let (rows, rest) = self.thread.rows.split_at_mut(result.index());
-        let (result, [a, b, c, d]) = (&mut rest[0], operands.map(Register::index));
+        let (result, a, b, c, d) = (&mut rest[0], a.index(), b.index(), c.index(), d.index());
         let undefined = (rows[a].undefined | rows[b].undefined | rows[c].undefined | rows[d].undefined) & active;
         let is_uniform = rows[a].is_uniform & rows[b].is_uniform & rows[c].is_uniform & rows[d].is_uniform;
         let first = active.trailing_zeros() as usize;
@@ -52,10 +52,11 @@ impl Running<'_, '_> {
         }
     }
 
-    pub(super) fn select(&mut self, result: Register, operands: [Register; 3]) {
+    pub(super) fn select(&mut self, result: Register, [condition, yes, no]: [Register; 3]) {
         let active = self.thread.active;
         let (rows, rest) = self.thread.rows.split_at_mut(result.index());
-        let (result, [condition, yes, no]) = (&mut rest[0], operands.map(|operand| &rows[operand.index()]));
+        let (result, condition, yes, no) =
+            (&mut rest[0], &rows[condition.index()], &rows[yes.index()], &rows[no.index()]);
         let chosen = |lane: usize| condition.value(lane).map(|truth| if truth == 0 { no } else { yes });
         if condition.is_uniform {
             result.copy(chosen(0).unwrap_or(condition));
@@ -83,13 +84,34 @@ impl Running<'_, '_> {
         });
     }
 
-    pub(super) fn index(&mut self, result: Register, operands: [Register; 3], scalar: Scalar, stride: u64) {
-        let outside = self.origin(UndefinedKind::OutOfBounds);
-        self.map_lanes(operands.into_iter(), true, (result, 1), |this, lane| {
-            let [base, index, length] = operands.map(|operand| this.row(operand).get(lane));
-            let index = if scalar.is_signed() { scalar.sign_extend(index) as u64 } else { index };
-            if index < length { Ok([base + index * stride]) } else { Err(outside) }
+    pub(super) fn index(
+        &mut self,
+        result: Register,
+        [base, index, length]: [Register; 3],
+        scalar: Scalar,
+        stride: u64,
+    ) {
+        let (active, outside) = (self.thread.active, self.origin(UndefinedKind::OutOfBounds));
+        let (rows, rest) = self.thread.rows.split_at_mut(result.index());
+        let (result, base, index) = (&mut rest[0], &rows[base.index()], &rows[index.index()]);
+        // A negative index is no less than the top bit.
+        let length =
+            rows[length.index()].get(0).min(if scalar.is_signed() { 1 << (scalar.bits() - 1) } else { u64::MAX });
+        let address = |lane: usize| {
+            let (base, index) = (base.value(lane)?, index.value(lane)?);
+            if index < length { Ok(base + index * stride) } else { Err(outside) }
+        };
+        if active.is_power_of_two() || base.is_uniform && index.is_uniform {
+            return result.fill_value(address(active.trailing_zeros() as usize));
+        }
+        let mut is_suspect = (base.undefined | index.undefined) & active != 0;
+        result.fill_with(span(active).end, |lane| {
+            is_suspect |= index.get(lane) >= length;
+            base.get(lane).wrapping_add(index.get(lane).wrapping_mul(stride))
         });
+        if is_suspect {
+            each(active).for_each(|lane| result.overwrite(lane, address(lane)));
+        }
     }
 
     pub(super) fn collective(&mut self, step: &CollectiveStep) {
@@ -129,7 +151,7 @@ impl Running<'_, '_> {
                 };
                 let (variable, inputs) = (Register(address as u32), &self.code.inputs);
                 let own = self.row(variable).value(lane)?;
-                let input = self.interpolator.zip(inputs.iter().position(|&input| input == variable));
+                let input = self.interpolator.zip(inputs.iter().position(|input| input.0 == variable));
                 Ok(input.map_or(own, |(interpolator, input)| interpolator.interpolate(input, lane, at)))
             });
             self.thread.rows[result.index()].overwrite(lane, value);

@@ -10,7 +10,7 @@ use crate::engine::cpu::interpreter::code::{Atomic, AtomicTarget, DESCRIPTOR, Pl
 use crate::engine::cpu::interpreter::kernels::Signature;
 use crate::engine::cpu::resources::{read_bits, write_bits};
 use crate::engine::cpu::undefined::Origin;
-use crate::engine::cpu::{Bytes, Consequence, LANES, Resource, Row, UndefinedKind};
+use crate::engine::cpu::{Bytes, Consequence, LANES, Mask, Resource, Row, UndefinedKind};
 
 impl<'a> Running<'_, 'a> {
     /// Two rows, if they are not the same one.
@@ -138,13 +138,23 @@ impl<'a> Running<'_, 'a> {
             .map_err(|other| self.resources.report(self.origin(UndefinedKind::Race), Consequence::Itself, Some(other)))
     }
 
+    /// The buffer that all of `lanes` address, if they agree and are defined.
+    #[inline]
+    fn common_buffer(&self, place: &Place, lanes: Mask) -> Option<Bytes<'a>> {
+        let row = self.row(place.address);
+        let first = row.get(each(lanes).next().filter(|_| place.region == Region::Descriptors)?) / DESCRIPTOR;
+        let is_common = row.undefined & lanes == 0 && each(lanes).all(|lane| row.get(lane) / DESCRIPTOR == first);
+        is_common.then(|| self.rest(first * DESCRIPTOR))
+    }
+
     pub(super) fn load(&mut self, place: &Place, result: Register) {
         let (active, base) = (self.thread.active, self.row(place.address));
         let uniform =
             (base.is_uniform || active.is_power_of_two()).then(|| base.value(active.trailing_zeros() as usize));
+        let buffer = if uniform.is_none() { self.common_buffer(place, active) } else { None };
         self.thread.steps += place.scalars.len() as u64;
         for (index, &(offset, scalar)) in place.scalars.iter().enumerate() {
-            let result = result.plus(index);
+            let (result, mut left) = (result.plus(index), active);
             match (place.region, uniform) {
                 (Region::Registers, Some(Ok(base))) => self.read(result, Register((base + offset) as u32)),
                 (Region::Descriptors, Some(base)) => {
@@ -152,10 +162,19 @@ impl<'a> Running<'_, 'a> {
                     self.thread.rows[result.index()].fill_value(value);
                 }
                 _ => {
-                    for lane in each(active) {
+                    if let Some((buffer, [result, base])) = buffer.zip(self.pair(result, place.address)) {
+                        let mut outside = 0;
+                        result.fill_with(span(active).end, |lane| {
+                            let bytes = within(buffer, base.bits[lane], offset, scalar);
+                            outside |= u64::from(bytes.is_none()) << lane;
+                            bytes.map_or(0, read_bits)
+                        });
+                        left &= outside;
+                    }
+                    for lane in each(left) {
                         let address = self.row(place.address).value(lane).map(|base| base.wrapping_add(offset));
                         let value = self.fetch((place.region, scalar), address, lane, Use::Read);
-                        self.thread.rows[result.index()].overwrite(lane, value);
+                        self.thread.rows[result.index()].put(lane, value);
                     }
                 }
             }
@@ -163,15 +182,24 @@ impl<'a> Running<'_, 'a> {
     }
 
     pub(super) fn store(&mut self, place: &Place, values: &[Register]) -> Result<(), EngineError> {
-        let (active, base) = (self.thread.active, self.row(place.address));
-        let uniform = base.value(active.trailing_zeros() as usize).ok().filter(|_| base.is_uniform);
+        let lanes = if place.region == Region::Registers { self.thread.active } else { self.writers() };
+        let (base, buffer) = (self.row(place.address), self.common_buffer(place, lanes));
+        let uniform = base.value(0).ok().filter(|_| base.is_uniform);
         self.thread.steps += values.len() as u64;
         for (&(offset, scalar), &value) in place.scalars.iter().zip(values) {
             if let (Region::Registers, Some(base)) = (place.region, uniform) {
                 self.assign(Register((base + offset) as u32), value, false);
                 continue;
             }
-            for lane in each(if place.region == Region::Registers { active } else { self.writers() }) {
+            let (base, row, mut left) = (self.row(place.address), self.row(value), lanes);
+            if let Some(buffer) = buffer {
+                for lane in each(lanes & !row.undefined) {
+                    let Some(bytes) = within(buffer, base.get(lane), offset, scalar) else { continue };
+                    write_bits(bytes, row.get(lane));
+                    left &= !(1 << lane);
+                }
+            }
+            for lane in each(left) {
                 let address = self.row(place.address).value(lane).map(|base| base.wrapping_add(offset));
                 self.put((place.region, scalar), address, (lane, Use::Write), self.row(value).value(lane))?;
             }
@@ -218,6 +246,12 @@ impl<'a> Running<'_, 'a> {
         }
         Ok(())
     }
+}
+
+/// The bytes of a scalar at `offset` from an address in `buffer`.
+#[inline]
+fn within(buffer: Bytes<'_>, address: u64, offset: u64, scalar: Scalar) -> Option<Bytes<'_>> {
+    buffer.get((address % DESCRIPTOR).saturating_add(offset) as usize..)?.get(..scalar.bytes() as usize)
 }
 
 /// What an atomic operation leaves in memory.

@@ -117,7 +117,16 @@ impl Executor for Machine<'_> {
         let thread = &mut self.threads[batch.index];
         (thread.next, thread.active, thread.live, thread.steps, thread.barriers) =
             (code.start, batch.lanes, batch.lanes, 0, 0);
-        code.inputs.iter().zip(&batch.inputs).for_each(|(register, row)| thread.rows[register.index()].copy(row));
+        for (&(register, instruction), given) in code.inputs.iter().zip(&batch.inputs) {
+            let row = &mut thread.rows[register.index()];
+            match given.value(0) {
+                Err(Origin::UNSUPPLIED) => row.fill_value(Err(Origin::new(
+                    UndefinedKind::Uninitialised,
+                    Site { stage: code.stage, instruction },
+                ))),
+                _ => row.copy(given),
+            }
+        }
         self.run(batch, interpolator)
     }
 
@@ -181,7 +190,7 @@ impl Running<'_, '_> {
                 Action::Control { ref control, idle } => self.control(control, idle)?,
             }
         }
-        for (row, register) in self.batch.outputs.iter_mut().zip(&code.outputs) {
+        for (row, (register, _)) in self.batch.outputs.iter_mut().zip(&code.outputs) {
             row.copy(&self.thread.rows[register.index()]);
         }
         Ok(Progress::Finished)
@@ -218,7 +227,7 @@ impl Running<'_, '_> {
     fn demote(&mut self) {
         self.batch.helpers |= self.thread.active;
         let mut inputs = self.code.interface.inputs.iter().zip(&self.code.inputs);
-        if let Some((_, &register)) =
+        if let Some((_, &(register, _))) =
             inputs.find(|(input, _)| input.slot == Slot::BuiltIn(BuiltIn::HelperInvocation, 0))
         {
             self.set_to_helpers(register);

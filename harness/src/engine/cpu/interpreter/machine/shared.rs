@@ -51,8 +51,9 @@ struct Access {
 #[derive(Clone)]
 struct Cell {
     value: Result<u64, Origin>,
-    /// When it was last written.
+    /// When it was last written, and after how many barriers.
     written: u64,
+    barriers: u32,
     /// For each use, the latest access, and the latest by another invocation.
     accesses: [[Access; 2]; 4],
 }
@@ -80,7 +81,7 @@ pub(super) struct SharedMemory {
 
 impl SharedMemory {
     pub fn new(code: &Code) -> Self {
-        let cells = vec![Cell { value: Ok(0), written: 0, accesses: Default::default() }; code.cells];
+        let cells = vec![Cell { value: Ok(0), written: 0, barriers: 0, accesses: Default::default() }; code.cells];
         let invocations = if cells.is_empty() { 0 } else { code.interface.workgroup_size.iter().product() };
         Self { cells, clocks: vec![Clock::default(); invocations as usize], now: 1, start: 1 }
     }
@@ -113,6 +114,7 @@ impl SharedMemory {
         Some(Site { instruction: access.instruction, ..accessor.site })
     }
 
+    #[inline]
     fn record(&mut self, cell: usize, Accessor { invocation, barriers, site, .. }: Accessor, how: Use) {
         let access =
             Access { time: self.tick(), barriers, invocation: invocation as u32, instruction: site.instruction };
@@ -124,13 +126,15 @@ impl SharedMemory {
     }
 
     /// What a read that races with a write gives is undefined.
+    #[inline]
     pub fn read(&mut self, cell: usize, accessor: Accessor, how: Use) -> Result<u64, Origin> {
         let undefined = |kind| Err(Origin::new(kind, accessor.site));
         if cell >= self.cells.len() {
             return undefined(UndefinedKind::OutOfBounds);
         }
         self.record(cell, accessor, how);
-        match self.rival(cell, accessor, how.rivals().1) {
+        let is_recent = self.cells[cell].barriers == accessor.barriers;
+        match is_recent.then(|| self.rival(cell, accessor, how.rivals().1)).flatten() {
             Some(_) => undefined(UndefinedKind::Race),
             None if self.cells[cell].written < self.start => undefined(UndefinedKind::Uninitialised),
             None => self.cells[cell].value,
@@ -157,7 +161,8 @@ impl SharedMemory {
             value = Err(Origin::new(UndefinedKind::Race, accessor.site));
         }
         self.record(cell, accessor, how);
-        (self.cells[cell].value, self.cells[cell].written) = (value, self.now);
+        let cell = &mut self.cells[cell];
+        (cell.value, cell.written, cell.barriers) = (value, self.now, accessor.barriers);
         Ok(())
     }
 
