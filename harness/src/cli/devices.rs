@@ -29,12 +29,10 @@ pub(super) fn devices(host: Host, options: &Options) -> Result<ExitCode, Error> 
         say(&format!("  {:12} {text}", tool.name));
     }
 
-    if survey.devices.is_empty() {
+    if survey.devices.iter().all(|found| found.choice.api() == Api::Cpu && found.is_default) {
         return Err(Error::Unavailable(format!("no driver works.\n{INSTALL_A_DRIVER}")));
     }
-    if options.driver.is_empty() && survey.devices.iter().all(|found| found.choice.api() == Api::Cpu) {
-        say(&format!("\nNo driver works, so only the CPU engine's targets run.\n{INSTALL_A_DRIVER}"));
-    } else if options.driver.is_empty() {
+    if options.driver.is_empty() {
         if survey.devices.iter().all(|found| found.device.driver != "lavapipe") {
             say("\nlavapipe is in the package mesa-vulkan-drivers, or conda-forge's mesa-lavapipe.");
         }

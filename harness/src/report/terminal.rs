@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::route::{Api, Target};
-use crate::run::{Driver, INSTALL_A_DRIVER, Record, Status, Totals, Verdict};
+use crate::run::{Driver, Record, Status, Totals, Verdict};
 
 /// How many surprises are printed. The result files have them all.
 const SURPRISES_SHOWN: usize = 25;
@@ -60,12 +59,6 @@ pub fn drivers(drivers: &[Driver]) {
         for (target, reason) in missing_targets {
             say(&format!("    {target} is left out: {reason}"));
         }
-    }
-    if drivers
-        .iter()
-        .all(|driver| driver.api() == Api::Cpu && driver.missing_targets.iter().any(|it| it.0 == Target::Spirv))
-    {
-        say(INSTALL_A_DRIVER);
     }
 }
 

@@ -17,7 +17,7 @@ use crate::suite::{Case, DriverEntry, Suite};
 /// What to tell someone who has no driver.
 pub const INSTALL_A_DRIVER: &str = "On Debian or Ubuntu, `apt-get install libvulkan1 mesa-vulkan-drivers` adds \
     lavapipe for Vulkan, and `apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri` adds llvmpipe for OpenGL. Neither \
-    needs a GPU.";
+    needs a GPU, and `--target reference` needs no driver at all.";
 
 /// The variables, old and new, that tell an API's loader which drivers to load.
 fn manifest_variables(api: Api) -> &'static [&'static str] {

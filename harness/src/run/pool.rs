@@ -278,6 +278,10 @@ impl Launcher {
                 Err(error) => absent.push((choice, error)),
             }
         }
+        // A machine whose drivers are all broken must not pass on the CPU engine alone, unless that was asked for.
+        if self.settings.targets.is_empty() && !absent.is_empty() && found.iter().all(|it| it.0.api() == Api::Cpu) {
+            found.clear();
+        }
         let Some((first, _)) = found.first_mut() else { return Err(absent.swap_remove(0).1) };
         for (choice, error) in absent.iter().filter(|(choice, _)| choice.argument.is_none()) {
             let reason = error.to_string().lines().next().unwrap_or_default().to_owned();

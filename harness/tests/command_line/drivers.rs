@@ -5,10 +5,10 @@ use crate::fixture::{Scratch, expect, passing};
 #[test]
 fn without_a_driver_it_says_what_to_install() {
     let scratch = Scratch::with(&[("a.amber", &passing())]);
-    for (status, arguments) in [(0, "run ."), (1, "run . --target spirv"), (0, "devices")] {
+    for arguments in ["run .", "run . --target spirv,reference", "devices"] {
         let nowhere = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
             .map(|name| (name, scratch.path("absent.json")));
-        expect(status, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers").says("libegl-mesa0");
+        expect(1, scratch.command(arguments).envs(nowhere)).says("mesa-vulkan-drivers").says("libegl-mesa0");
     }
 }
 

@@ -28,6 +28,9 @@ pub(super) fn dispatch(stage: Staged<'_>, resources: &Resources<'_>, counts: [u3
     if invocations > MAX_INVOCATIONS {
         return Err(lacks(format!("workgroups of {invocations} invocations (it has {MAX_INVOCATIONS})")));
     }
+    if invocations == 0 {
+        return Err(EngineError::Pipeline("its workgroups have no invocations".into()));
+    }
     let ids = local_ids(interface, invocations as u32);
     let mut batches = Vec::new();
     for (index, ids) in ids.chunks(LANES).enumerate() {

@@ -4,6 +4,9 @@ use super::{LANES, draw, subgroups};
 use crate::engine::{EngineError, lacks};
 use crate::script::{Feature, Script, Stage};
 
+/// This keeps the rasteriser's arithmetic exact.
+const VIEWPORT_BOUND: f32 = 65_536.0;
+
 /// How the names start of the features that it lacks.
 const MISSING_FEATURES: &str = "geometry tessellation shaderTessellation textureCompression sparse samplerAnisotropy \
     shaderResourceResidency variablePointers bufferDeviceAddress cooperativeMatrix shaderDenormFlushToZero \
@@ -52,6 +55,12 @@ pub(super) fn check(script: &Script) -> Result<(), EngineError> {
     }
     if script.pipelines.iter().flat_map(|pipeline| &pipeline.graphics).any(|graphics| graphics.feedback.is_some()) {
         return Err(lacks("transformFeedback"));
+    }
+    for graphics in script.pipelines.iter().flat_map(|pipeline| &pipeline.graphics) {
+        let viewports = graphics.state.viewport.iter().chain(&graphics.further_viewports);
+        if !viewports.flat_map(|it| [it.x, it.y, it.width, it.height]).all(|it| it.abs() <= VIEWPORT_BOUND) {
+            return Err(lacks(format!("viewports that lie or reach further than {VIEWPORT_BOUND} pixels")));
+        }
     }
     let mut counts = script.buffers.iter().filter_map(|buffer| Some(buffer.image?.samples));
     match counts.find(|&count| draw::sample_positions(count).is_empty()) {
