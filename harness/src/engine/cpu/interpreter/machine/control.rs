@@ -9,8 +9,14 @@ use crate::engine::cpu::{BarrierSite, Consequence, Mask, Progress, UndefinedKind
 
 impl Running<'_, '_> {
     /// The active lanes in which a register that decides control flow holds `bits`.
+    ///
+    /// A helper's inputs lie outside its primitive, so it may meet undefined values that no pixel does. It then ends,
+    /// which matters only if a derivative needs it.
     #[inline]
-    fn holding(&self, register: Register, bits: u64) -> Result<Mask, EngineError> {
+    fn holding(&mut self, register: Register, bits: u64) -> Result<Mask, EngineError> {
+        let lost = self.row(register).undefined & self.thread.active & self.batch.helpers;
+        self.thread.active &= !lost;
+        self.thread.live &= !lost;
         let (row, active) = (self.row(register), self.thread.active);
         row.check(active).map_err(|origin| self.matters(origin, Consequence::ControlFlow))?;
         Ok(match row.is_uniform {
@@ -28,10 +34,14 @@ impl Running<'_, '_> {
     #[inline]
     pub(super) fn control(&mut self, control: &Control, mut idle: usize) -> Result<(), EngineError> {
         match *control {
-            Control::Branch { condition, when, to } => self.park(self.holding(condition, when.into())?, to),
+            Control::Branch { condition, when, to } => {
+                let lanes = self.holding(condition, when.into())?;
+                self.park(lanes, to);
+            }
             Control::Switch { selector, ref cases } => {
                 for &(bits, label) in cases {
-                    self.park(self.holding(selector, bits)?, label);
+                    let lanes = self.holding(selector, bits)?;
+                    self.park(lanes, label);
                 }
             }
             Control::Jump(label) => self.park(self.thread.active, label),

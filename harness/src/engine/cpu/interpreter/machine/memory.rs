@@ -123,6 +123,9 @@ impl<'a> Running<'_, 'a> {
             write_bits(bytes, value.map_err(|origin| self.matters(origin, Consequence::Output))?);
             return Ok(());
         }
+        if address.is_err() && self.batch.helpers >> lane & 1 == 1 {
+            return Ok(());
+        }
         let (address, accessor) = (address.map_err(|origin| self.stray(origin))? as usize, self.accessor(lane));
         let written = match region {
             Region::SharedScalars => self.shared.write(address, accessor, how, value),
