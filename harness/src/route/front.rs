@@ -7,10 +7,10 @@ use shaderproof_translator::ir::{Module, SpirvVersion};
 use shaderproof_translator::passes::Rewrites;
 use shaderproof_translator::{back, front};
 
-use super::Trip;
 use super::includes::Includes;
 use super::tools::optimize;
 use super::translate::ir_stage;
+use super::{Api, Trip};
 use crate::outcome::{Step, Stop};
 use crate::script::{ProgramStage, Shader, Source};
 
@@ -39,6 +39,14 @@ impl Trip<'_> {
             Source::Tgsi(text) => {
                 let module = self.read_tgsi(stage, text)?;
                 if stage.optimizations.is_empty() { Ok(module) } else { self.optimized(stage, module) }
+            }
+            // The CPU engine needs no outside tool, and `PASSTHROUGH` is such a module. Our reader still verifies it.
+            Source::Spirv(words)
+                if self.route.target.api() == Some(Api::Cpu)
+                    && stage.optimizations.is_empty()
+                    && self.router.tools.spirv_tools().is_err() =>
+            {
+                self.read_spirv(stage, words)
             }
             _ => self.outside_compiled(stage).and_then(|words| self.read_spirv(stage, &words)),
         }

@@ -1,6 +1,6 @@
 //! Finding, naming and configuring drivers.
 
-use crate::fixture::{Scratch, expect, passing};
+use crate::fixture::{PICTURE, Scratch, expect, passing};
 
 #[test]
 fn without_a_driver_it_says_what_to_install() {
@@ -14,11 +14,12 @@ fn without_a_driver_it_says_what_to_install() {
 
 #[test]
 fn reference_needs_no_driver_and_no_outside_compiler() {
-    let scratch = Scratch::with(&[("a.amber", &passing())]);
+    let picture = format!("{PICTURE}EXPECT framebuffer IDX 1 2 SIZE 1 1 EQ_RGBA 16 32 0 255");
+    let scratch = Scratch::with(&[("a.amber", &passing()), ("b.amber", &picture)]);
     let nowhere =
         ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES", "SHADERPROOF_TOOLS", "PATH"];
     expect(0, scratch.command("run . --target reference").envs(nowhere.map(|name| (name, scratch.path("absent")))));
-    assert_eq!(scratch.statuses(), ["a.amber@reference/cpu,Pass"]);
+    assert_eq!(scratch.statuses(), ["a.amber@reference/cpu,Pass", "b.amber@reference/cpu,Pass"]);
 }
 
 #[test]
