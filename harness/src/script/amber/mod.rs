@@ -27,7 +27,7 @@ use super::files::Files;
 use super::tokens::Tokens;
 use super::{ParseError, Parsed, Problem, SamplerId, Script, ShaderId, Stage, require};
 
-/// It starts a line of flags among the comments at the top, where Amber itself passes over it.
+/// It starts a line of flags, which is a comment to Amber itself.
 const OPTIONS: &str = "# shaderproof-translate:";
 const ON_OFF: &[(&str, bool)] = &[("on", true), ("off", false)];
 
@@ -43,7 +43,7 @@ pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> 
         pipelines: Names::new("pipeline"),
         virtual_files: Names::new("virtual file"),
     };
-    let options = text.lines().take_while(|line| line.starts_with('#')).filter_map(|line| line.strip_prefix(OPTIONS));
+    let options = text.lines().filter_map(|line| line.trim_start().strip_prefix(OPTIONS));
     parser.builder.script.options = options.flat_map(str::split_whitespace).map(str::to_owned).collect();
     match parser.script() {
         Ok(()) => Ok(parser.builder.finish()),
