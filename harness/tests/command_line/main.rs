@@ -18,6 +18,7 @@ mod report;
 mod reuse;
 mod shards;
 mod suite;
+mod tgsi;
 mod trust;
 mod undefined;
 mod validation;

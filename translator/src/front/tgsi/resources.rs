@@ -62,7 +62,10 @@ impl<'a> Reader<'a> {
             Kind::Buffer => (2, 0, Space::Storage, "buffer"),
             Kind::Counters => (2, SECOND_BANK, Space::Storage, "counters"),
             Kind::Image => (3, 0, Space::UniformConstant, "image"),
-            Kind::Attachment => (3, SECOND_BANK, Space::UniformConstant, "attachment"),
+            // OpenGL reads it through a texture unit, and has too few for the second bank.
+            Kind::Attachment => {
+                (3, if self.options.is_for_opengl { 0 } else { SECOND_BANK }, Space::UniformConstant, "attachment")
+            }
         };
         let (order, prefix) = match self.stage {
             Stage::Fragment | Stage::Compute => (0, ""),

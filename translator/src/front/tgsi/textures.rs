@@ -88,6 +88,10 @@ impl Reader<'_> {
         let Some(mut image) = own.or(declared) else {
             return Err(self.error(format_args!("texture {index} needs a target, such as 2D")));
         };
+        // `tgsi.rst` forbids fetching from a cube, and Mesa's blitter has shaders that do. A face is then a layer.
+        if image.dimension == Dimension::Cube && matches!(instruction.opcode, TXF | TXF_LZ) {
+            (image.dimension, image.arrayed) = (Dimension::D2, true);
+        }
         image.texel = match view.and_then(|view| view.return_types) {
             Some([ReturnType::Signed, ..]) => Scalar::I32,
             Some([ReturnType::Unsigned, ..]) => Scalar::U32,
