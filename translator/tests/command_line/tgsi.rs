@@ -24,7 +24,7 @@ fn the_options_stand_for_pipeline_state() {
     let folder = Folder::new();
     folder.write("v.tgsi", VERTEX);
     folder.write("f.tgsi", FRAGMENT);
-    folder.write("c.tgsi", "COMP DCL MEMORY[0], SHARED DCL SV[0], THREAD_ID STORE MEMORY[0].x, SV[0], SV[0] END");
+    folder.write("c.tgsi", "COMP DCL MEMORY[0], SHARED DCL SV[0], BLOCK_ID STORE MEMORY[0].x, SV[0], SV[0] END");
     for (arguments, by_default, with_option) in [
         ("v.tgsi --tgsi-varyings GENERIC[9],COLOR", "location = 24) out", "location = 1) out"),
         ("v.tgsi --tgsi-attributes int", "in vec4", "in ivec4"),

@@ -35,3 +35,24 @@ fn many_registers_with_many_exits_are_limited() {
 fn statements_are_limited() {
     assert_eq!(translate("NOP ".repeat(Limit::Statements.maximum())), Err(Error::Limit(Limit::Statements)));
 }
+
+#[test]
+fn shared_memory_is_as_large_as_its_addresses_can_be() {
+    for (address, words) in [
+        ("MOV TEMP[0], IMM[0].wwww", 26),
+        ("SHL TEMP[0], SV[0].xxxx, IMM[0].yyyy", 125),
+        ("UMAD TEMP[0], SV[0].yyyy, IMM[0].wwww, IMM[0].yyyy", 52),
+        ("XOR TEMP[0], SV[0].yxxx, IMM[0].wwww", 32),
+        ("AND TEMP[0], CONST[0], IMM[0].wwww", 26),
+        ("UADD TEMP[0], SV[0].xxxx, IMM[0].zzzz", 8192),
+        ("UADD TEMP[0], SV[0].xxxx, CONST[0]", 8192),
+        ("U2F TEMP[0], SV[0].xxxx", 8192),
+    ] {
+        let text = format!(
+            "COMP PROPERTY CS_FIXED_BLOCK_WIDTH 32 PROPERTY CS_FIXED_BLOCK_HEIGHT 3 DCL SV[0], THREAD_ID DCL CONST[0]
+             DCL MEMORY[0], SHARED DCL TEMP[0] IMM INT32 {{0, 4, -4, 100}} {address} STORE MEMORY[0].x, TEMP[0], SV[0] END"
+        );
+        let printed = shaderproof_translator::ir::text::print(&read(text, &Options::default()).unwrap());
+        assert!(printed.contains(&format!("workgroup [u32; {words}]")), "{address}\n{printed}");
+    }
+}

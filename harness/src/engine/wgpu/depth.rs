@@ -1,5 +1,7 @@
 //! Moves depth values between host and device through shaders, for the formats that WebGPU forbids copies of.
 
+use wgpu::TextureUsages as Usages;
+
 use super::gpu::Gpu;
 use crate::engine::EngineError;
 use crate::format::{Format, Number};
@@ -26,7 +28,7 @@ pub fn write(gpu: &Gpu, texture: &wgpu::Texture, level: u32, format: Format, byt
     let field = format.layout().fields[0];
     let value = |texel| field.scalar.value(field.load(texel)) as f32;
     let values: Vec<f32> = bytes.chunks_exact(format.size()).map(value).collect();
-    let staging = staging(gpu, texture, level);
+    let staging = staging(gpu, texture, level, Usages::COPY_DST | Usages::TEXTURE_BINDING);
     gpu.write_texture(staging.as_image_copy(), bytemuck::cast_slice(&values));
     let target = level_view(texture, level, wgpu::TextureAspect::All);
     blit(gpu, &staging.create_view(&Default::default()), &target, texture.format());
@@ -34,7 +36,7 @@ pub fn write(gpu: &Gpu, texture: &wgpu::Texture, level: u32, format: Format, byt
 
 /// Reads the depth aspect of a level as texels of the normalized `format`.
 pub fn read(gpu: &Gpu, texture: &wgpu::Texture, level: u32, format: Format, to: &mut [u8]) -> Result<(), EngineError> {
-    let staging = staging(gpu, texture, level);
+    let staging = staging(gpu, texture, level, Usages::COPY_SRC | Usages::RENDER_ATTACHMENT);
     let source = level_view(texture, level, wgpu::TextureAspect::DepthOnly);
     blit(gpu, &source, &staging.create_view(&Default::default()), staging.format());
     let mut values = vec![0f32; to.len() / format.size()];
@@ -70,10 +72,8 @@ pub fn operations<T>(clear: Option<T>) -> wgpu::Operations<T> {
     wgpu::Operations { load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear), store: wgpu::StoreOp::Store }
 }
 
-fn staging(gpu: &Gpu, like: &wgpu::Texture, level: u32) -> wgpu::Texture {
-    use wgpu::TextureUsages as Usages;
+fn staging(gpu: &Gpu, like: &wgpu::Texture, level: u32, usage: Usages) -> wgpu::Texture {
     let size = like.size().mip_level_size(level, like.dimension());
-    let usage = Usages::COPY_SRC | Usages::COPY_DST | Usages::TEXTURE_BINDING | Usages::RENDER_ATTACHMENT;
     gpu.flat_texture([size.width, size.height], 1, wgpu::TextureFormat::R32Float, usage)
 }
 

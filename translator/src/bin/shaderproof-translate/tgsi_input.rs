@@ -50,7 +50,7 @@ pub struct TgsiArguments {
     /// The binding of each file's first register [default: 32 times a number for the stage]
     #[arg(long, value_name = "N")]
     tgsi_first_binding: Option<u16>,
-    /// The size of shared memory that has computed addresses [default: 32768]
+    /// The most shared memory that a computed address may reach [default: 32768]
     #[arg(long, value_name = "BYTES")]
     tgsi_shared_memory: Option<u32>,
 }

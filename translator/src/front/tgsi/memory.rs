@@ -1,5 +1,6 @@
 //! Loads, stores and atomic operations on buffers and shared memory, and the barriers that order them.
 
+use super::bounds::upper_bound;
 use super::lanes::{Lane, Lanes, Operand, ZEROS};
 use super::resources::Kind;
 use super::storage::{Cursor, Shape, StorageId};
@@ -144,7 +145,8 @@ impl Reader<'_> {
         };
         let (element, channel) = match (self.storages[storage].shape, known) {
             (Shape::Shared(length), _) => {
-                let needed = known.map_or(self.options.shared_bytes.unwrap_or(SHARED_BYTES).div_ceil(4), |it| it + 1);
+                let most = self.options.shared_bytes.unwrap_or(SHARED_BYTES).div_ceil(4);
+                let needed = known.map_or_else(|| upper_bound(&self.b, word).saturating_add(1).min(most), |it| it + 1);
                 if needed > 1 << 20 {
                     return Err(self.error("shared memory is at most 4 MiB"));
                 }

@@ -7,6 +7,7 @@
 
 mod across;
 mod arithmetic;
+mod bounds;
 mod built_ins;
 mod control;
 mod entry_point;

@@ -26,7 +26,7 @@ pub struct Options {
     pub first_instance: Option<u32>,
     /// The binding of each file's first register. The default keeps the stages of a pipeline apart.
     pub first_binding: Option<u16>,
-    /// The bytes of shared memory, if it has addresses that are not constants. The default is 32,768.
+    /// The most bytes of shared memory that a computed address may reach. The default is 32,768.
     pub shared_bytes: Option<u32>,
 }
 
