@@ -108,10 +108,6 @@ impl Gpu {
             None if message.contains("used with multiple samplers") => {
                 lacks("an image with several samplers on wgpu's OpenGL backend")
             }
-            None if message.contains("due to downlevel restrictions") => lacks(format!(
-                "what wgpu asks for here: {}",
-                message.trim_end().lines().last().unwrap_or_default().trim()
-            )),
             None => kind(message.trim_end().to_owned()),
         });
         let layer_error = LAYER_ERROR.take().map(EngineError::Validation);
