@@ -20,7 +20,7 @@ mod wgsl;
 pub use opengl::{RoutedCase, Translated};
 use shaderproof_translator::ir::Module;
 pub use target::{Api, Route, Target, UnknownTarget, Via};
-pub use tools::ToolStatus;
+pub use tools::{HLSL_COMPILER, ToolStatus};
 
 use self::source::Sources;
 use self::tools::Tools;

@@ -17,6 +17,7 @@ use super::status::{Status, Verdict};
 use super::store::{Header, Recorder};
 use crate::error::Error;
 use crate::outcome::SkipReason;
+use crate::route::{HLSL_COMPILER, Target};
 
 /// How often a case runs, and when a run gives up.
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +116,9 @@ impl<'a> Judge<'a> {
             target: job.route.to_string(),
             driver: driver.label.clone(),
             emulation: job.route.target.is_emulation(),
+            compiler: (driver.tools.iter())
+                .find(|tool| job.route.target == Target::Hlsl && tool.name == HLSL_COMPILER)
+                .and_then(|tool| tool.version.clone().ok()),
             status,
             outcome,
             attempts: verdicts,

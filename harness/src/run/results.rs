@@ -154,6 +154,9 @@ pub struct Record {
     /// Whether a stand-in took the place of the language's own compiler.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub emulation: bool,
+    /// The name and the version of the outside compiler, for a target that has a choice of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compiler: Option<String>,
     /// The driver.
     pub driver: Label,
     /// The verdict in the light of the expectations.

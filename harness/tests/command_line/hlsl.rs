@@ -166,9 +166,9 @@ fn dxc_is_used_where_it_is_installed_and_the_results_say_so() {
         expect(status, command.env("PATH", &path).env("SHADERPROOF_HLSL_COMPILER", compiler))
     };
     run(0, "hlsl", "").says("Pass: 1");
-    assert!(scratch.json().to_string().contains("DXC libdxcompiler.so: 1.8(mock)"), "{}", scratch.json());
+    assert_eq!(scratch.json()["results"][0]["compiler"], "DXC libdxcompiler.so: 1.8(mock)");
     run(1, "hlsl+66", "").says("DXC refuses the translation").says("cs_6_6");
     run(0, "hlsl+66", "glslang").says("Pass: 1");
-    assert!(scratch.json().to_string().contains(r#":"glslang "#));
+    assert!(scratch.json()["results"][0]["compiler"].as_str().unwrap().starts_with("glslang "));
     run(1, "hlsl", "no/such/dxc").says("SHADERPROOF_HLSL_COMPILER names no program");
 }

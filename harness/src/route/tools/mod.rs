@@ -16,6 +16,9 @@ pub(super) use spirv_tools::{Rules, SpirvTools};
 use super::{Target, compiled};
 use crate::engine::cpu::compiled::Compiler;
 
+/// The name of the tool that compiles target `hlsl`, whichever that is.
+pub const HLSL_COMPILER: &str = "HLSL compiler";
+
 /// Whether an outside compiler is installed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ToolStatus {
@@ -90,7 +93,7 @@ impl Tools {
             ToolStatus { name: "SPIRV-Tools", required: true, version: self.spirv_tools().map(SpirvTools::version) },
             ToolStatus { name: "spirv-opt", required: false, version: optimizer::version() },
             ToolStatus {
-                name: "HLSL compiler",
+                name: HLSL_COMPILER,
                 required: false,
                 version: self.hlsl().and_then(|hlsl| hlsl.version(self)),
             },
