@@ -38,13 +38,14 @@ impl Timing<'_> {
     }
 }
 
-/// It asks in a child process, because SPIRV-Cross aborts on some modules.
+/// It asks in a child process, because SPIRV-Cross aborts on some modules, and never finishes others.
 fn accepts<T: ?Sized>(translator: Translator<T>, input: &T) -> bool {
     let mut status = 0;
     // SAFETY: the benchmarks have one thread, and the child ends without running any of the parent's clean-up.
     unsafe {
         let child = libc::fork();
         if child == 0 {
+            libc::alarm(5);
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| translator(input)));
             libc::_exit(i32::from(!outcome.is_ok_and(|outcome| outcome.is_some())));
         }
