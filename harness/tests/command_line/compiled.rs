@@ -99,3 +99,12 @@ fn a_refused_build_and_an_unusable_cache_say_why() {
     expect(1, command(&scratch, RUN).env("SHADERPROOF_CACHE", "version"))
         .says("set SHADERPROOF_CACHE to another folder");
 }
+
+#[test]
+fn invocations_reconverge_as_they_do_in_the_interpreter() {
+    let scratch = suite(&[("a.amber", include_str!("reconvergence.amber"))]);
+    expect(0, &mut command(&scratch, "run . --target cpp,reference"));
+    let results = &scratch.json()["results"];
+    assert!(results[0]["outputs"]["out"].is_string(), "{results:#}");
+    assert_eq!(results[0]["outputs"], results[1]["outputs"]);
+}

@@ -241,8 +241,9 @@ SP_LIBRARY(round_even, nearbyint) SP_LIBRARY(trunc, trunc) SP_LIBRARY(floor, flo
 SP_LIBRARY(ceil, ceil) SP_LIBRARY(sqrt, sqrt) SP_LIBRARY(exp, exp) SP_LIBRARY(exp2, exp2) SP_LIBRARY(log, log)
 SP_LIBRARY(log2, log2) SP_LIBRARY(sin, sin) SP_LIBRARY(cos, cos) SP_LIBRARY(tan, tan) SP_LIBRARY(asin, asin)
 SP_LIBRARY(acos, acos) SP_LIBRARY(atan, atan) SP_LIBRARY(sinh, sinh) SP_LIBRARY(cosh, cosh) SP_LIBRARY(tanh, tanh)
-SP_LIBRARY(asinh, asinh) SP_LIBRARY(acosh, acosh) SP_LIBRARY(atanh, atanh) SP_LIBRARY(fabs, fabs)
+SP_LIBRARY(asinh, asinh) SP_LIBRARY(acosh, acosh) SP_LIBRARY(atanh, atanh)
 
+SP_UNARY(T, fabs, SP_MATH(copysign, wide<T>(a), wide<T>(1)))
 SP_UNARY(T, abs, a < 0 ? negate(a) : a)
 SP_UNARY(T, sign, a > 0 ? T(1) : a < 0 ? T(-1) : a)
 SP_UNARY(T, fract, T(a - floor(a)))

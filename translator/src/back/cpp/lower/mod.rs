@@ -73,11 +73,12 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Lowering> {
     bind_arguments(module, |module, argument| {
         !matches!(module.space(argument), None | Some(Space::Function | Space::UniformConstant))
     })?;
-    let is_descriptor = |&variable: &Value| {
+    let is_grid = |&variable: &Value| {
         module.space(variable).is_some_and(|space| space.is_buffer() || space == Space::UniformConstant)
+            && module.types.lengths(module.pointee(variable)).len() > 1
     };
-    let descriptors: Values = module.globals().map(|global| global.value).filter(is_descriptor).collect();
-    flatten_descriptors(module, |variable| descriptors.contains(&variable))?;
+    let grids: Values = module.globals().map(|global| global.value).filter(is_grid).collect();
+    flatten_descriptors(module, |variable| grids.contains(&variable))?;
     lower_rectangles(module)?;
     built_in_blocks(module)?;
     split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric() && is_in_bytes(module, pointer))?;
