@@ -35,7 +35,8 @@ fn ours(words: &[u32], target: &Target) -> Option<()> {
 }
 
 fn our_cpp(words: &[u32]) -> Option<()> {
-    ours(words, &Target::Cpp(Default::default()))
+    use shaderproof_translator::back::cpp::{Header, Options};
+    ours(words, &Target::Cpp(Options { header: Header::Included("shaderproof.h".into()), ..Options::default() }))
 }
 
 fn our_glsl(words: &[u32]) -> Option<()> {

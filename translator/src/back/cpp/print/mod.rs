@@ -69,7 +69,12 @@ pub fn print(module: &Module, lowering: &Lowering, options: &Options) -> Result<
         Header::Omitted => [""; 3],
     };
     let scope = ["namespace sp::shader_", &options.interface_name, " {\nnamespace {\n\n"];
-    printer.text.finish([&[pragmas][..], &header, &scope].concat().concat())
+    // The header is longer than most shaders, so it is copied just once.
+    let pieces = [pragmas].into_iter().chain(header).chain(scope);
+    let length = pieces.clone().map(str::len).sum::<usize>() + printer.declarations.len() + printer.out.len();
+    let mut start = String::with_capacity(length);
+    start.extend(pieces);
+    printer.text.finish(start)
 }
 
 derefs_to_text!(Printer);
