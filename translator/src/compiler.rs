@@ -24,7 +24,9 @@
 
 use std::sync::Arc;
 
-use crate::back::{Output, hlsl};
+use crate::back::Output;
+#[cfg(feature = "hlsl")]
+use crate::back::hlsl;
 use crate::front::glsl::{self, Includer, Log, Resources, Shader, Source, Spec};
 use crate::ir::{Module, Space, Stage};
 use crate::link::{self, Api, LinkError, ProgramMap};
@@ -78,6 +80,7 @@ pub struct Compiled {
     /// The author's name and the hashed one, for each name that was hashed.
     pub hashed_names: NameMap,
     /// The register of each uniform and block, if the target is HLSL.
+    #[cfg(feature = "hlsl")]
     pub registers: Option<hlsl::Interface>,
 }
 
@@ -93,6 +96,7 @@ pub struct Linked {
     /// How to feed the program.
     pub map: ProgramMap,
     /// The registers of each of `outputs`, if the target is HLSL.
+    #[cfg(feature = "hlsl")]
     pub registers: Vec<hlsl::Interface>,
 }
 
@@ -182,6 +186,7 @@ impl Compiler {
             shader.module
         };
         compiled.output = Some(match &*target {
+            #[cfg(feature = "hlsl")]
             Target::Hlsl(options) => {
                 let (output, registers) = hlsl::emit(module, options)?;
                 compiled.registers = Some(registers);
@@ -227,7 +232,15 @@ impl Compiler {
         };
         let targets: Vec<_> = Stage::ALL.iter().copied().map(own_target).collect();
         let link::Program { stages, map } = link::link(compiled, &options.link, &options.resources)?;
-        let mut linked = Linked { outputs: Vec::new(), warnings: log, reflections, map, registers: Vec::new() };
+        let mut linked = Linked {
+            outputs: Vec::new(),
+            warnings: log,
+            reflections,
+            map,
+            #[cfg(feature = "hlsl")]
+            registers: Vec::new(),
+        };
+        #[cfg(feature = "hlsl")]
         if let Some(Target::Hlsl(options)) = &options.target {
             let (stages, modules): (Vec<_>, Vec<_>) = stages.into_iter().unzip();
             let linkages = hlsl::link(&modules, options.linkage.patch_size, options.shader_model)?;

@@ -2,29 +2,35 @@
 
 use std::borrow::Cow;
 
-use crate::back::{BindingMap, Output, cpp, glsl, hlsl, msl, spirv, wgsl};
-use crate::front::glsl::{Extension, Flavor, Shader, type_name};
+use crate::back::{self, BindingMap, Output};
+use crate::front::glsl::Shader;
 use crate::ir::{Module, text};
 use crate::link::Api;
 use crate::passes::NameHash;
-use crate::reflect::{reflect, spirv_cross};
-use crate::{Error, Place, Result, front};
+use crate::reflect::reflect;
+use crate::{Error, Place, Result};
 
-/// What a module becomes, with that emitter's options.
+/// What a module becomes, with that emitter's options. A language is here if its Cargo feature is on.
 #[derive(Clone, Debug)]
 pub enum Target {
     /// SPIR-V.
-    Spirv(spirv::Options),
+    #[cfg(feature = "spirv")]
+    Spirv(back::spirv::Options),
     /// GLSL or GLSL ES, for OpenGL or for Vulkan.
-    Glsl(Box<glsl::Options>),
+    #[cfg(feature = "glsl")]
+    Glsl(Box<back::glsl::Options>),
     /// HLSL.
-    Hlsl(Box<hlsl::Options>),
+    #[cfg(feature = "hlsl")]
+    Hlsl(Box<back::hlsl::Options>),
     /// The Metal Shading Language.
-    Msl(msl::Options),
+    #[cfg(feature = "msl")]
+    Msl(back::msl::Options),
     /// WGSL.
-    Wgsl(wgsl::Options),
+    #[cfg(feature = "wgsl")]
+    Wgsl(back::wgsl::Options),
     /// C++.
-    Cpp(cpp::Options),
+    #[cfg(feature = "cpp")]
+    Cpp(back::cpp::Options),
     /// TGSI, which only a [`tgsi::Shader`](crate::tgsi::Shader) prints as.
     Tgsi,
     /// The IR's text form, before any lowering.
@@ -32,6 +38,7 @@ pub enum Target {
     /// The [`Reflection`](crate::reflect::Reflection) as JSON.
     Reflection,
     /// The JSON of `spirv-cross --reflect`. What was not read from SPIR-V is described as it is once written as that.
+    #[cfg(feature = "spirv")]
     SpirvCrossReflection,
 }
 
@@ -58,26 +65,32 @@ impl Target {
     /// The extension of its files, without the dot.
     pub const fn extension(&self) -> &'static str {
         match self {
+            #[cfg(feature = "spirv")]
             Self::Spirv(_) => "spv",
+            #[cfg(feature = "wgsl")]
             Self::Wgsl(_) => "wgsl",
+            #[cfg(feature = "glsl")]
             Self::Glsl(_) => "glsl",
+            #[cfg(feature = "hlsl")]
             Self::Hlsl(_) => "hlsl",
+            #[cfg(feature = "msl")]
             Self::Msl(_) => "metal",
+            #[cfg(feature = "cpp")]
             Self::Cpp(_) => "cpp",
             Self::Tgsi => "tgsi",
             Self::Ir => "ir",
-            Self::Reflection | Self::SpirvCrossReflection => "json",
+            Self::Reflection => "json",
+            #[cfg(feature = "spirv")]
+            Self::SpirvCrossReflection => "json",
         }
     }
 
     /// The API whose conventions and bindings its code has. A description has none.
     pub fn api(&self) -> Option<Api> {
         match self {
+            #[cfg(feature = "glsl")]
             Self::Glsl(options) if !options.vulkan_semantics => Some(Api::OpenGl),
-            Self::Spirv(_) | Self::Glsl(_) | Self::Wgsl(_) => Some(Api::Vulkan),
-            Self::SpirvCrossReflection => Some(Api::Vulkan),
-            Self::Hlsl(_) | Self::Msl(_) | Self::Cpp(_) => Some(Api::Vulkan),
-            Self::Tgsi | Self::Ir | Self::Reflection => None,
+            _ => (!matches!(self, Self::Tgsi | Self::Ir | Self::Reflection)).then_some(Api::Vulkan),
         }
     }
 
@@ -89,36 +102,15 @@ impl Target {
         shaders: impl IntoIterator<Item = &'s Shader>,
         hash: Option<&NameHash>,
     ) -> Cow<'_, Self> {
-        let (Self::Glsl(options), Some(Api::OpenGl)) = (self, self.api()) else { return Cow::Borrowed(self) };
-        let mut options = options.clone();
-        for Shader { module, layout, variables, dialect, per_vertex_inputs, per_vertex_outputs, .. } in shaders {
-            options.vertex_blocks[0] |= per_vertex_inputs.is_some();
-            options.vertex_blocks[1] |= per_vertex_outputs.is_some();
-            options.compatibility |= dialect.is_compatibility() && dialect.version.number >= 150;
-            options.arb_subgroups |= !dialect.is_es() && !dialect.enabled(Extension::KhrShaderSubgroupBasic);
-            options.broadcasts_color |= dialect.enabled(Extension::ExtDrawBuffers);
-            options.views = options.views.or(layout.views);
-            options.blend_support |= layout.blend_support;
-            for variable in variables {
-                let name = module.name_of(variable.value);
-                let name = || hash.and_then(|hash| hash.rename(name)).unwrap_or_else(|| name.to_owned());
-                if variable.is_inout {
-                    options.fetched_outputs.push(name());
-                } else if variable.is_redeclared && module.name_of(variable.value).ends_with("Color") {
-                    options.smooth_colors.push(name());
-                } else if matches!(variable.flavor, Flavor::External | Flavor::ExternalYuv) {
-                    let element = module.types.innermost(variable.declared);
-                    options.variable_types.push((name(), type_name(module, element, variable.flavor)));
-                }
+        match self {
+            #[cfg(feature = "glsl")]
+            Self::Glsl(options) if !options.vulkan_semantics => {
+                let mut options = options.clone();
+                shaders.into_iter().for_each(|shader| add_declarations(&mut options, shader, hash));
+                Cow::Owned(Self::Glsl(options))
             }
-            let is_external = |name: &&str| name.contains("_external") || name.contains("_YUV_");
-            let extensions = dialect.extensions.iter().map(|extension| extension.name()).filter(is_external);
-            // `#extension all` enables them too, on drivers that have none.
-            let extensions = extensions
-                .filter(|_| variables.iter().any(|it| matches!(it.flavor, Flavor::External | Flavor::ExternalYuv)));
-            options.extensions.extend(extensions.map(str::to_owned));
+            _ => Cow::Borrowed(self),
         }
-        Cow::Owned(Self::Glsl(options))
     }
 
     /// Translates a verified module. A language that holds one entry point gets the first; to choose another, call
@@ -128,23 +120,65 @@ impl Target {
             return Err(Error::invalid(Place::Module, "the module has no entry point"));
         }
         match self {
-            Self::Spirv(options) => Ok(spirv::emit(module, options)?.map(Code::Words)),
-            Self::Hlsl(options) => Ok(hlsl::emit(module, options)?.0.map(Code::Text)),
-            Self::Msl(options) => Ok(msl::emit(module, options)?.0.map(Code::Text)),
-            Self::Wgsl(options) => Ok(wgsl::emit(module, options)?.0.map(Code::Text)),
-            Self::Glsl(options) => Ok(glsl::emit(module, options)?.0.map(Code::Text)),
+            #[cfg(feature = "spirv")]
+            Self::Spirv(options) => Ok(back::spirv::emit(module, options)?.map(Code::Words)),
+            #[cfg(feature = "hlsl")]
+            Self::Hlsl(options) => Ok(back::hlsl::emit(module, options)?.0.map(Code::Text)),
+            #[cfg(feature = "msl")]
+            Self::Msl(options) => Ok(back::msl::emit(module, options)?.0.map(Code::Text)),
+            #[cfg(feature = "wgsl")]
+            Self::Wgsl(options) => Ok(back::wgsl::emit(module, options)?.0.map(Code::Text)),
+            #[cfg(feature = "glsl")]
+            Self::Glsl(options) => Ok(back::glsl::emit(module, options)?.0.map(Code::Text)),
+            #[cfg(feature = "spirv")]
             Self::SpirvCrossReflection => {
                 let has_ids = module.source.spirv.is_some() && module.globals().all(|it| it.source_id.is_some());
-                let module =
-                    if has_ids { module } else { front::spirv::read(&spirv::emit(module, &Default::default())?.code)? };
-                Ok(description(&module, spirv_cross::json(&module)))
+                let module = if has_ids {
+                    module
+                } else {
+                    crate::front::spirv::read(&back::spirv::emit(module, &Default::default())?.code)?
+                };
+                Ok(description(&module, crate::reflect::spirv_cross::json(&module)))
             }
-            Self::Cpp(options) => Ok(cpp::emit(module, options)?.map(Code::Text)),
+            #[cfg(feature = "cpp")]
+            Self::Cpp(options) => Ok(back::cpp::emit(module, options)?.map(Code::Text)),
             Self::Tgsi => Err(Error::invalid(Place::Module, "only TGSI can be written as TGSI")),
             Self::Ir => Ok(description(&module, text::print(&module))),
             Self::Reflection => Ok(description(&module, reflect(&module).to_json())),
         }
     }
+}
+
+#[cfg(feature = "glsl")]
+fn add_declarations(options: &mut back::glsl::Options, shader: &Shader, hash: Option<&NameHash>) {
+    use crate::front::glsl::{Extension, Flavor, type_name};
+
+    let Shader { module, layout, variables, dialect, per_vertex_inputs, per_vertex_outputs, .. } = shader;
+    options.vertex_blocks[0] |= per_vertex_inputs.is_some();
+    options.vertex_blocks[1] |= per_vertex_outputs.is_some();
+    options.compatibility |= dialect.is_compatibility() && dialect.version.number >= 150;
+    options.arb_subgroups |= !dialect.is_es() && !dialect.enabled(Extension::KhrShaderSubgroupBasic);
+    options.broadcasts_color |= dialect.enabled(Extension::ExtDrawBuffers);
+    options.views = options.views.or(layout.views);
+    options.blend_support |= layout.blend_support;
+    for variable in variables {
+        let name = module.name_of(variable.value);
+        let name = || hash.and_then(|hash| hash.rename(name)).unwrap_or_else(|| name.to_owned());
+        if variable.is_inout {
+            options.fetched_outputs.push(name());
+        } else if variable.is_redeclared && module.name_of(variable.value).ends_with("Color") {
+            options.smooth_colors.push(name());
+        } else if matches!(variable.flavor, Flavor::External | Flavor::ExternalYuv) {
+            let element = module.types.innermost(variable.declared);
+            options.variable_types.push((name(), type_name(module, element, variable.flavor)));
+        }
+    }
+    let is_external = |name: &&str| name.contains("_external") || name.contains("_YUV_");
+    let extensions = dialect.extensions.iter().map(|extension| extension.name()).filter(is_external);
+    // `#extension all` enables them too, on drivers that have none.
+    let extensions =
+        extensions.filter(|_| variables.iter().any(|it| matches!(it.flavor, Flavor::External | Flavor::ExternalYuv)));
+    options.extensions.extend(extensions.map(str::to_owned));
 }
 
 /// An output that describes the module as it is.

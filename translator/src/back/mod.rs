@@ -1,12 +1,20 @@
 //! Back ends. Each lowers a module to what its language can say, then prints it.
+//!
+//! Each is built only with the Cargo feature of its name.
 
 mod bindings;
+#[cfg(feature = "cpp")]
 pub mod cpp;
+#[cfg(feature = "glsl")]
 pub mod glsl;
+#[cfg(feature = "hlsl")]
 pub mod hlsl;
+#[cfg(feature = "msl")]
 pub mod msl;
+#[cfg(feature = "spirv")]
 pub mod spirv;
 pub mod text;
+#[cfg(feature = "wgsl")]
 pub mod wgsl;
 
 pub use bindings::{Binding, BindingMap, Class, Part, Slot};

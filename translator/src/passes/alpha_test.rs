@@ -4,8 +4,6 @@
 
 use std::str::FromStr;
 
-use clap::ValueEnum;
-
 use super::at_exit;
 use super::colors::{is_named, varyings};
 use crate::ir::{Global, Module, Op, Space, Stage, Type};
@@ -21,8 +19,7 @@ pub struct AlphaTest {
 }
 
 /// A comparison, with the alpha on its left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "lower")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each is OpenGL's of that name")]
 pub enum AlphaFunction {
     Never,
@@ -40,8 +37,17 @@ impl FromStr for AlphaTest {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (name, number) = text.split_once(':').unwrap_or((text, "0"));
-        let function = AlphaFunction::from_str(name, true)
-            .map_err(|_| "the function is not never, less, equal, lequal, greater, notequal, gequal or always")?;
+        let function = match name.to_ascii_lowercase().as_str() {
+            "never" => AlphaFunction::Never,
+            "less" => AlphaFunction::Less,
+            "equal" => AlphaFunction::Equal,
+            "lequal" => AlphaFunction::LEqual,
+            "greater" => AlphaFunction::Greater,
+            "notequal" => AlphaFunction::NotEqual,
+            "gequal" => AlphaFunction::GEqual,
+            "always" => AlphaFunction::Always,
+            _ => return Err("the function is not never, less, equal, lequal, greater, notequal, gequal or always"),
+        };
         let reference = number.parse().ok().filter(|number: &f32| !number.is_nan());
         Ok(Self { function, reference: reference.ok_or("the reference is not a number")? })
     }

@@ -9,7 +9,8 @@ use crate::Result;
 use crate::ir::{Builder, Module, Op, Stage, Value};
 
 /// Which colours to clamp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "flags", derive(clap::ValueEnum))]
 pub enum ClampedColors {
     /// The front and back colours of the last stage before the rasterizer
     Vertex,

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::ir::{Builder, BuiltIn, Edit, Flags, FunctionId, Length, Module, Op, OpSet, Scalar, Type, Value, Values};
 
 /// How an index is kept in range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "flags", derive(clap::ValueEnum))]
 pub enum Clamping {
     /// With the built-in clamp()
     Clamp,

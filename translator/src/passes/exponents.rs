@@ -13,7 +13,7 @@ pub fn narrow_exponent(b: &mut Builder, ldexp: Value) -> Value {
     ldexp
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "glsl"))]
 mod tests {
     use crate::back::glsl;
     use crate::ir::text;

@@ -74,6 +74,7 @@ pub use clamp_indices::Clamping;
 pub use custom::Custom;
 pub use epilog::{at_entry, at_exit, before_outputs, edit_output, edit_position};
 pub use hash_names::{NameHash, NameMap};
+#[cfg(feature = "flags")]
 pub(crate) use rewrites::from_flags;
 pub use rewrites::{Rewrites, Rewritten};
 pub use two_sided_color::ColorSides;

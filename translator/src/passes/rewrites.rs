@@ -21,62 +21,64 @@ use crate::ir::{Builder, Module, Value, Values};
 use crate::{Error, Place, Result};
 
 /// The optional passes.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "flags", derive(clap::Args))]
 pub struct Rewrites {
     /// Replace the author's names with `webgl_` and a hash
-    #[arg(long, num_args = 0, default_missing_value = "", value_parser = |_: &str| Ok::<_, String>(NameHash::default()))]
+    #[cfg_attr(feature = "flags", arg(long, num_args = 0, default_missing_value = "", value_parser = |_: &str| Ok::<_, String>(NameHash::default())))]
     pub hash_names: Option<NameHash>,
     /// Read gl_DrawID from a uniform
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub emulate_draw_id: bool,
     /// Keep indices of arrays, matrices and vectors in range
-    #[arg(long, value_enum, value_name = "HOW", num_args = 0..=1, require_equals = true, default_missing_value = "clamp")]
+    #[cfg_attr(feature = "flags", arg(long, value_enum, value_name = "HOW", num_args = 0..=1, require_equals = true, default_missing_value = "clamp"))]
     pub clamp_indices: Option<Clamping>,
     /// Round mediump and lowp results as the least precise device would
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub emulate_precision: bool,
     /// Start local and global variables that have no initializer at zero
-    #[arg(long, visible_alias = "force-zero-initialized-variables")]
+    #[cfg_attr(feature = "flags", arg(long, visible_alias = "force-zero-initialized-variables"))]
     pub zero_locals: bool,
     /// Start outputs at zero
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub zero_outputs: bool,
     /// Discard a fragment unless its alpha passes, as in greater:0.5. The functions are glAlphaFunc's
-    #[arg(long, value_name = "FUNCTION[:REFERENCE]")]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "FUNCTION[:REFERENCE]"))]
     pub alpha_test: Option<AlphaTest>,
     /// Clamp colours to [0, 1] as they leave a stage
-    #[arg(long, value_enum, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[cfg_attr(feature = "flags", arg(long, value_enum, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all"))]
     pub clamp_colors: Option<ClampedColors>,
     /// On back faces, read the back colours, or the input at location BACK in place of that at FRONT
-    #[arg(long, value_name = "FRONT:BACK", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "FRONT:BACK", num_args = 0..=1, require_equals = true, value_delimiter = ','))]
     pub two_sided_color: Option<Vec<ColorSides>>,
     /// Give a name to each anonymous struct of a uniform
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub name_structs: bool,
     /// Move samplers out of structs, as `variable_field`
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub extract_samplers: bool,
     /// Gather loose uniforms into a block, after moving samplers out of structs
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub gather_uniforms: bool,
     /// Let minimums, maximums and comparisons treat NaNs as the output's own operators do
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub relax_nan_checks: bool,
     /// Leave out inputs, outputs and resources that no code names
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub remove_unused_variables: bool,
     /// Give each statement's line in the source, from OpLine if the input is SPIR-V
-    #[arg(long)]
+    #[cfg_attr(feature = "flags", arg(long))]
     pub emit_line_directives: bool,
     /// New names, and outputs to drop.
-    #[command(flatten)]
+    #[cfg_attr(feature = "flags", command(flatten))]
     pub interface: InterfaceEdits,
     /// The caller's own passes. They run in turn on the author's code, before colours are clamped and tested.
-    #[arg(skip)]
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub custom: Vec<Custom>,
 }
 
 /// The options that command-line flags spell.
+#[cfg(feature = "flags")]
 pub(crate) fn from_flags<'a, T: clap::Args>(flags: impl IntoIterator<Item = &'a str>) -> Result<T, clap::Error> {
     let command = T::augment_args(clap::Command::new("options").no_binary_name(true));
     T::from_arg_matches(&command.try_get_matches_from(flags)?)
@@ -95,6 +97,7 @@ pub struct Rewritten {
 
 impl Rewrites {
     /// The passes that command-line flags such as `--zero-locals` name.
+    #[cfg(feature = "flags")]
     pub fn from_flags<'a>(flags: impl IntoIterator<Item = &'a str>) -> Result<Self, clap::Error> {
         from_flags(flags)
     }

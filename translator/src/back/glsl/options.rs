@@ -84,7 +84,8 @@ impl Options {
 }
 
 /// What an output and the next stage's input meet by, if the source gives them locations and the version has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "flags", derive(clap::ValueEnum))]
 pub enum Matching {
     /// Their locations, through ARB_separate_shader_objects or else through names such as `varying_3`
     #[default]
@@ -92,7 +93,7 @@ pub enum Matching {
     /// The author's names, which must then agree
     Name,
     /// Their names if the source is SPIR-V that has them, and else their locations.
-    #[value(skip)]
+    #[cfg_attr(feature = "flags", value(skip))]
     AsSpirvCross,
 }
 

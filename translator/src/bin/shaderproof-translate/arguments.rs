@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Print this program's version
     #[arg(long, action = ArgAction::Version)]
     revision: (),
+    /// Print the script that completes these options in a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
     #[command(flatten)]
     pub target: TargetArguments,
     #[command(flatten)]
@@ -98,6 +101,17 @@ impl Arguments {
         };
         let given = command.get_arguments().filter(is_given).filter_map(describe).collect();
         Ok(Self { given, ..Self::from_arg_matches_mut(&mut matches)? })
+    }
+
+    /// What an option asks to have printed in place of any translation.
+    pub fn text_asked_for(&self) -> Option<Vec<u8>> {
+        #[cfg(feature = "cpp")]
+        if self.target.cpp.cpp_print_header {
+            return Some(shaderproof_translator::back::cpp::HEADER.into());
+        }
+        let mut script = Vec::new();
+        clap_complete::generate(self.completions?, &mut Self::command(), env!("CARGO_BIN_NAME"), &mut script);
+        Some(script)
     }
 }
 

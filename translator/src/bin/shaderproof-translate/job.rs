@@ -82,6 +82,7 @@ impl Job {
         select_entry_point(plan, &mut module)?;
         let mut compiled = Compiled::default();
         options.link.rewrites.apply(&mut module, &mut compiled.hashed_names)?;
+        #[cfg(feature = "glsl")]
         compiled.warnings.0.extend(crate::glsl_output::warning(
             &module,
             options.target.as_ref(),

@@ -1,20 +1,26 @@
 //! The translator's command line.
 #![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "default"), allow(unused, reason = "some code serves only the emitters that are left out"))]
 
 mod arguments;
+#[cfg(feature = "cpp")]
 mod cpp_output;
 mod failure;
 mod glsl_input;
+#[cfg(feature = "glsl")]
 mod glsl_output;
+#[cfg(feature = "hlsl")]
 mod hlsl_output;
 mod input;
 mod job;
+#[cfg(feature = "msl")]
 mod msl_output;
 mod output;
 mod plan;
 mod program;
 mod target;
 mod tgsi_input;
+#[cfg(feature = "wgsl")]
 mod wgsl_output;
 
 use std::io::Write;
@@ -23,8 +29,6 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-
-use shaderproof_translator::back::cpp;
 
 use self::arguments::Arguments;
 use self::failure::Failure;
@@ -38,8 +42,8 @@ type Report = Result<String, String>;
 
 fn main() -> ExitCode {
     let arguments = Arguments::read();
-    if arguments.as_ref().is_ok_and(|arguments| arguments.target.cpp.cpp_print_header) {
-        return ExitCode::from(u8::from(std::io::stdout().write_all(cpp::HEADER.as_bytes()).is_err()));
+    if let Some(text) = arguments.as_ref().ok().and_then(Arguments::text_asked_for) {
+        return ExitCode::from(u8::from(std::io::stdout().write_all(&text).is_err()));
     }
     let reports = match arguments.map(Plan::new) {
         Ok(Ok(plan)) => match &plan.program {

@@ -10,11 +10,16 @@ use shaderproof_translator::back::text::Style;
 use shaderproof_translator::ir::SpirvVersion;
 
 use crate::arguments::Given;
+#[cfg(feature = "cpp")]
 use crate::cpp_output::{self, CppArguments};
 use crate::failure::Failure;
+#[cfg(feature = "glsl")]
 use crate::glsl_output::{self, GlslOutputArguments};
+#[cfg(feature = "hlsl")]
 use crate::hlsl_output::{self, HlslArguments};
+#[cfg(feature = "msl")]
 use crate::msl_output::{self, MslArguments};
+#[cfg(feature = "wgsl")]
 use crate::wgsl_output::{self, WgslArguments};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -57,10 +62,15 @@ const HEEDED_BY: &[(&str, &[To])] = &[
     ("force-temporary", &[To::Glsl, To::Hlsl, To::Msl]),
     ("no-cfg-analysis", &[To::Glsl, To::Hlsl, To::Msl]),
     ("emit-line-directives", &[To::Glsl, To::Wgsl, To::Hlsl, To::Msl, To::Cpp]),
+    #[cfg(feature = "glsl")]
     (glsl_output::HEADING, &[To::Glsl]),
+    #[cfg(feature = "hlsl")]
     (hlsl_output::HEADING, &[To::Hlsl]),
+    #[cfg(feature = "msl")]
     (msl_output::HEADING, &[To::Msl]),
+    #[cfg(feature = "wgsl")]
     (wgsl_output::HEADING, &[To::Wgsl]),
+    #[cfg(feature = "cpp")]
     (cpp_output::HEADING, &[To::Cpp]),
 ];
 
@@ -90,14 +100,19 @@ pub struct TargetArguments {
     spirv_version: Option<SpirvVersion>,
     #[command(flatten)]
     shared: SharedArguments,
+    #[cfg(feature = "glsl")]
     #[command(flatten)]
     glsl: GlslOutputArguments,
+    #[cfg(feature = "wgsl")]
     #[command(flatten)]
     wgsl: WgslArguments,
+    #[cfg(feature = "hlsl")]
     #[command(flatten)]
     hlsl_output: HlslArguments,
+    #[cfg(feature = "msl")]
     #[command(flatten)]
     msl_output: MslArguments,
+    #[cfg(feature = "cpp")]
     #[command(flatten)]
     pub cpp: CppArguments,
 }
@@ -156,13 +171,25 @@ impl TargetArguments {
             Some(To::Tgsi) => crate::tgsi_input::target(given)?,
             Some(To::SpirvCrossReflection) => Target::SpirvCrossReflection,
             Some(To::Reflection) => Target::Reflection,
+            #[cfg(feature = "hlsl")]
             Some(To::Hlsl) => Target::Hlsl(Box::new(self.hlsl_output.options(shared, given)?)),
             Some(To::Spirv) => Target::Spirv(spirv::Options { version: self.spirv_version }),
+            #[cfg(feature = "msl")]
             Some(To::Msl) => Target::Msl(self.msl_output.options(shared)),
+            #[cfg(feature = "wgsl")]
             Some(To::Wgsl) => Target::Wgsl(self.wgsl.options(shared)),
+            #[cfg(feature = "cpp")]
             Some(To::Cpp) => Target::Cpp(self.cpp.options()?),
+            #[cfg(feature = "glsl")]
             None | Some(To::VulkanGlsl | To::Glsl | To::Essl) => {
                 Target::Glsl(Box::new(self.glsl.options(to, self.vulkan_semantics, shared, given)?))
+            }
+            #[allow(unreachable_patterns, reason = "a build may lack any emitter")]
+            _ => {
+                return Err(Failure::usage(format!(
+                    "this program was built without the feature `{}`",
+                    name(&emitter(to))
+                )));
             }
         }))
     }
@@ -181,9 +208,17 @@ fn heeded_by(option: &Given) -> Option<&'static [To]> {
     row(&option.name).or_else(|| row(&option.heading)).map(|row| row.1)
 }
 
+/// One emitter writes all of GLSL's dialects, and is the default.
+fn emitter(to: Option<To>) -> To {
+    to.filter(|to| !matches!(to, To::VulkanGlsl | To::Essl)).unwrap_or(To::Glsl)
+}
+
+fn name(to: &To) -> String {
+    to.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
 fn refuse_unheeded(given: &[Given], to: Option<To>) -> Result<(), Failure> {
-    let to = to.filter(|to| !matches!(to, To::VulkanGlsl | To::Essl)).unwrap_or(To::Glsl);
-    let name = |to: &To| to.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+    let to = emitter(to);
     for option in given {
         if let Some(outputs) = heeded_by(option).filter(|outputs| !outputs.contains(&to)) {
             let outputs = outputs.iter().map(name).collect::<Vec<_>>().join(", ");
