@@ -5,6 +5,7 @@ mod bless;
 mod conclusion;
 mod devices;
 mod merge;
+mod plugins;
 mod report;
 mod requirements;
 mod run;

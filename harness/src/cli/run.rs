@@ -9,6 +9,7 @@ use clap::Args;
 
 use super::CaseOptions;
 use super::conclusion::conclude;
+use super::plugins::{PluginOptions, Plugins};
 use super::requirements::Requirements;
 use crate::error::Error;
 use crate::report::terminal::{self, Progress, say};
@@ -28,6 +29,8 @@ pub(super) struct Options {
     /// Take GLSL through an outside front end, and add its name to the target's
     #[arg(long, value_name = "COMPILER")]
     via: Option<Via>,
+    #[command(flatten)]
+    plugins: PluginOptions,
     /// Where results go
     #[arg(long, short, value_name = "DIR", default_value = "results")]
     output: PathBuf,
@@ -117,14 +120,16 @@ fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>)
     let SelectionOptions { shard, repeat, max_fails, .. } = options.selection;
     let (selection, expectations) = (options.selection.selection()?, Expectations::read(baseline, flakes, skips)?);
     let cases = options.cases.cases()?;
-    let settings = options.cases.settings(&cases, options.target.iter().map(|route| route.target).collect())?;
+    let plugins = options.plugins.load(host)?;
+    let targets = plugins.targets(options.target.iter().map(|route| route.target).collect())?;
+    let settings = options.cases.settings(&cases, targets)?;
     let earlier = options.reuse.as_deref().map(StoredRun::find).transpose()?.flatten();
     let earlier = earlier.map(|run| Earlier::read(&run, settings.timeout)).transpose()?;
-    let mut pool = Pool::start(host, settings)?;
+    let mut pool = Pool::start(plugins.host, settings)?;
     options.requirements.apply(&mut pool)?;
     terminal::drivers(pool.drivers());
 
-    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes(options, driver), &selection)?;
+    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes(options, &plugins, driver), &selection)?;
     let results = plan.jobs.len();
     if results == 0 && plan.case_count < shard.count as usize {
         return Err(Error::Usage(format!("there are too few cases for shard {shard} to have one")));
@@ -162,13 +167,14 @@ fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>)
 }
 
 /// Each target of `driver`, in each version that was asked for.
-fn routes(options: &Options, driver: &Driver) -> Vec<Route> {
+fn routes(options: &Options, plugins: &Plugins, driver: &Driver) -> Vec<Route> {
     let mut routes = Vec::new();
     for &target in &driver.targets {
         let mut versions: BTreeSet<_> =
             options.target.iter().filter(|asked| asked.target == target).map(|asked| asked.version).collect();
         versions.extend(versions.is_empty().then_some(None));
-        routes.extend(versions.into_iter().map(|version| Route { target, version, via: options.via }));
+        let route = |version| plugins.route(Route { version, via: options.via, ..target.into() });
+        routes.extend(versions.into_iter().map(route));
     }
     routes
 }

@@ -5,17 +5,26 @@ use std::sync::Arc;
 use shaderproof_translator::front::glsl::{self, Failure, Spec};
 use shaderproof_translator::ir::{Module, SpirvVersion};
 use shaderproof_translator::passes::Rewrites;
-use shaderproof_translator::{back, front};
+use shaderproof_translator::{Error, Place, back, front};
 
 use super::includes::Includes;
 use super::tools::optimize;
 use super::translate::ir_stage;
-use super::{Api, Trip};
+use super::{Api, Route, Trip};
 use crate::outcome::{Step, Stop};
+use crate::registry::{Registry, guest};
 use crate::script::{ProgramStage, Shader, Source};
 
+/// Applies the route's pass, if it has one.
+pub(super) fn apply_pass(registry: &Registry, route: Route, module: &mut Module) -> Result<(), Error> {
+    let Some(name) = route.active_pass() else { return Ok(()) };
+    let pass = registry.find_pass(name).map_err(|message| Error::invalid(Place::Module, message))?;
+    guest::run(|| pass.apply(module))
+        .map_err(|panic| Error::invalid(Place::Module, format_args!("the pass `{name}` panicked: {panic}")))?
+}
+
 impl Trip<'_> {
-    /// The module of `stage`, with its entry point alone, after the passes that the script names.
+    /// The module of `stage`, with its entry point alone, after the passes that the script and the route name.
     pub(super) fn read(&mut self, stage: &ProgramStage) -> Result<Module, Stop> {
         let mut module = self.read_source(stage)?;
         let flags: Vec<_> = self.script.options.iter().chain(&stage.passes).map(String::as_str).collect();
@@ -26,6 +35,7 @@ impl Trip<'_> {
             })?;
             passes.apply(&mut module, &mut Default::default()).map_err(|error| self.stop(stage, error))?;
         }
+        apply_pass(&self.router.registry, self.route, &mut module).map_err(|error| self.stop(stage, error))?;
         Ok(module)
     }
 

@@ -27,6 +27,7 @@ use self::tools::Tools;
 use crate::engine::gl::Implementation;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
 use crate::outcome::{SkipReason, Step, Stop};
+use crate::registry::Registry;
 use crate::script::{ProgramStage, Script};
 
 /// A shader that our translator wrote.
@@ -53,13 +54,19 @@ pub struct Routed {
 pub struct Router {
     tools: Tools,
     sources: Sources,
+    registry: Registry,
     validate: bool,
 }
 
 impl Router {
     /// With `validate`, every module that comes of a translation must pass spirv-val under Vulkan's rules.
     pub fn new(validate: bool) -> Self {
-        Self { tools: Tools::default(), sources: Sources::default(), validate }
+        Self::with(Registry::new(), validate)
+    }
+
+    /// The same, for routes that name something in `registry`.
+    pub fn with(registry: Registry, validate: bool) -> Self {
+        Self { tools: Tools::default(), sources: Sources::default(), registry, validate }
     }
 
     /// Each outside compiler's version, or what to install.

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use shaderproof_translator::back::hlsl::ShaderModel;
 
+use crate::registry::Name;
+
 /// The API of a driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Api {
@@ -140,6 +142,11 @@ impl Target {
         }
     }
 
+    /// Whether it is `native` or `reference`, which judge the others and so take no pass and no emitter.
+    pub fn is_control(self) -> bool {
+        matches!(self, Self::Native | Self::Reference)
+    }
+
     /// Whether a stand-in takes the place of its language's own compiler.
     pub fn is_emulation(self) -> bool {
         self == Self::Msl
@@ -188,11 +195,27 @@ pub struct Route {
     pub version: Option<u16>,
     /// What takes the place of our GLSL front end. The control has no use for either.
     pub via: Option<Via>,
+    /// A [registered](crate::Registry::pass) pass to apply after the front end. A [control](Target::is_control) ignores it.
+    pub pass: Option<Name>,
+    /// The outside emitter that takes the place of our translator. A control ignores it.
+    pub emitter: Option<Name>,
+}
+
+impl Route {
+    /// The pass that is applied.
+    pub fn active_pass(self) -> Option<Name> {
+        self.pass.filter(|_| !self.target.is_control())
+    }
+
+    /// The outside emitter that is used.
+    pub fn active_emitter(self) -> Option<Name> {
+        self.emitter.filter(|_| !self.target.is_control())
+    }
 }
 
 impl From<Target> for Route {
     fn from(target: Target) -> Self {
-        Self { target, version: None, via: None }
+        Self { target, version: None, via: None, pass: None, emitter: None }
     }
 }
 
@@ -200,7 +223,8 @@ impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.target)?;
         self.version.iter().try_for_each(|version| write!(f, "+{version}"))?;
-        self.via.iter().filter(|_| self.target != Target::Native).try_for_each(|via| write!(f, "+{via}"))
+        self.via.iter().filter(|_| self.target != Target::Native).try_for_each(|via| write!(f, "+{via}"))?;
+        [self.active_pass(), self.active_emitter()].iter().flatten().try_for_each(|name| write!(f, "+{name}"))
     }
 }
 

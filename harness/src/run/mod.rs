@@ -39,9 +39,18 @@ pub use status::{Expectation, Status, Verdict};
 pub use store::{Finished, Header, OutputFolder, Recipe, Recorder, Shard, StoredDriver, StoredRun, Totals, merge};
 pub use survey::{Found, Survey, survey};
 
+use crate::registry::Registry;
+
 /// Proof that this program went through [`enter`], so that it can start itself as a worker.
 #[derive(Clone, Copy, Debug)]
-pub struct Host(());
+pub struct Host(&'static Registry);
+
+impl Host {
+    /// What the program has registered.
+    pub fn registry(self) -> &'static Registry {
+        self.0
+    }
+}
 
 /// The entry point of every program that runs cases: it serves as a worker if it was started as one, and calls
 /// `runner` if not. Call it first thing in `main`.
@@ -52,8 +61,21 @@ pub struct Host(());
 /// }
 /// ```
 pub fn enter(runner: impl FnOnce(Host) -> ExitCode) -> ExitCode {
+    enter_with(Registry::new(), runner)
+}
+
+/// As [`enter`], for a program with passes of its own.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     let registry = shaderproof::Registry::new().pass("nothing", |_module| Ok(()));
+///     shaderproof::enter_with(registry, shaderproof::command_line)
+/// }
+/// ```
+pub fn enter_with(registry: Registry, runner: impl FnOnce(Host) -> ExitCode) -> ExitCode {
+    let registry = Box::leak(Box::new(registry));
     match env::args_os().nth(1) {
-        Some(argument) if argument == protocol::WORKER_ARGUMENT => worker::serve(),
-        _ => runner(Host(())),
+        Some(argument) if argument == protocol::WORKER_ARGUMENT => worker::serve(registry),
+        _ => runner(Host(registry)),
     }
 }

@@ -1,5 +1,6 @@
 //! The command that runs one result again.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -12,10 +13,11 @@ pub(super) fn command(job: &Job<'_>, driver: &Driver, settings: &Settings) -> St
     let mut case = Path::new(if is_like_an_option { "." } else { "" }).join(&job.case.path).into_os_string();
     job.case.member.iter().for_each(|member| case.extend([OsStr::new(":"), member.as_ref()]));
 
-    let mut words = vec![OsString::from("shaderproof"), "run".into(), case];
+    let mut words = vec![program(job.route), "run".into(), case];
     let mut option = |name: &str, value: &dyn ToString| words.extend([name.into(), value.to_string().into()]);
-    option("--target", &Route { via: None, ..job.route });
+    option("--target", &Route { version: job.route.version, ..job.route.target.into() });
     job.route.via.iter().filter(|_| job.route.target != Target::Native).for_each(|via| option("--via", via));
+    job.route.active_pass().iter().for_each(|pass| option("--pass", pass));
     option("--driver", driver.choice.argument.as_ref().unwrap_or(&driver.device.driver));
     for variable in settings.variables.iter().filter(|variable| variable.label == driver.label) {
         option("--driver-env", &format!("{}:{}={}", variable.label, variable.name, variable.value));
@@ -26,6 +28,11 @@ pub(super) fn command(job: &Job<'_>, driver: &Driver, settings: &Settings) -> St
     option("--output", &"results-alone");
     words.extend(settings.validate.then(|| "--validate".into()));
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// Only the program that registered a pass has it.
+fn program(route: Route) -> OsString {
+    route.active_pass().and_then(|_| env::args_os().next()).unwrap_or_else(|| "shaderproof".into())
 }
 
 /// `word` as one word of a command, all of it printable.

@@ -11,6 +11,8 @@ use super::failure;
 use crate::engine::GlslModule;
 use crate::engine::gl::{Code, Implementation, ProgramSource, ShaderSource};
 use crate::outcome::{SkipReason, Step, Stop};
+use crate::registry::Registry;
+use crate::route::front::apply_pass;
 use crate::route::translate::skip;
 use crate::route::{EmittedShader, Route, Router};
 use crate::script::Stage;
@@ -58,7 +60,7 @@ impl Router {
 
     /// Builds the programs of `case`, judges how that ends, and writes what was built as GLSL for `driver`.
     pub fn translations(&self, case: &Case, route: Route, driver: &Implementation) -> Translated {
-        let mut writer = Writer { case, route, driver, emitted: Vec::new() };
+        let mut writer = Writer { registry: &self.registry, case, route, driver, emitted: Vec::new() };
         let mut sources = Vec::new();
         let programs = Device::new(case, route).and_then(|mut device| {
             sources = build::sources(case, |name| device.has(name));
@@ -136,6 +138,7 @@ fn inexpressible(feature: impl Into<String>) -> Stop {
 }
 
 struct Writer<'a> {
+    registry: &'a Registry,
     case: &'a Case,
     route: Route,
     driver: &'a Implementation,
@@ -195,7 +198,8 @@ impl Writer<'_> {
         }
     }
 
-    fn write(&mut self, stage: Stage, module: Module, options: glsl::Options) -> Result<ShaderSource, Stop> {
+    fn write(&mut self, stage: Stage, mut module: Module, options: glsl::Options) -> Result<ShaderSource, Stop> {
+        apply_pass(self.registry, self.route, &mut module).map_err(|error| self.stop(error))?;
         let options =
             glsl::Options { version: self.route.version.or(options.version), es: Some(self.driver.is_es()), ..options };
         let (output, interface) = glsl::emit(module, &options).map_err(|error| self.stop(error))?;

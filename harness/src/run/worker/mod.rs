@@ -15,9 +15,10 @@ use self::engines::Engines;
 use self::link::Link;
 use super::protocol::{Open, Opened, Reply, Request};
 use super::results::Tool;
+use crate::registry::{Registry, guest};
 use crate::route::{Api, Router};
 
-pub(super) fn serve() -> ExitCode {
+pub(super) fn serve(registry: &Registry) -> ExitCode {
     let (link, requests) = match Link::open() {
         Ok(opened) => opened,
         Err(error) => {
@@ -27,7 +28,7 @@ pub(super) fn serve() -> ExitCode {
     };
     report_panics(link.clone());
     let Ok(Request::Open(open)) = requests.recv() else { return ExitCode::FAILURE };
-    let mut router = Router::new(open.validate);
+    let mut router = Router::with(registry.clone(), open.validate);
     let (mut engines, opened) = load(&open, &router);
     let setting = inputs::of_worker(&open, &opened);
     link.send(&Reply::Opened(Box::new(opened)));
@@ -57,7 +58,9 @@ fn load(open: &Open, router: &Router) -> (Engines, Opened) {
 fn report_panics(link: Link) {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        link.send(&Reply::Panic(panic.to_string().replacen('\n', " ", 1)));
+        if !guest::is_running() {
+            link.send(&Reply::Panic(panic.to_string().replacen('\n', " ", 1)));
+        }
         print(panic);
     }));
 }
