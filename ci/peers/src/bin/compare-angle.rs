@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use clap::Parser;
 use mozangle::shaders::{BuiltInResources, CompileOptions, Output, ShaderSpec, ShaderValidator};
-use shaderproof_peers::{Contest, Input, run, used};
+use shaderproof_peers::{Contest, Input, Peer, Rules, print_heading, run, used};
 use shaderproof_translator::Target;
 use shaderproof_translator::back::glsl;
 use shaderproof_translator::compiler::{Compiler, Failure, Options};
@@ -95,11 +95,14 @@ struct Job<'a> {
 /// Both sides validate, reflect, clamp indices, initialize outputs and write GLSL.
 fn time(jobs: &[Input<Job>]) {
     let contest = Contest::<Job> {
-        name: "webgl/angle",
-        ours: |job| used(job.ours.compile(job.stage, &[Source { name: "shader", text: job.text.as_bytes() }]).ok()),
-        peer: |job| used(job.theirs.compile_and_translate(&[&job.text]).ok()),
+        name: "webgl-glsl/angle".into(),
+        ours: Box::new(|job| {
+            used(job.ours.compile(job.stage, &[Source { name: "shader", text: job.text.as_bytes() }]).ok())
+        }),
+        peer: Peer::Other(Box::new(|job| used(job.theirs.compile_and_translate(&[&job.text]).ok()))),
     };
-    run(&contest, jobs, 5, 5);
+    print_heading();
+    run(&contest, jobs, Rules { repeats: 5, worst: 5 });
 }
 
 fn stage(path: &Path) -> Option<Stage> {
@@ -133,7 +136,7 @@ fn main() -> io::Result<ExitCode> {
         let validator = if stage == Stage::Vertex { &vertex } else { &fragment };
         let job =
             Job { stage, text: String::from_utf8_lossy(&text).into_owned(), ours: &translator, theirs: validator };
-        jobs.push(Input { name: path.display().to_string(), content: job });
+        jobs.push(Input { name: path.display().to_string(), bytes: text.len(), content: job });
         let theirs = angle(validator, &text);
         (total, accepted) = (total + 1, accepted + u32::from(theirs.is_none()));
         match (ours(&compiler, stage, &text), theirs) {

@@ -1,71 +1,13 @@
-//! Each compiler, from Vulkan GLSL to SPIR-V that is then dropped.
+//! glslang as a library, from Vulkan GLSL to SPIR-V that is then dropped.
 
 use std::ffi::{c_char, c_int, c_void};
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use libloading::Library;
-use shaderproof_translator::Target;
-use shaderproof_translator::compiler::{Compiler, Options};
-use shaderproof_translator::front::glsl::{Source, Spec};
 use shaderproof_translator::ir::Stage;
 
 use crate::inputs::Shader;
-use crate::translators::{naga_validate, naga_write_spirv};
-use crate::{Contest, used};
-
-pub const WARM: &[Contest<Shader>] =
-    &[Contest { name: "compile/naga", ours, peer: naga }, Contest { name: "compile/glslang", ours, peer: glslang }];
-
-pub const COLD: &[Contest<Shader>] = &[Contest {
-    name: "cold/glslang",
-    ours: |shader| process("shaderproof-translate", &["--spec", "vulkan", "--to", "spirv"], &shader.path),
-    peer: |shader| {
-        process("glslangValidator", &["--amb", "-V", "--target-env", "vulkan1.1", "-o", "/dev/stdout"], &shader.path)
-    },
-}];
-
-/// Not a compiler's work, but timed in the same way: a whole process for one small module.
-pub const COLD_MODULES: &[Contest<Path>] = &[
-    Contest {
-        name: "cold/spirv-cross",
-        ours: |path| process("shaderproof-translate", &["-V", "--version", "450"], path),
-        peer: |path| process("spirv-cross", &["-V", "--version", "450"], path),
-    },
-    Contest {
-        name: "cold-cpp/spirv-cross",
-        ours: |path| process("shaderproof-translate", &["--cpp"], path),
-        peer: |path| process("spirv-cross", &["--cpp"], path),
-    },
-    Contest {
-        name: "cold-reflect/spirv-cross",
-        ours: |path| process("shaderproof-translate", &["--reflect", "json"], path),
-        peer: |path| process("spirv-cross", &["--reflect", "json"], path),
-    },
-];
-
-fn process(program: &str, options: &[&str], input: &Path) -> Option<()> {
-    let output = Command::new(program).args(options).arg(input).stdin(Stdio::null()).output().ok()?;
-    output.status.success().then_some(())
-}
-
-fn ours(shader: &Shader) -> Option<()> {
-    let target = Some(Target::Spirv(Default::default()));
-    let compiler = Compiler::new(Options { target, spec: Some(Spec::Vulkan), ..Options::default() });
-    used(compiler.compile(shader.stage, &[Source { name: "shader", text: shader.text.as_bytes() }]).ok())
-}
-
-fn naga(shader: &Shader) -> Option<()> {
-    let stage = match shader.stage {
-        Stage::Vertex => naga::ShaderStage::Vertex,
-        Stage::Fragment => naga::ShaderStage::Fragment,
-        Stage::Compute => naga::ShaderStage::Compute,
-        _ => return None,
-    };
-    let module = naga::front::glsl::Frontend::default().parse(&stage.into(), &shader.text).ok()?;
-    naga_write_spirv(naga_validate(module)?)
-}
 
 type Handle = *mut c_void;
 type Compile = unsafe extern "C" fn(Handle, *const u8, usize, c_int, *const c_char, *const c_char, Handle) -> Handle;
@@ -83,7 +25,7 @@ struct Shaderc {
 thread_local!(static SHADERC: OnceLock<Shaderc> = const { OnceLock::new() });
 
 /// Loads libshaderc from `$SHADERPROOF_TOOLS`, or else the system's.
-pub fn load_glslang() -> Result<(), libloading::Error> {
+pub fn load() -> Result<(), libloading::Error> {
     const VULKAN_1_1: u32 = 1 << 22 | 1 << 12;
     let folder = std::env::var_os("SHADERPROOF_TOOLS").map(|prefix| Path::new(&prefix).join("lib")).unwrap_or_default();
     // SAFETY: the signatures are those of shaderc.h, and the library is never unloaded.
@@ -109,7 +51,7 @@ pub fn load_glslang() -> Result<(), libloading::Error> {
     Ok(())
 }
 
-fn glslang(Shader { stage, text, .. }: &Shader) -> Option<()> {
+pub fn compile(Shader { stage, text, .. }: &Shader) -> Option<()> {
     use Stage::*;
     let kinds = [Vertex, Fragment, Compute, Geometry, TessellationControl, TessellationEvaluation];
     let kind = kinds.iter().position(|kind| kind == stage)? as c_int;
