@@ -7,6 +7,7 @@ pub mod engine;
 mod error;
 pub mod execute;
 pub mod format;
+pub mod hunt;
 pub mod outcome;
 pub mod registry;
 mod report;

@@ -65,6 +65,9 @@ pub enum Cause {
     /// An error or a wrong result.
     #[error("{0}")]
     Fail(String),
+    /// An outside compiler reported an error of its own.
+    #[error("{0}")]
+    CompilerFault(String),
     /// The API's validation reported an error.
     #[error("validation error: {0}")]
     Validation(String),

@@ -15,8 +15,8 @@ use crate::error::Error;
 use crate::report::terminal::{self, Progress, say};
 use crate::route::{Route, Via};
 use crate::run::{
-    Driver, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Recipe, Recorder, Selection,
-    Shard, StoredRun, catch_interrupts,
+    Blamed, Driver, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Recipe, Recorder,
+    Selection, Shard, StoredRun, catch_interrupts,
 };
 
 #[derive(Args)]
@@ -40,6 +40,9 @@ pub(super) struct Options {
     /// Take over each result of the run in DIR whose case, emitted code, harness and driver are unchanged
     #[arg(long, value_name = "DIR", conflicts_with = "repeat")]
     reuse: Option<PathBuf>,
+    /// The failures that get control runs, which tell whose fault each is
+    #[arg(long, value_name = "WHICH", default_value = "all")]
+    blame: Blamed,
     #[command(flatten)]
     selection: SelectionOptions,
     #[command(flatten)]
@@ -151,7 +154,8 @@ fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>)
         say(&format!("There is no run to reuse in {}.", folder.display()));
     }
 
-    let judge = Judge::new(&pool, &expectations, Persistence { repeat, reruns: *reruns, max_fails }, earlier);
+    let judge = Judge::new(&pool, &expectations, Persistence { repeat, reruns: *reruns, max_fails }, earlier)
+        .blaming(options.blame);
     catch_interrupts().map_err(|error| Error::Unavailable(format!("cannot catch Ctrl-C: {error}")))?;
     let mut recorder = match options.resume {
         true => judge.resume(&options.output, header, &mut plan.jobs)?,

@@ -113,6 +113,7 @@ impl<'a> Progress<'a> {
         if record.outcome.verdict != Verdict::Pass {
             say(&indented(&record.outcome.explanation()));
         }
+        record.outcome.attribution().iter().for_each(|blame| say(&indented(blame)));
         if let Some(folder) = record.artifacts.first().and_then(|file| file.parent()) {
             say(&format!("    Files: {}", self.output.join(folder).display()));
         }
@@ -135,6 +136,9 @@ pub fn totals(totals: &Totals, duration: Duration, output: &Path) {
     }
     if totals.reused > 0 {
         say(&format!("\nReused from an earlier run, and not executed again: {}", totals.reused));
+    }
+    if !totals.blamed.is_empty() {
+        say(&format!("\nBlame for the failures: {}", counted(&totals.blamed)));
     }
     let counts = if totals.all() == 0 { "No results".into() } else { counted(&totals.statuses) };
     say(&format!("\n{counts} ({:.2} s)", duration.as_secs_f64()));

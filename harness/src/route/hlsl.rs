@@ -66,7 +66,8 @@ impl Trip<'_> {
         options: &hlsl::Options,
     ) -> Result<RoutedShader, Stop> {
         // `discard` leaves a helper running only from SPIR-V 1.6 on.
-        let environment = TargetEnvironment::of_spirv(if module.uses(Op::Demote) { 6 } else { 3 });
+        let demotes = module.uses(Op::Demote);
+        let environment = TargetEnvironment::of_spirv(if demotes { 6 } else { 3 });
         let (output, interface) = hlsl::emit(module, options).map_err(|error| self.stop(stage, error))?;
         self.keep(stage, "hlsl", output.code.as_bytes());
         (self.on_step)(Step::OutsideCompile);
@@ -75,7 +76,14 @@ impl Trip<'_> {
         let (source, entry_point) = (&*output.code, &*output.entry_point);
         let job = Job { language: Language::Hlsl, source, stage: stage.stage, entry_point, environment, includes: &[] };
         let compiled = compiler.compile(tools, &job, options.shader_model);
-        let words = compiled.map_err(|rejection| self.refused(stage, compiler.name(), &rejection))?;
+        let words = compiled.map_err(|rejection| {
+            // glslang 12 declares the buffers of HLSL as no version since 1.4 allows.
+            if demotes && rejection.is_internal() && rejection.0[0].text.contains("BufferBlock") {
+                let feature = "demotion beside a storage buffer, of which this glslang makes invalid SPIR-V";
+                return Stop::skip(Step::OutsideCompile, SkipReason::TargetCannotExpress(feature.into()));
+            }
+            self.refused(stage, compiler.name(), &rejection)
+        })?;
         self.validate_spirv(stage, &words)?;
         let code = match interface.supplied().and(options.supplied) {
             Some(slot) => ShaderCode::SuppliedSpirv(words, slot.binding),

@@ -18,6 +18,7 @@ mod translate;
 mod wgsl;
 
 pub use opengl::{RoutedCase, Translated};
+pub use reference::interpret;
 use shaderproof_translator::ir::Module;
 pub use target::{Api, Route, Target, UnknownTarget, Via};
 pub use tools::{HLSL_COMPILER, ToolStatus};

@@ -3,11 +3,15 @@
 use std::env;
 use std::rc::Rc;
 
+use shaderproof_translator::front;
+use shaderproof_translator::ir::Module;
+
 use super::Trip;
+use super::translate::ir_stage;
 use crate::engine::cpu::{Interpreter, InterpreterOptions, SourceLines};
-use crate::engine::{RoutedShader, ShaderCode};
-use crate::outcome::{Step, Stop};
-use crate::script::{ProgramStage, Shader, Source};
+use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
+use crate::outcome::{SkipReason, Step, Stop};
+use crate::script::{Program, ProgramStage, Script, Shader, Source};
 
 /// The variable that sets the interpreter's step limit.
 const STEP_LIMIT: &str = "SHADERPROOF_STEP_LIMIT";
@@ -29,18 +33,35 @@ impl Trip<'_> {
             }
             _ => {}
         }
-        options.specialization = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
-        if let Ok(limit) = env::var(STEP_LIMIT) {
-            let invalid = |_| Stop::fail(Step::Pipeline, format_args!("{STEP_LIMIT} is {limit:?}, not a whole number"));
-            options.step_limit = limit.parse().map_err(invalid)?;
-        }
-        let interpreter = Interpreter::new(self.read(stage)?, options)?;
-        Ok(RoutedShader {
-            stage: stage.stage,
-            code: ShaderCode::Cpu(Rc::new(interpreter)),
-            entry_point: stage.entry_point.clone(),
-        })
+        interpreter(stage, self.read(stage)?, options)
     }
+}
+
+fn interpreter(stage: &ProgramStage, module: Module, mut options: InterpreterOptions) -> Result<RoutedShader, Stop> {
+    options.specialization = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
+    if let Ok(limit) = env::var(STEP_LIMIT) {
+        let invalid = |_| Stop::fail(Step::Pipeline, format_args!("{STEP_LIMIT} is {limit:?}, not a whole number"));
+        options.step_limit = limit.parse().map_err(invalid)?;
+    }
+    let code = ShaderCode::Cpu(Rc::new(Interpreter::new(module, options)?));
+    Ok(RoutedShader { stage: stage.stage, code, entry_point: stage.entry_point.clone() })
+}
+
+/// Gives the interpreter the SPIR-V of `programs`, which were routed for Vulkan. What it cannot read is a Skip.
+pub fn interpret(script: &Script, programs: &[RoutedProgram]) -> Result<Vec<RoutedProgram>, Stop> {
+    let unread = |what: String| Stop::skip(Step::Pipeline, SkipReason::NotImplemented(what));
+    let shader = |(stage, routed): (&ProgramStage, &RoutedShader)| {
+        let ShaderCode::Spirv(words) = &routed.code else { return Err(unread("interpreting this code".into())) };
+        let mut module = front::spirv::read(words).map_err(|error| unread(error.to_string()))?;
+        let selected = module.select_entry_point(Some(&routed.entry_point), Some(ir_stage(stage.stage)));
+        selected.map_err(|error| unread(error.to_string()))?;
+        interpreter(stage, module, InterpreterOptions::new(format!("shader {}", script[stage.shader].name)))
+    };
+    let program = |(program, routed): (&Program, &RoutedProgram)| {
+        let shaders = program.stages.iter().zip(&routed.shaders).map(shader).collect::<Result<_, _>>()?;
+        Ok(RoutedProgram { shaders })
+    };
+    script.programs.iter().zip(programs).map(program).collect()
 }
 
 /// The first word of each instruction of `module` with the line of `text` that it starts on, if the two agree.

@@ -147,6 +147,11 @@ impl Target {
         matches!(self, Self::Native | Self::Reference)
     }
 
+    /// Whether the Vulkan engine runs it, on SPIR-V.
+    pub fn gives_spirv(self) -> bool {
+        matches!(self, Self::Native | Self::Spirv | Self::VulkanGlsl | Self::Hlsl)
+    }
+
     /// Whether a stand-in takes the place of its language's own compiler.
     pub fn is_emulation(self) -> bool {
         self == Self::Msl

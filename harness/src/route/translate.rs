@@ -6,7 +6,7 @@ use shaderproof_translator::{Error, Unsupported, back};
 use super::tools::{Job, Language, Rejection, Rules};
 use super::{EmittedShader, Trip};
 use crate::engine::{RoutedShader, ShaderCode};
-use crate::outcome::{SkipReason, Step, Stop};
+use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{ProgramStage, Shader, Stage, TargetEnvironment};
 
 impl Trip<'_> {
@@ -74,7 +74,9 @@ impl Trip<'_> {
         let name = &self.script[stage.shader].name;
         let file = format!("{name}.{}", self.emitted.last().map_or("", |shader| shader.extension));
         let messages = rejection.located(&file, 1);
-        Stop::fail(Step::OutsideCompile, format_args!("{tool} refuses the translation of shader {name}: {messages}"))
+        let message = format!("{tool} refuses the translation of shader {name}: {messages}");
+        let cause = if rejection.is_internal() { Cause::CompilerFault(message) } else { Cause::Fail(message) };
+        Stop { step: Step::OutsideCompile, cause }
     }
 
     /// Records a translation, before any later step can refuse it.

@@ -18,6 +18,6 @@ pub fn catch_interrupts() -> io::Result<()> {
 }
 
 /// Fails once such a signal has come.
-pub(super) fn check() -> Result<(), Error> {
+pub fn check() -> Result<(), Error> {
     if ASKED.load(Ordering::SeqCst) { Err(Error::Interrupted) } else { Ok(()) }
 }

@@ -16,6 +16,7 @@ use super::reuse::Earlier;
 use super::status::{Status, Verdict};
 use super::store::{Header, Recorder};
 use crate::error::Error;
+use crate::hunt::blame::{Circumstances, Controls};
 use crate::outcome::SkipReason;
 use crate::route::{HLSL_COMPILER, Target};
 
@@ -30,6 +31,18 @@ pub struct Persistence {
     pub max_fails: Option<NonZeroUsize>,
 }
 
+/// Which failures get control runs, and so a blame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Blamed {
+    /// Every one.
+    #[default]
+    All,
+    /// Those that no baseline or flakes file lists.
+    Surprises,
+    /// None.
+    None,
+}
+
 /// Runs jobs on a pool, and gives each a status.
 pub struct Judge<'a> {
     pool: &'a Pool,
@@ -39,6 +52,8 @@ pub struct Judge<'a> {
     /// That of each driver.
     versions: Vec<Option<Version>>,
     host: Option<String>,
+    blamed: Blamed,
+    controls: Controls<'a>,
 }
 
 impl<'a> Judge<'a> {
@@ -51,7 +66,21 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let versions = pool.drivers().iter().map(|driver| Version::of(&driver.device)).collect();
         let host = fs::read_to_string("/proc/sys/kernel/hostname").ok().map(|name| name.trim().into());
-        Self { pool, expectations, persistence, earlier, versions, host }
+        Self {
+            pool,
+            expectations,
+            persistence,
+            earlier,
+            versions,
+            host,
+            blamed: Blamed::All,
+            controls: Controls::new(pool),
+        }
+    }
+
+    /// Limits the control runs.
+    pub fn blaming(self, blamed: Blamed) -> Self {
+        Self { blamed, ..self }
     }
 
     /// Goes on with the run in `output`, and takes from `jobs` those that it has done. A result that the expectations
@@ -99,12 +128,13 @@ impl<'a> Judge<'a> {
         let driver = &self.pool.drivers()[job.driver];
         let name = job.name(driver);
         let subject = Subject { name: &name, version: self.versions[job.driver].as_ref() };
-        let attempts = match self.expectations.skipped_by(subject) {
+        let mut attempts = match self.expectations.skipped_by(subject) {
             // No baseline applies to what did not run.
             Some(file) => Attempts::new(Status::Plain(Verdict::Skip), listed(file)),
             None => self.attempts(job, subject)?,
         };
         let status = attempts.status();
+        self.blame(job, subject, status, &mut attempts)?;
         let Attempts { outcome, mut verdicts, .. } = attempts;
         if verdicts.values().sum::<usize>() == 1 {
             verdicts.clear();
@@ -129,6 +159,26 @@ impl<'a> Judge<'a> {
         })
     }
 
+    fn blame(&self, job: &Job<'_>, subject: Subject<'_>, status: Status, attempts: &mut Attempts) -> Result<(), Error> {
+        let is_listed = !status.is_surprise() && status != Status::Flake;
+        let is_wanted = self.blamed == Blamed::All || self.blamed == Blamed::Surprises && !is_listed;
+        if !is_wanted || !attempts.outcome.evidence.is_empty() {
+            return Ok(());
+        }
+        let is_forbidden = |name: &str| self.expectations.skipped_by(Subject { name, ..subject }).is_some();
+        // A GPU is not reset, nor a hang waited for, once more for what is known.
+        let is_costly = match attempts.outcome.verdict {
+            Verdict::Crash => self.pool.drivers()[job.driver].is_hardware(),
+            verdict => verdict == Verdict::Timeout,
+        };
+        let circumstances = Circumstances {
+            is_flaky: attempts.verdicts.contains_key(&Verdict::Pass),
+            spares_device: attempts.saw_death || is_listed && is_costly,
+            is_forbidden: Some(&is_forbidden),
+        };
+        self.controls.blame(job, &mut attempts.outcome, circumstances)
+    }
+
     fn attempts(&self, job: &Job<'_>, subject: Subject<'_>) -> Result<Attempts, Error> {
         let Persistence { repeat, reruns, .. } = self.persistence;
         let mut lease = self.pool.lease(job.driver);
@@ -146,7 +196,7 @@ impl<'a> Judge<'a> {
             let outcome = lease.run(job, None)?;
             attempts.add(self.expectations.status(subject, &outcome), outcome);
         }
-        Ok(attempts)
+        Ok(Attempts { saw_death: lease.saw_death, ..attempts })
     }
 }
 
@@ -162,11 +212,19 @@ struct Attempts {
     verdicts: BTreeMap<Verdict, usize>,
     /// Whether the case ran and went as expected in any.
     went_well: bool,
+    /// Whether the device was found dead after the last.
+    saw_death: bool,
 }
 
 impl Attempts {
     fn new(status: Status, outcome: Outcome) -> Self {
-        Self { verdicts: [(outcome.verdict, 1)].into(), went_well: went_well(status), status, outcome }
+        Self {
+            verdicts: [(outcome.verdict, 1)].into(),
+            went_well: went_well(status),
+            saw_death: false,
+            status,
+            outcome,
+        }
     }
 
     fn add(&mut self, status: Status, outcome: Outcome) {

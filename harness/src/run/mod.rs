@@ -1,5 +1,6 @@
 //! Running cases: drivers, the worker processes that load them, expectations and results.
 
+mod beside;
 mod bless;
 mod device;
 mod driver;
@@ -24,16 +25,17 @@ mod worker;
 use std::env;
 use std::process::ExitCode;
 
+pub use beside::Place;
 pub use bless::{Approval, Blessing, bless};
 pub use device::{Device, DeviceKind, Selector};
 pub use driver::{DriverChoice, DriverVariable, INSTALL_A_DRIVER, Label};
 pub use expectations::{Baseline, Changes, ConditionKind, Expectations, Patterns, Subject, Version, update_baseline};
-pub use interrupt::catch_interrupts;
-pub use judge::{Judge, Persistence};
+pub use interrupt::{catch_interrupts, check as check_interrupt};
+pub use judge::{Blamed, Judge, Persistence};
 pub use plan::{Plan, Selection};
 pub use pool::{Driver, Job, Pool, Settings};
 pub use protocol::Purpose;
-pub use results::{Attachment, Blame, Outcome, Record, Role, Tool};
+pub use results::{Attachment, Blame, Outcome, Record, Role, Symptom, Tool};
 pub use reuse::Earlier;
 pub use status::{Expectation, Status, Verdict};
 pub use store::{Finished, Header, OutputFolder, Recipe, Recorder, Shard, StoredDriver, StoredRun, Totals, merge};

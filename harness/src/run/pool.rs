@@ -128,11 +128,12 @@ pub struct Pool {
     /// Held while one of them is chosen for a job.
     pub(super) choosing: Mutex<()>,
     pub(super) launcher: Launcher,
+    pub(super) host: Host,
 }
 
 impl Pool {
     /// Finds every driver, or says which driver or target is missing. The workers that look go on to run cases.
-    pub fn start(_: Host, settings: Settings) -> Result<Self, Error> {
+    pub fn start(host: Host, settings: Settings) -> Result<Self, Error> {
         let launcher = Launcher::new(settings)?;
         let mut choices = launcher.settings.drivers.clone();
         if choices.is_empty() {
@@ -166,7 +167,7 @@ impl Pool {
         check_labels(&drivers, &launcher.settings.variables)?;
         let gpus =
             drivers.iter().zip(spares).map(|(driver, spares)| vec![Gpu::new(None, driver.choice.clone(), spares)]);
-        Ok(Self { gpus: gpus.collect(), drivers, choosing: Mutex::default(), launcher })
+        Ok(Self { gpus: gpus.collect(), drivers, choosing: Mutex::default(), launcher, host })
     }
 
     /// The drivers, in the order that they were asked for.

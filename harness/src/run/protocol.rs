@@ -57,6 +57,8 @@ pub(super) struct Task {
 pub enum Purpose {
     /// Compare them with the approved files.
     Judge,
+    /// The same on the CPU engine, which interprets the SPIR-V that a Vulkan driver would get.
+    Interpret,
     /// Give them back as reference files, and nothing else.
     Capture,
     /// Compare them with the files in this folder, which await approval.

@@ -3,6 +3,7 @@
 //! Later releases must read what this one writes: fields may be added, and none may change its meaning.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::ops::Not;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -25,12 +26,54 @@ pub struct Tool {
     pub version: Result<String, String>,
 }
 
-/// Whose fault a result is known to be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Whose fault a failure is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Blame {
-    /// Our own code panicked.
+    /// The case is invalid, has no defined result or expects the wrong one.
+    Case,
+    /// Our translator, with any pass that it was given.
+    Translator,
+    /// The outside emitter that took its place.
+    Emitter,
+    /// glslang, DXC, naga inside wgpu, or the C++ compiler.
+    OutsideCompiler,
+    /// The driver, with its own compiler and with wgpu's backend.
+    Driver,
+    /// The harness itself.
     Shaderproof,
+    /// The controls cannot tell.
+    Undecided,
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Case => "the case",
+            Self::Translator => "the translator",
+            Self::Emitter => "the emitter",
+            Self::OutsideCompiler => "the outside compiler",
+            Self::Driver => "the driver",
+            Self::Shaderproof => "Shaderproof",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+/// What sets a failure apart from a wrong result or a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Symptom {
+    /// The interpreter found undefined behaviour.
+    Undefined,
+    /// The API's validation reported an error.
+    InvalidUsage,
+    /// An outside compiler reported an error of its own.
+    CompilerFault,
+    /// Our own code panicked.
+    Panic,
+    /// Something else than the runner killed the worker.
+    Killed,
 }
 
 /// What a saved file shows.
@@ -81,9 +124,18 @@ pub struct Outcome {
     /// What `reference` found to be undefined, for programs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undefined: Option<Box<UndefinedBehaviour>>,
-    /// Whose fault it is, where that is certain.
+    /// What kind of failure it is, for programs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symptom: Option<Symptom>,
+    /// Whose fault a failure is. Until its [controls](crate::hunt::blame) have run, only a panic has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
+    /// Why it is theirs, in a sentence.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub evidence: String,
+    /// The verdict of each control run.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub controls: BTreeMap<String, Verdict>,
     /// The end of what a worker that was lost had printed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
@@ -121,7 +173,10 @@ impl Outcome {
             reason: String::new(),
             skip: None,
             undefined: None,
+            symptom: None,
             blame: None,
+            evidence: String::new(),
+            controls: BTreeMap::new(),
             log: String::new(),
             checks: 0,
             outputs: BTreeMap::new(),
@@ -132,6 +187,11 @@ impl Outcome {
             gpu: None,
             files: Vec::new(),
         }
+    }
+
+    /// The blame and its evidence.
+    pub fn attribution(&self) -> Option<String> {
+        self.blame.map(|blame| format!("Blame: {blame}. {}", self.evidence).trim_end().into())
     }
 
     /// The step, the reason and the worker's last words.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::process::{Process, Remains, Silence};
 use super::protocol::{Findings, Open, Opened, Reply, Request, Task};
-use super::results::{Attachment, Blame, Outcome, Role};
+use super::results::{Attachment, Blame, Outcome, Role, Symptom};
 use super::status::Verdict;
 use crate::digest::Digest;
 use crate::error::Error;
@@ -121,14 +121,16 @@ struct Heard {
 }
 
 impl Heard {
-    fn interrupted(&self, silence: Silence, limit: Duration, Remains { exit, log, .. }: Remains) -> Outcome {
+    fn interrupted(&self, silence: Silence, limit: Duration, Remains { exit, was_signalled, log }: Remains) -> Outcome {
         let (verdict, reason) = match (&self.panic, silence) {
             (Some(message), _) => (Verdict::Crash, our_panic(message)),
             (None, Silence::Died) => (Verdict::Crash, format!("the worker died ({exit})")),
             (None, Silence::TimedOut) => (Verdict::Timeout, format!("no result within {limit:?}")),
         };
         let blame = self.panic.is_some().then_some(Blame::Shaderproof);
-        Outcome { step: self.step, reason, blame, log, ..Outcome::new(verdict) }
+        let is_killed = was_signalled && silence == Silence::Died;
+        let symptom = blame.map(|_| Symptom::Panic).or(is_killed.then_some(Symptom::Killed));
+        Outcome { step: self.step, reason, symptom, blame, log, ..Outcome::new(verdict) }
     }
 }
 
@@ -137,13 +139,19 @@ fn finished(Findings { stop, checks, outputs, inputs, reused }: Findings) -> Out
     let Some(stop) = stop else { return passed };
     let reason = stop.cause.to_string();
     let undefined = if let Cause::Undefined(behaviour) = &stop.cause { Some(behaviour.clone()) } else { None };
+    let symptom = match stop.cause {
+        Cause::Undefined(_) => Some(Symptom::Undefined),
+        Cause::Validation(_) => Some(Symptom::InvalidUsage),
+        Cause::CompilerFault(_) => Some(Symptom::CompilerFault),
+        _ => None,
+    };
     let (verdict, skip) = match stop.cause {
         Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
-        Cause::Fail(_) | Cause::Validation(_) | Cause::Undefined(_) => (Verdict::Fail, None),
+        Cause::Fail(_) | Cause::CompilerFault(_) | Cause::Validation(_) | Cause::Undefined(_) => (Verdict::Fail, None),
         Cause::StepLimit(_) => (Verdict::Timeout, None),
         Cause::DeviceLost(_) => (Verdict::Crash, None),
     };
-    Outcome { verdict, step: Some(stop.step), reason, skip, undefined, ..passed }
+    Outcome { verdict, step: Some(stop.step), reason, skip, undefined, symptom, ..passed }
 }
 
 fn our_panic(message: &str) -> String {

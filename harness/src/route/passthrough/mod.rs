@@ -9,7 +9,7 @@ use self::fit::fit;
 use super::Trip;
 use crate::engine::wgpu::Numbering;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgpuCode, WgpuModule};
-use crate::outcome::Stop;
+use crate::outcome::{SkipReason, Step, Stop};
 use crate::script::{Program, ProgramStage};
 
 impl<'a> Trip<'a> {
@@ -44,6 +44,11 @@ impl<'a> Trip<'a> {
         module: Module,
         _: &Numbering,
     ) -> Result<(WgpuCode, String), Stop> {
+        // These define what SPIR-V leaves open, so no capability shows the need for one, and wgpu cannot be asked for it.
+        let mut extensions = self.script.requirements.device_extensions.iter();
+        if let Some(name) = extensions.find(|name| name.starts_with("VK_KHR_maintenance")) {
+            return Err(Stop::skip(Step::Pipeline, SkipReason::DeviceLacks(format!("{name}, through wgpu"))));
+        }
         let output = back::spirv::emit(module, &Default::default()).map_err(|error| self.stop(stage, error))?;
         self.keep(stage, "spv", bytemuck::cast_slice(&output.code));
         self.validate_spirv(stage, &output.code)?;

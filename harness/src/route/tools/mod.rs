@@ -49,6 +49,13 @@ impl From<String> for Rejection {
 }
 
 impl Rejection {
+    /// Whether glslang, DXC or Slang says that the fault is its own.
+    pub fn is_internal(&self) -> bool {
+        let starts =
+            ["shaderc: internal error", "Internal compiler error", "Internal Compiler error", "internal error"];
+        self.0.first().is_some_and(|message| starts.iter().any(|start| message.text.starts_with(start)))
+    }
+
     /// The messages, placed in `file`, where the compiled text starts on `first_line`.
     pub fn located(&self, file: &str, first_line: u32) -> String {
         let place = |message: &Message| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::run::results::Record;
+use crate::run::results::{Blame, Record};
 use crate::run::status::{Status, Verdict};
 
 /// Counts of results.
@@ -12,6 +12,8 @@ pub struct Totals {
     pub statuses: BTreeMap<Status, usize>,
     /// How many were skipped for each reason.
     pub skips: BTreeMap<String, usize>,
+    /// How many failures are blamed on each party.
+    pub blamed: BTreeMap<Blame, usize>,
     /// How many passed without a probe or a reference.
     pub unchecked: usize,
     /// How many were taken from an earlier run.
@@ -25,6 +27,7 @@ impl Totals {
         if outcome.verdict == Verdict::Skip {
             *self.skips.entry(outcome.reason.clone()).or_default() += 1;
         }
+        outcome.blame.iter().for_each(|blame| *self.blamed.entry(*blame).or_default() += 1);
         self.unchecked += usize::from(outcome.verdict == Verdict::Pass && outcome.checks == 0);
         self.reused += usize::from(outcome.reused);
     }

@@ -15,7 +15,7 @@ use crate::engine::gl::{Compiler, ProgramSource};
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
 use crate::execute::{Execution, ReadOutputs, execute, execute_on_opengl};
 use crate::outcome::{Step, Stop};
-use crate::route::{EmittedShader, Route, Routed, RoutedCase, Router, Target, Translated};
+use crate::route::{EmittedShader, Route, Routed, RoutedCase, Router, Target, Translated, interpret};
 use crate::run::protocol::{Findings, Purpose, Reply, Task};
 use crate::run::results::Role;
 use crate::script::{CaseFile, ParseError, Script, Source, Test, opengl};
@@ -171,7 +171,8 @@ impl Attempt<'_> {
     }
 
     fn engine(&mut self) -> Result<&mut dyn Engine, Stop> {
-        Ok(self.engines.of(self.task.route)?)
+        let is_interpreted = self.task.purpose == Purpose::Interpret;
+        Ok(self.engines.of(if is_interpreted { Target::Reference.into() } else { self.task.route })?)
     }
 
     fn programs(&mut self, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
@@ -184,6 +185,8 @@ impl Attempt<'_> {
         if self.is_known(&programs) {
             return Ok(Vec::new());
         }
+        let interpreted = (self.task.purpose == Purpose::Interpret).then(|| interpret(script, programs)).transpose()?;
+        let programs = interpreted.as_deref().unwrap_or(programs);
         let mut engine = Announcing { link: self.link, engine: self.engine()? };
         let execution = execute(script, programs, &mut engine, ReadOutputs::Yes);
         self.record(execution)
@@ -204,7 +207,9 @@ impl Attempt<'_> {
         let wanted = references::wanted(self.task, outputs)?;
         self.findings.checks += wanted.len();
         match &self.task.purpose {
-            Purpose::Judge => references::judge(&wanted, Path::new(&self.task.reference_folder), self.link),
+            Purpose::Judge | Purpose::Interpret => {
+                references::judge(&wanted, Path::new(&self.task.reference_folder), self.link)
+            }
             Purpose::Confirm(folder) => references::judge(&wanted, Path::new(folder), self.link),
             Purpose::Capture => references::capture(&wanted, self.link),
         }

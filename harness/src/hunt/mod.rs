@@ -1,0 +1,3 @@
+//! Finding a bug and saying whose it is.
+
+pub mod blame;
