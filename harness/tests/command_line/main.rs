@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod baselines;
+mod blame;
 mod compiled;
 mod drivers;
 mod expectations;

@@ -3,6 +3,8 @@
 mod controls;
 mod finding;
 mod reasoning;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

@@ -102,7 +102,9 @@ impl HlslCompiler {
             command.args(options.split(' ')).args([job.entry_point, "shader.hlsl"]);
             let output = command.current_dir(&folder).stdin(Stdio::null()).output()?;
             if !output.status.success() {
-                return Ok(Err(format!("{} ({})", String::from_utf8_lossy(&output.stderr).trim_end(), output.status)));
+                let kind = if output.status.code().is_none() { "internal error: " } else { "" };
+                let log = String::from_utf8_lossy(&output.stderr);
+                return Ok(Err(format!("{kind}{} ({})", log.trim_end(), output.status)));
             }
             fs::read(folder.path().join("shader.spv")).map(Ok)
         };
