@@ -15,7 +15,7 @@ fn a_surprise_runs_again_to_tell_a_flake_from_a_failure() {
 
     scratch.run_faulty(1, "--fail-on-flake");
     scratch.expect(1, "merge results --output merged");
-    scratch.run_faulty(1, "--reruns 0");
+    scratch.run_faulty(1, "--reruns 0 --blame none");
     assert_eq!(scratch.summary(), "Fail Pass");
     // Now the first attempt passes, so only a repeat finds the flake.
     scratch.run_faulty(0, "--repeat 5");

@@ -19,7 +19,7 @@ fn provoke(fault: u32, exit_status: i32, options: &str) -> (Scratch, serde_json:
 
 #[test]
 fn a_crash_is_one_result_with_the_last_output() {
-    let (scratch, result) = provoke(CRASH, 1, "--target native");
+    let (scratch, result) = provoke(CRASH, 1, "--target native --blame none");
     assert_eq!([&result["status"], &result["step"], &result["log"]], ["Crash", "execute", "the driver's last words"]);
     assert!(result["reason"].as_str().unwrap().contains("SIGSEGV"));
     assert_eq!(result["attempts"]["Crash"], 2);

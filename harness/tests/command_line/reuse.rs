@@ -21,7 +21,7 @@ fn unchanged_results_are_reused_with_their_files_and_judged_anew() {
     let first = scratch.timeless("results");
     scratch.write("work", "");
     scratch
-        .run_faulty(1, "--baseline known.txt --reuse results")
+        .run_faulty(1, "--baseline known.txt --reuse results --blame surprises")
         .says("Reused from an earlier run, and not executed again: 2");
     assert_eq!((reused(&scratch), scratch.timeless("results")[0].clone()), ("ab".into(), first[0].clone()));
     // The crash, and the health check after it.

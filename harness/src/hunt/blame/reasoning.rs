@@ -265,7 +265,7 @@ impl Inquiry<'_, '_> {
             };
         }
         if own.verdict == Verdict::Crash && own.step == Some(Step::Pipeline) {
-            rule!(Blame::Driver, "It crashes creating a pipeline that no validation has objected to.");
+            rule!(Blame::Driver, "It crashes creating a pipeline that nothing shows to be invalid.");
         }
         match (self.ask)(Control::Elsewhere) {
             Some(other) if other.passes() => rule!(Blame::Driver, "The same translation passes as {other}."),

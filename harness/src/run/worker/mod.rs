@@ -8,7 +8,9 @@ mod link;
 mod memory;
 mod references;
 
+use std::ffi::OsStr;
 use std::panic;
+use std::path::Path;
 use std::process::ExitCode;
 
 use self::engines::Engines;
@@ -58,7 +60,10 @@ fn load(open: &Open, router: &Router) -> (Engines, Opened) {
 fn report_panics(link: Link) {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if !guest::is_running() {
+        // naga is wgpu's shader compiler, so its panic is as a driver's crash.
+        let folders = panic.location().into_iter().flat_map(|location| Path::new(location.file()));
+        let is_naga = folders.filter_map(OsStr::to_str).any(|name| name == "naga" || name.starts_with("naga-"));
+        if !guest::is_running() && !is_naga {
             link.send(&Reply::Panic(panic.to_string().replacen('\n', " ", 1)));
         }
         print(panic);
