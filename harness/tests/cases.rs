@@ -1,6 +1,12 @@
 //! Each case of `cases/` on each target, as a test.
 //!
 //! `SHADERPROOF_DRIVER` and `SHADERPROOF_GL_DRIVER` take what `--driver` does, for Vulkan and for OpenGL.
+//!
+//! The program has two more uses. With the arguments `--seeded-faults [NAME...]` it measures how many of the seeded
+//! faults the cases catch. With `SHADERPROOF_WITH_FAULTS` set it is `shaderproof`, with each fault as a `--pass`.
+
+mod faults;
+mod strength;
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
@@ -17,15 +23,29 @@ use shaderproof::route::{Api, Route, Target, Via};
 use shaderproof::run::{DriverChoice, Host, Job, Outcome, Pool, Purpose, Settings, Verdict};
 use shaderproof::suite::{Case, discover};
 
+/// The variable that makes this program `shaderproof` with the seeded faults.
+const WITH_FAULTS: &str = "SHADERPROOF_WITH_FAULTS";
+
 fn main() -> ExitCode {
-    shaderproof::enter(run_trials)
+    shaderproof::enter_with(faults::registry(), |host| match Vec::from_iter(env::args().skip(1)).as_slice() {
+        _ if env::var_os(WITH_FAULTS).is_some() => shaderproof::command_line(host),
+        [mode, names @ ..] if mode == "--seeded-faults" => {
+            strength::measure(host, &all_cases(), names).unwrap_or_else(|error| panic!("{error}"))
+        }
+        _ => run_trials(host),
+    })
+}
+
+fn all_cases() -> Vec<Case> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("cases");
+    let cases = discover(&[folder]).unwrap_or_else(|error| panic!("{error}"));
+    assert!(!cases.is_empty(), "cases/ is empty");
+    cases
 }
 
 fn run_trials(host: Host) -> ExitCode {
     let arguments = Arguments::from_args();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("cases");
-    let cases = discover(&[folder]).unwrap_or_else(|error| panic!("{error}"));
-    assert!(!cases.is_empty(), "cases/ is empty");
+    let cases = all_cases();
     let jobs: Vec<_> = cases.iter().flat_map(|case| routes(case).map(move |route| job(case, route))).collect();
 
     // nextest goes by exit status alone, so it would show a skip as a pass. It has to hear of the skips beforehand,
