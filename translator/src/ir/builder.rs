@@ -198,7 +198,10 @@ impl<'m> Builder<'m> {
 
     /// A composite whose parts `part` makes from their indices. The type's part count must be known.
     pub fn construct_with(&mut self, ty: Type, mut part: impl FnMut(&mut Self, u32) -> Value) -> Value {
-        let parts: Values = (0..self.types.part_count(ty).unwrap_or(1)).map(|index| part(self, index)).collect();
+        let mut parts = Values::new();
+        for index in 0..self.types.part_count(ty).unwrap_or(1) {
+            parts.push(part(self, index));
+        }
         self.construct(ty, &parts)
     }
 
@@ -284,11 +287,8 @@ impl<'m> Builder<'m> {
     /// The same, for a caller that knows the pointer's type.
     #[inline]
     pub fn access_as(&mut self, ty: Type, base: Value, indices: &[Value]) -> Value {
-        let (root, before) = self.path(base);
-        let mut operands = Values::new();
-        operands.push(root);
-        operands.extend(before.iter().chain(indices).copied());
-        let access = self.emit(Op::Access, ty, &operands);
+        let access = self.emit(Op::Access, ty, &[]);
+        self[access].operands = self.pool_path(base, indices);
         let inherited = self[base].flags & Flags::NON_UNIFORM;
         self[access].flags |= inherited;
         access

@@ -1,8 +1,8 @@
 //! Interned constants: equal constants of one type are one [`Value`].
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::{Block, Handle, Immediate, Module, Op, Scalar, Type, Value, Values};
 
@@ -63,20 +63,36 @@ impl Scalar {
 #[inline]
 fn hash_constant(ty: Type, operands: &[Value], immediate: Immediate) -> u64 {
     let bits = if let Immediate::Bits(bits) = immediate { bits.into() } else { 0_u64 };
-    FxBuildHasher.hash_one((ty, bits, operands))
+    let mut hasher = FxHasher::default();
+    hasher.write_usize(ty.index());
+    hasher.write_u64(bits);
+    operands.iter().for_each(|operand| hasher.write_usize(operand.index()));
+    hasher.finish()
 }
 
 impl Module {
-    #[inline(always)]
-    fn intern_constant(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
-        let hash = hash_constant(ty, operands, immediate);
-        let same = |&value: &Value| {
-            let known = &self[value];
-            known.op == op && known.ty == ty && known.immediate == immediate && self.operands(value) == operands
-        };
-        if let Some(&value) = self.constants.find(hash, same) {
-            return value;
+    /// A constant that is no scalar with bits.
+    fn intern_constant(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let hash = hash_constant(ty, operands, Immediate::None);
+        let same = |&value: &Value| self[value].op == op && self[value].ty == ty && self.operands(value) == operands;
+        match self.constants.find(hash, same) {
+            Some(&value) => value,
+            None => self.add_constant(hash, op, ty, operands, Immediate::None),
         }
+    }
+
+    /// `bits` must fit the type.
+    fn intern_scalar(&mut self, ty: Type, bits: u64) -> Value {
+        let immediate = Immediate::Bits(bits.into());
+        let hash = hash_constant(ty, &[], immediate);
+        match self.constants.find(hash, |&value| self[value].ty == ty && self.as_bits(value) == Some(bits)) {
+            Some(&value) => value,
+            None => self.add_constant(hash, Op::Constant, ty, &[], immediate),
+        }
+    }
+
+    #[inline(never)]
+    fn add_constant(&mut self, hash: u64, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
         let value = self.create(op, ty, operands, immediate);
         self.nodes[value.index()].1.block = Some(Block::MODULE);
         let mut constants = std::mem::take(&mut self.constants);
@@ -88,17 +104,18 @@ impl Module {
     }
 
     /// A numeric constant with these bits in every component.
+    #[inline]
     pub fn constant_bits(&mut self, ty: Type, bits: u64) -> Value {
-        match self.types.part(ty, 0).filter(|_| ty.is_numeric()) {
-            Some(part) => {
-                let parts = [self.constant_bits(part, bits); 4];
-                self.constant_composite(ty, &parts[..self.types.part_count(ty).unwrap_or(0) as usize])
-            }
-            None => {
-                let bits = bits & ty.scalar().map_or(0, Scalar::mask);
-                self.intern_constant(Op::Constant, ty, &[], Immediate::Bits(bits.into()))
-            }
+        if ty.is_numeric() && !ty.is_scalar() {
+            return self.splat_bits(ty, bits);
         }
+        self.intern_scalar(ty, bits & ty.scalar().map_or(0, Scalar::mask))
+    }
+
+    fn splat_bits(&mut self, ty: Type, bits: u64) -> Value {
+        let (part, count) = if ty.is_matrix() { (ty.column(), ty.columns()) } else { (ty.component(), ty.rows()) };
+        let parts = [self.constant_bits(part, bits); 4];
+        self.constant_composite(ty, &parts[..count as usize])
     }
 
     /// A numeric constant with the nearest value to `number` in every component.
@@ -108,12 +125,12 @@ impl Module {
 
     /// A `u32` constant.
     pub fn u32(&mut self, number: u32) -> Value {
-        self.constant_bits(Type::U32, number.into())
+        self.intern_scalar(Type::U32, number.into())
     }
 
     /// An `i32` constant.
     pub fn i32(&mut self, number: i32) -> Value {
-        self.constant_bits(Type::I32, number as u64)
+        self.intern_scalar(Type::I32, number.cast_unsigned().into())
     }
 
     /// A Boolean constant.
@@ -123,21 +140,17 @@ impl Module {
 
     /// A composite constant with one constant for each part.
     pub fn constant_composite(&mut self, ty: Type, parts: &[Value]) -> Value {
-        self.intern_constant(Op::ConstantComposite, ty, parts, Immediate::None)
+        self.intern_constant(Op::ConstantComposite, ty, parts)
     }
 
     /// The constant that is zero throughout.
     pub fn zero(&mut self, ty: Type) -> Value {
-        if ty.is_numeric() {
-            self.constant_bits(ty, 0)
-        } else {
-            self.intern_constant(Op::Null, ty, &[], Immediate::None)
-        }
+        if ty.is_numeric() { self.constant_bits(ty, 0) } else { self.intern_constant(Op::Null, ty, &[]) }
     }
 
     /// Any value of a type.
     pub fn undefined(&mut self, ty: Type) -> Value {
-        self.intern_constant(Op::Undefined, ty, &[], Immediate::None)
+        self.intern_constant(Op::Undefined, ty, &[])
     }
 
     /// The bits of a scalar constant that specialization cannot change.

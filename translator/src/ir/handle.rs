@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
+use super::Type;
+
 /// An index into an arena.
 pub trait Handle: Copy {
     /// The position in the arena.
@@ -60,47 +62,98 @@ impl Block {
     pub const MODULE: Self = Self::new(0);
 }
 
-/// A value for each handle. A handle that was never written reads as the default, so the arena may outgrow it.
+/// A value for each handle from `FIRST` on. A handle that was never written reads as the default, so the arena may
+/// outgrow it.
 #[derive(Clone, Debug)]
-pub struct Table<H, T> {
+pub struct Table<H, T, const FIRST: usize = 0> {
     entries: Vec<T>,
     default: T,
     handle: PhantomData<H>,
 }
 
-impl<H, T: Default> Default for Table<H, T> {
+/// A value for each type that is not numeric, which takes far less room. The others can only be read.
+pub type CompositeTable<T> = Table<Type, T, { Type::INLINE }>;
+
+impl<H, T: Default, const FIRST: usize> Default for Table<H, T, FIRST> {
     fn default() -> Self {
         Self { entries: Vec::new(), default: T::default(), handle: PhantomData }
     }
 }
 
-impl<H: Handle, T: Clone + Default> Table<H, T> {
+impl<H: Handle, T: Clone + Default, const FIRST: usize> Table<H, T, FIRST> {
     /// A table with room for the first `length` handles.
     pub fn with_length(length: usize) -> Self {
-        Self { entries: vec![T::default(); length], ..Self::default() }
+        Self { entries: vec![T::default(); length - FIRST], ..Self::default() }
     }
 
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.entries.resize((index + 1).next_power_of_two().max(32), T::default());
+        let length = (index + 1).next_power_of_two().max(128 / size_of::<T>().max(1)).max(8);
+        if self.entries.is_empty() {
+            self.entries = Vec::with_capacity(length);
+        }
+        self.entries.resize(length, T::default());
     }
 }
 
-impl<H: Handle, T> Index<H> for Table<H, T> {
+impl<H: Handle, T, const FIRST: usize> Index<H> for Table<H, T, FIRST> {
     type Output = T;
 
     #[inline]
     fn index(&self, handle: H) -> &T {
-        self.entries.get(handle.index()).unwrap_or(&self.default)
+        self.entries.get(handle.index().wrapping_sub(FIRST)).unwrap_or(&self.default)
     }
 }
 
-impl<H: Handle, T: Clone + Default> IndexMut<H> for Table<H, T> {
+impl<H: Handle, T: Clone + Default, const FIRST: usize> IndexMut<H> for Table<H, T, FIRST> {
     #[inline]
     fn index_mut(&mut self, handle: H) -> &mut T {
-        if handle.index() >= self.entries.len() {
-            self.grow(handle.index());
+        let index = handle.index() - FIRST;
+        if index >= self.entries.len() {
+            self.grow(index);
         }
-        &mut self.entries[handle.index()]
+        &mut self.entries[index]
     }
+}
+
+/// Like a [`Table`], for large values that few of the handles have.
+#[derive(Clone, Debug)]
+pub struct SparseTable<H, T> {
+    /// Where each handle's entry is, counted from 1.
+    places: Table<H, u32>,
+    entries: Vec<T>,
+    default: T,
+}
+
+impl<H, T: Default> Default for SparseTable<H, T> {
+    fn default() -> Self {
+        Self { places: Table::default(), entries: Vec::new(), default: T::default() }
+    }
+}
+
+impl<H: Handle, T> Index<H> for SparseTable<H, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, handle: H) -> &T {
+        self.entries.get((self.places[handle] as usize).wrapping_sub(1)).unwrap_or(&self.default)
+    }
+}
+
+impl<H: Handle, T: Default> IndexMut<H> for SparseTable<H, T> {
+    #[inline]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        let place = &mut self.places[handle];
+        if *place == 0 {
+            self.entries.push(T::default());
+            *place = self.entries.len() as u32;
+        }
+        &mut self.entries[*place as usize - 1]
+    }
+}
+
+/// What a list that is in the order of its handles has for one of them.
+#[inline]
+pub(crate) fn find_sorted<H: Ord + Copy, T>(list: &[(H, T)], handle: H) -> Option<&T> {
+    list.binary_search_by_key(&handle, |entry| entry.0).ok().map(|index| &list[index].1)
 }

@@ -37,7 +37,10 @@ mod verify;
 pub use builder::Builder;
 pub use control::{Case, Function};
 pub use entry_point::{EntryPoint, FloatControl, Mode, Stage};
-pub use handle::{Block, FunctionId, GlobalId, Handle, Name, StructId, SwitchId, Table, Value};
+pub(crate) use handle::find_sorted;
+pub use handle::{
+    Block, CompositeTable, FunctionId, GlobalId, Handle, Name, SparseTable, StructId, SwitchId, Table, Value,
+};
 pub use image::{Dimension, Image, ImageArguments, ImageDescriptor, ImageFlags, ImageFormat};
 pub use instruction::{Bits, Flags, GroupOperation, Immediate, Instruction, Operands, Span, Swizzle};
 pub use interface::{BuiltIn, Decorations, Global, Qualifiers};

@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 use super::control::{Links, Sequence};
 use super::{
     Block, Case, Decorations, EntryPoint, Flags, Function, Global, GlobalId, Handle, ImageArguments, Immediate,
-    Instruction, Name, Names, Op, OpSet, Operands, Qualifiers, Space, Span, Table, Type, Types, Value,
+    Instruction, Name, Names, Op, OpSet, Operands, Qualifiers, ScalarSet, Space, Span, Table, Type, Types, Value,
 };
 use crate::Place;
 
@@ -153,7 +153,7 @@ impl Module {
             operands: Vec::with_capacity(instructions * 2),
             blocks,
             switches: Vec::new(),
-            functions: Vec::new(),
+            functions: Vec::with_capacity(instructions.min(4)),
             constants: HashTable::with_capacity(declarations),
             globals: Vec::with_capacity(declarations.min(12)),
         }
@@ -177,6 +177,14 @@ impl Module {
         self.features.ops.intersects(ops)
     }
 
+    /// The scalars of all the values and types that the module has held.
+    pub fn scalars(&self) -> ScalarSet {
+        let mut scalars = ScalarSet::default();
+        self.nodes.iter().for_each(|node| scalars |= ScalarSet::in_numeric(node.0.ty));
+        self.types.iter().for_each(|ty| scalars |= self.types.scalars(ty));
+        scalars
+    }
+
     /// How many values were ever made: the length of a side table.
     #[inline]
     pub fn value_count(&self) -> usize {
@@ -194,8 +202,9 @@ impl Module {
         Value::new(self.nodes.len() - 1)
     }
 
+    /// Stores a list of values, which [`Self::pooled`] gives back.
     #[inline]
-    fn pool(&mut self, operands: &[Value]) -> Operands {
+    pub(crate) fn pool(&mut self, operands: &[Value]) -> Operands {
         let start = self.operands.len() as u32;
         // Lists are short, and a call to `memcpy` costs more than the loop.
         for &operand in operands {
@@ -204,11 +213,27 @@ impl Module {
         Operands { start, end: self.operands.len() as u32 }
     }
 
+    /// Stores the operands of an access that goes on from the pointer `base`.
+    #[inline]
+    pub(super) fn pool_path(&mut self, base: Value, indices: &[Value]) -> Operands {
+        let (start, before) = (self.operands.len() as u32, self[base].operands);
+        if self[base].op == Op::Access && before.start < before.end {
+            self.operands.extend_from_within(before.start as usize..before.end as usize);
+        } else {
+            self.operands.push(base);
+        }
+        Operands { start, ..self.pool(indices) }
+    }
+
+    #[inline]
+    pub(crate) fn pooled(&self, range: Operands) -> &[Value] {
+        &self.operands[range.start as usize..range.end as usize]
+    }
+
     /// An instruction's operands.
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
-        let range = self[value].operands;
-        &self.operands[range.start as usize..range.end as usize]
+        self.pooled(self[value].operands)
     }
 
     /// An instruction's operands, to replace some.
@@ -305,8 +330,7 @@ impl Module {
     pub fn qualifiers_of(&self, target: Value) -> Qualifiers {
         let root = self.root(target);
         let whole = self.pointee(root);
-        let levels =
-            std::iter::successors(self.types.as_array(whole), |array| self.types.as_array(array.element)).count();
+        let levels = self.types.array_levels(whole);
         let member = self.path(target).1.get(levels).and_then(|&index| self.as_index(index));
         let member = member.and_then(|index| self.types.members(self.types.innermost(whole)).get(index as usize));
         self.global(root).map_or(Qualifiers::empty(), |global| global.decorations.qualifiers)
@@ -353,20 +377,47 @@ impl Module {
 
     /// Removes a module-scope variable that nothing will use, from the module and from every interface.
     pub fn remove_global(&mut self, value: Value) {
-        if let Immediate::Global(id) = self[value].immediate {
-            self.globals[id.index()] = None;
-            self.nodes[value.index()].1.block = None;
-            for entry in &mut self.entry_points {
-                entry.interface.retain(|&variable| variable != value);
+        self.remove_globals([value]);
+    }
+
+    /// The same for any number of them, with one look at each interface.
+    pub fn remove_globals(&mut self, values: impl IntoIterator<Item = Value>) {
+        let mut has_varyings = false;
+        for value in values {
+            if let Immediate::Global(id) = self[value].immediate {
+                has_varyings |= self.space(value).is_some_and(Space::is_varying);
+                self.globals[id.index()] = None;
+                self.nodes[value.index()].1.block = None;
             }
+        }
+        if has_varyings {
+            self.tidy_interfaces();
         }
     }
 
     /// Moves a module-scope variable out of the inputs and outputs, into `space`. The pointers into it must then
     /// [follow](crate::passes::retype::follow_spaces).
     pub fn move_global(&mut self, variable: Value, space: Space) {
-        self[variable].ty = self.types.pointer(self.pointee(variable), space);
-        self.entry_points.iter_mut().for_each(|entry| entry.interface.retain(|&other| other != variable));
+        self.move_globals(&[variable], space);
+    }
+
+    /// The same for any number of them, with one look at each interface.
+    pub fn move_globals(&mut self, variables: &[Value], space: Space) {
+        let has_varyings = variables.iter().any(|&variable| self.space(variable).is_some_and(Space::is_varying));
+        for &variable in variables {
+            self[variable].ty = self.types.pointer(self.pointee(variable), space);
+        }
+        if has_varyings {
+            self.tidy_interfaces();
+        }
+    }
+
+    /// Leaves only inputs and outputs in the interfaces.
+    fn tidy_interfaces(&mut self) {
+        let mut entry_points = std::mem::take(&mut self.entry_points);
+        let stays = |&value: &Value| self.global(value).is_some() && self.space(value).is_some_and(Space::is_varying);
+        entry_points.iter_mut().for_each(|entry| entry.interface.retain(stays));
+        self.entry_points = entry_points;
     }
 
     /// The module-scope variables, in the order of their declarations.

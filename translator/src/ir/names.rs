@@ -31,7 +31,11 @@ impl Names {
     /// The name for `text`, added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
         let code = hash(text);
-        if let Some(&name) = self.table.find(code, |&name| &self[name] == text) {
+        let is_it = |name: &Name| {
+            let (start, end) = self.ranges[name.index()];
+            self.text.as_bytes()[start as usize..end as usize] == *text.as_bytes()
+        };
+        if let Some(&name) = self.table.find(code, is_it) {
             return name;
         }
         let name = Name::new(self.ranges.len());

@@ -635,6 +635,23 @@ impl Op {
 pub struct OpSet([u64; Op::ALL.len().div_ceil(64)]);
 
 impl OpSet {
+    /// Every operation.
+    pub const ALL: Self = Self::of(Op::ALL);
+
+    /// The operations that make or use a pointer into a buffer.
+    pub const ACCESSES: Self = Self::of(&[Op::Access, Op::Load, Op::Store, Op::ArrayLength])
+        .union(Self::range(Op::AtomicLoad, Op::AtomicFMax));
+
+    /// The set of every operation but these.
+    pub const fn all_but(ops: &[Op]) -> Self {
+        let (mut set, mut index) = (Self::ALL, 0);
+        while index < ops.len() {
+            set.0[ops[index] as usize / 64] &= !(1 << (ops[index] as usize % 64));
+            index += 1;
+        }
+        set
+    }
+
     /// The set of these.
     pub const fn of(ops: &[Op]) -> Self {
         let mut set = Self([0; Op::ALL.len().div_ceil(64)]);

@@ -1,6 +1,6 @@
 //! The one way that passes visit, replace, insert and copy instructions.
 
-use super::{Block, Builder, Flags, FunctionId, Immediate, Module, Op, OpSet, Table, Value, Values};
+use super::{Block, Builder, Flags, FunctionId, Handle, Immediate, Module, Op, OpSet, Value, Values};
 use crate::Result;
 use crate::limits::Limit;
 
@@ -15,62 +15,97 @@ pub enum Edit {
     Remove,
 }
 
-/// The replacements so far. Uses follow definitions, so the walk itself applies them and no use lists are needed.
-#[derive(Default)]
-struct Rewriter {
-    replacements: Table<Value, Option<Value>>,
+type Visit<'v> = &'v mut dyn FnMut(&mut Builder, Value) -> Result<Edit>;
+
+/// One walk. Uses follow definitions, so the walk itself applies the replacements and no use lists are needed.
+struct Rewriter<'v> {
+    /// The operations to visit.
+    ops: &'v OpSet,
+    visit: Visit<'v>,
+    /// By the index of each value. It is empty until the first replacement.
+    replacements: Vec<Option<Value>>,
     has_replaced: bool,
 }
 
-impl Rewriter {
-    fn update_operands(&self, b: &mut Builder, value: Value) {
-        for operand in b.operands_mut(value) {
-            *operand = self.replacements[*operand].unwrap_or(*operand);
-        }
-        if let (Op::Access, [base, indices @ ..]) = (b[value].op, b.operands(value))
-            && b[*base].op == Op::Access
-        {
-            let flattened: Values = b.operands(*base).iter().chain(indices).copied().collect();
-            let inherited = b[*base].flags & Flags::NON_UNIFORM;
-            b.add_flags(value, inherited);
-            b.set_operands(value, &flattened);
-        }
+impl<'v> Rewriter<'v> {
+    fn new(ops: &'v OpSet, visit: Visit<'v>) -> Self {
+        Self { ops, visit, replacements: Vec::new(), has_replaced: false }
     }
 
-    fn block(
-        &mut self,
-        b: &mut Builder,
-        block: Block,
-        visit: &mut impl FnMut(&mut Builder, Value) -> Result<Edit>,
-    ) -> Result<()> {
+    /// One table serves all functions: a table for each would have the size of the module again and again.
+    fn functions(mut self, module: &mut Module, functions: &mut dyn Iterator<Item = FunctionId>) -> Result<()> {
+        for function in functions {
+            let body = module[function].body;
+            self.has_replaced = false;
+            self.block(&mut Builder::at_end(module, function), body)?;
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, b: &mut Builder, block: Block) -> Result<()> {
         let mut next = b.first(block);
         while let Some(value) = next {
             next = b.next(value);
             if self.has_replaced {
                 self.update_operands(b, value);
             }
-            let mut index = 0;
-            while let Some(child) = b.child(value, index) {
-                self.block(b, child, visit)?;
-                index += 1;
+            if matches!(b[value].immediate, Immediate::Blocks(..) | Immediate::Cases(_)) {
+                let mut index = 0;
+                while let Some(child) = b.child(value, index) {
+                    self.block(b, child)?;
+                    index += 1;
+                }
+            }
+            if !self.ops.contains(b[value].op) {
+                continue;
             }
             (b.block, b.before, b.span, b.flags) = (block, Some(value), b[value].span, Flags::empty());
-            match visit(b, value)? {
+            match (self.visit)(b, value)? {
                 Edit::Keep => continue,
                 Edit::Replace(new) if new == value => continue,
-                Edit::Replace(new) => {
-                    self.replacements[value] = Some(new);
-                    self.has_replaced = true;
-                    if b[new].name.is_none() && new > value && !b[new].op.is_constant() {
-                        b[new].name = b[value].name;
-                    }
-                }
+                Edit::Replace(new) => self.replace(b, value, new),
                 Edit::Remove => {}
             }
             b.remove(value);
             Limit::Instructions.check(b.value_count())?;
         }
         Ok(())
+    }
+
+    fn replace(&mut self, module: &mut Module, old: Value, new: Value) {
+        if self.replacements.len() <= old.index() {
+            self.replacements.resize(module.value_count(), None);
+        }
+        (self.replacements[old.index()], self.has_replaced) = (Some(new), true);
+        if module[new].name.is_none() && new > old && !module[new].op.is_constant() {
+            module[new].name = module[old].name;
+        }
+    }
+
+    #[inline(always)]
+    fn update_operands(&self, module: &mut Module, value: Value) {
+        let mut has_changed = false;
+        for operand in module.operands_mut(value) {
+            if let Some(&Some(new)) = self.replacements.get(operand.index()) {
+                (*operand, has_changed) = (new, true);
+            }
+        }
+        if has_changed && module[value].op == Op::Access {
+            flatten_access(module, value);
+        }
+    }
+}
+
+/// Joins an access with the one that has become its base, if one has.
+#[inline(never)]
+fn flatten_access(module: &mut Module, access: Value) {
+    if let [base, indices @ ..] = module.operands(access)
+        && module[*base].op == Op::Access
+    {
+        let flattened: Values = module.operands(*base).iter().chain(indices).copied().collect();
+        let inherited = module[*base].flags & Flags::NON_UNIFORM;
+        module.add_flags(access, inherited);
+        module.set_operands(access, &flattened);
     }
 }
 
@@ -79,23 +114,17 @@ impl Module {
     ///
     /// A construct is visited after the blocks inside it. New instructions and new functions are not visited.
     pub fn rewrite(&mut self, mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>) -> Result<()> {
-        // One table serves all functions: a table for each would grow to the size of the module again and again.
-        let mut rewriter = Rewriter::default();
-        self.functions().try_for_each(|function| {
-            let body = self[function].body;
-            rewriter.has_replaced = false;
-            rewriter.block(&mut Builder::at_end(self, function), body, &mut visit)
-        })
+        let mut functions = self.functions();
+        Rewriter::new(&OpSet::ALL, &mut visit).functions(self, &mut functions)
     }
 
     /// Like [`Self::rewrite`], for one function.
     pub fn rewrite_function(
         &mut self,
         function: FunctionId,
-        mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>,
+        visit: impl FnMut(&mut Builder, Value) -> Result<Edit>,
     ) -> Result<()> {
-        let body = self[function].body;
-        Rewriter::default().block(&mut Builder::at_end(self, function), body, &mut visit)
+        self.rewrite_function_ops(function, &OpSet::ALL, visit)
     }
 
     /// Like [`Self::rewrite`], for the instructions whose operation is in `ops`. It is free if there are none.
@@ -105,17 +134,27 @@ impl Module {
         ops: &OpSet,
         mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>,
     ) -> Result<()> {
-        if !self.uses_any(ops) {
-            return Ok(());
-        }
-        self.rewrite(|b, value| if ops.contains(b[value].op) { visit(b, value) } else { Ok(Edit::Keep) })
+        let mut functions = self.functions();
+        if self.uses_any(ops) { Rewriter::new(ops, &mut visit).functions(self, &mut functions) } else { Ok(()) }
+    }
+
+    /// Like [`Self::rewrite_ops`], for one function.
+    #[inline]
+    pub fn rewrite_function_ops(
+        &mut self,
+        function: FunctionId,
+        ops: &OpSet,
+        mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>,
+    ) -> Result<()> {
+        let mut functions = std::iter::once(function);
+        if self.uses_any(ops) { Rewriter::new(ops, &mut visit).functions(self, &mut functions) } else { Ok(()) }
     }
 
     /// Like [`Self::rewrite`], for the specialization constants and their expressions.
     ///
     /// Types and entry points refer to these, so a replaced one keeps its handle and becomes a copy of its replacement.
     pub fn rewrite_module_scope(&mut self, mut visit: impl FnMut(&mut Builder, Value) -> Result<Edit>) -> Result<()> {
-        Rewriter::default().block(&mut Builder::at_module_scope(self), Block::MODULE, &mut |b, value| {
+        let mut visit = |b: &mut Builder, value| {
             if let Edit::Replace(new) = visit(b, value)?
                 && new != value
             {
@@ -124,7 +163,8 @@ impl Module {
                 b[value].immediate = Immediate::None;
             }
             Ok(Edit::Keep)
-        })
+        };
+        Rewriter::new(&OpSet::ALL, &mut visit).block(&mut Builder::at_module_scope(self), Block::MODULE)
     }
 }
 

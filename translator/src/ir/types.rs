@@ -220,16 +220,17 @@ impl Types {
         Limit::TypeWeight.check(summary.weight as usize)
     }
 
-    #[inline(always)]
     fn intern(&mut self, kind: TypeKind, summary: Summary) -> Type {
+        let known = self.table.find(kind.hash_code(), |ty| self.entries[ty.index() - Type::INLINE].0 == kind);
+        known.copied().unwrap_or_else(|| self.add(kind, summary))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, kind: TypeKind, summary: Summary) -> Type {
         let Self { entries, table, .. } = self;
-        let hash = kind.hash_code();
-        if let Some(&ty) = table.find(hash, |ty| entries[ty.index() - Type::INLINE].0 == kind) {
-            return ty;
-        }
         let ty = Type::in_table(entries.len());
         entries.push((kind, summary));
-        table.insert_unique(hash, ty, |ty| entries[ty.index() - Type::INLINE].0.hash_code());
+        table.insert_unique(kind.hash_code(), ty, |ty| entries[ty.index() - Type::INLINE].0.hash_code());
         ty
     }
 
@@ -259,7 +260,10 @@ impl Types {
 
     /// A pointer type.
     pub fn pointer(&mut self, pointee: Type, space: Space) -> Type {
-        self.intern(TypeKind::Pointer(pointee, space), Summary { contents: Contents::POINTER, ..Summary::default() })
+        // Passes ask for these all the time, and comparing any two kinds is slow.
+        let kind = TypeKind::Pointer(pointee, space);
+        let known = self.table.find(kind.hash_code(), |&ty| self.as_pointer(ty) == Some((pointee, space)));
+        known.copied().unwrap_or_else(|| self.add(kind, Summary { contents: Contents::POINTER, ..Summary::default() }))
     }
 
     /// An image type.
@@ -337,6 +341,12 @@ impl Types {
             ty = array.element;
         }
         ty
+    }
+
+    /// How many levels of array a type has.
+    #[inline]
+    pub fn array_levels(&self, ty: Type) -> usize {
+        std::iter::successors(self.as_array(ty), |array| self.as_array(array.element)).count()
     }
 
     /// The length of each level of array, outermost first. One that is not fixed counts as 0.

@@ -50,7 +50,7 @@ impl Linker<'_> {
         for (counters, descriptor) in buffers.into_values() {
             let buffer = declare_buffer(module, &descriptor);
             redirect(module, &counters, buffer)?;
-            counters.into_iter().for_each(|counter| module.remove_global(counter));
+            module.remove_globals(counters);
             moved.push((Some(buffer), descriptor));
         }
         Ok(moved)

@@ -44,7 +44,7 @@ impl Linker<'_> {
             self.unused_blocks.push(Descriptor { program, ..block(&unused, kind)? });
         }
         let dead: Vec<_> = shader.declarations().filter(is_dead).map(|it| it.value).collect();
-        dead.into_iter().for_each(|variable| shader.module.remove_global(variable));
+        shader.module.remove_globals(dead);
 
         // The passes remove some of the variables, so each descriptor is described from what the author declared.
         let mut found = self.atomic_counters(shader)?;

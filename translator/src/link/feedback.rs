@@ -78,7 +78,7 @@ impl Linker<'_> {
                 continue;
             }
             // Each element of an array of blocks goes to the next buffer.
-            let depth = if output.is_block { module.types.lengths(whole).len() } else { 0 };
+            let depth = if output.is_block { module.types.array_levels(whole) } else { 0 };
             let (mut next, mut owner, mut element) = (output.decorations.offset, Vec::new(), 0);
             for leaf in leaves(module, output.prefix(), Placed::nowhere(whole))? {
                 if output.is_block && leaf.path[..=depth] != owner {

@@ -6,7 +6,7 @@ use crate::front::glsl::{
     BlockPacking, Dialect, Flavor, Function, Profile, Shader, Spec, StageLayout, Variable, Version,
 };
 use crate::ir::{Block, Global, Mode, Module, Space, Stage, Type};
-use crate::passes::inputs::make_private;
+use crate::passes::inputs::make_all_private;
 use crate::passes::prune::mentioned_variables;
 use crate::passes::specialize::Specialization;
 use crate::passes::split_varyings::built_in_blocks;
@@ -92,7 +92,7 @@ impl Shader {
             place(it).is_some() && outputs.iter().any(|other| place(other) == place(it) && weight(other) > weight(it))
         };
         let hidden: Vec<_> = outputs.iter().filter(is_hidden).map(|it| it.value).collect();
-        hidden.into_iter().try_for_each(|output| make_private(&mut shader.module, output))?;
+        make_all_private(&mut shader.module, &hidden)?;
         Ok(shader)
     }
 }

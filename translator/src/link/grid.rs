@@ -42,6 +42,8 @@ pub(super) struct Grid {
     rows: Vec<Option<(u8, Class)>>,
     /// The first location and the count of the variable that was allocated first in each location.
     spans: FxHashMap<u32, (u32, u32)>,
+    /// How many locations from the first on are full, as far as a search has found.
+    full: u32,
     limit: u32,
     /// Whether `dvec3` and `dvec4` take one location, as OpenGL's attributes do.
     is_wide: bool,
@@ -49,7 +51,13 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(limit: u32) -> Self {
-        Self { rows: Vec::new(), spans: FxHashMap::default(), limit: limit.min(MOST_LOCATIONS), is_wide: false }
+        Self {
+            rows: Vec::new(),
+            spans: FxHashMap::default(),
+            full: 0,
+            limit: limit.min(MOST_LOCATIONS),
+            is_wide: false,
+        }
     }
 
     pub fn of_attributes(limit: u32) -> Self {
@@ -115,6 +123,9 @@ impl Grid {
     /// mixes up the components of an array that overlaps anything of another length.
     pub fn allocate(&mut self, count: u32, width: u32, class: Class, roomy: u32) -> Option<(u32, u32)> {
         let mask = |component: u32| (((1_u32 << width) - 1) << component) as u8;
+        while self.row(self.full).is_some_and(|(taken, _)| taken == 0xf) {
+            self.full += 1;
+        }
         let find = |limit: u32, may_stagger: bool| {
             let is_free = |&(first, component): &(u32, u32)| {
                 (first..(first + count).min(self.rows.len() as u32)).all(|location| {
@@ -124,7 +135,8 @@ impl Grid {
                     })
                 })
             };
-            let places = (0..=limit.checked_sub(count)?).flat_map(|first| (0..=4 - width).map(move |at| (first, at)));
+            let places =
+                (self.full..=limit.checked_sub(count)?).flat_map(|first| (0..=4 - width).map(move |at| (first, at)));
             places.into_iter().find(is_free)
         };
         let (first, component) = find(roomy.min(self.limit), false).or_else(|| find(self.limit, true))?;

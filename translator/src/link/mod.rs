@@ -268,5 +268,5 @@ fn remove_unused_built_ins(shader: &mut Shader) {
         it.variable.is_built_in && it.space.is_varying() && !live[it.value] && !stays
     };
     let unused: Vec<_> = shader.declarations().filter(is_unused).map(|it| it.value).collect();
-    unused.into_iter().for_each(|variable| shader.module.remove_global(variable));
+    shader.module.remove_globals(unused);
 }

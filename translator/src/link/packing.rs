@@ -8,7 +8,7 @@ use super::varyings::{Boundary, Connection, Port};
 use super::{Api, Linker, Outcome, Varying};
 use crate::front::glsl::Shader;
 use crate::ir::{Module, Qualifiers, Space, Stage, Table, Value};
-use crate::passes::inputs::make_private;
+use crate::passes::inputs::make_all_private;
 use crate::reflect::packing::{Packer, varying_vectors};
 
 /// The stages on both sides of some varyings. A separable program may lack one.
@@ -142,6 +142,8 @@ impl Linker<'_> {
         let live = |shader: &Option<&mut Shader>| shader.as_ref().map_or_else(Table::default, |it| it.live_variables());
         let (written, read): (Table<Value, bool>, _) = (live(&sides.producer), live(&sides.consumer));
         let is_shared = sides.producer.as_ref().is_some_and(|shader| shader.stage == Stage::TessellationControl);
+        // The variables that go, and those that become private, among the inputs and then among the outputs.
+        let mut unwanted: [[Vec<Value>; 2]; 2] = Default::default();
         for connection in connections.iter_mut() {
             let is_read = connection.input.as_ref().is_some_and(|input| read[input.value]);
             let is_supplied = connection.output.is_some();
@@ -159,13 +161,15 @@ impl Linker<'_> {
                         && port.name != "gl_ClipVertex");
                 if is_wanted || must_stay {
                     continue;
-                } else if is_live {
-                    make_private(&mut shader.module, port.value)?;
-                } else {
-                    shader.module.remove_global(port.value);
                 }
+                unwanted[usize::from(space == Space::Output)][usize::from(is_live)].push(port.value);
                 *slot = None;
             }
+        }
+        for (shader, space) in sides.each() {
+            let [dead, live] = &unwanted[usize::from(space == Space::Output)];
+            shader.module.remove_globals(dead.iter().copied());
+            make_all_private(&mut shader.module, live)?;
         }
         connections.retain(|connection| connection.output.is_some() || connection.input.is_some());
         Ok(())
@@ -194,7 +198,7 @@ impl Linker<'_> {
 /// The components that a varying takes in each of its locations. Only 32-bit scalars and vectors can share one.
 fn width(module: &Module, port: &Port) -> u32 {
     let element = module.types.innermost(port.ty);
-    let can_share = element.is_scalar_or_vector() && element.bits() == 32 && module.types.lengths(port.ty).len() <= 1;
+    let can_share = element.is_scalar_or_vector() && element.bits() == 32 && module.types.array_levels(port.ty) <= 1;
     if can_share { element.rows() } else { 4 }
 }
 

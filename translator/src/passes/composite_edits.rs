@@ -59,14 +59,12 @@ pub fn join_components(b: &mut Builder, value: Value) -> Edit {
         b.type_of(whole).is_vector().then_some((whole, b[part].index() as u8))
     };
     let ty = b.type_of(value);
-    if b[value].op != Op::Construct || !ty.is_vector() {
+    let joins = |pair: &[Value]| source(pair[0]).is_some_and(|x| source(pair[1]).is_some_and(|y| x.0 == y.0));
+    if b[value].op != Op::Construct || !ty.is_vector() || !b.operands(value).windows(2).any(joins) {
         return Edit::Keep;
     }
     let sources: SmallVec<[_; 4]> = b.operands(value).iter().map(|&part| (part, source(part))).collect();
     let runs = sources.chunk_by(|x, y| x.1.zip(y.1).is_some_and(|(x, y)| x.0 == y.0));
-    if runs.clone().count() == sources.len() {
-        return Edit::Keep;
-    }
     let join = |run: &[(Value, Option<(Value, u8)>)]| match run {
         [(_, Some((whole, _))), _, ..] => {
             let components: SmallVec<[u8; 4]> = run.iter().filter_map(|part| Some(part.1?.1)).collect();

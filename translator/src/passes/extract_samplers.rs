@@ -64,7 +64,7 @@ pub fn extract_samplers(module: &mut Module) -> Result<Vec<Extracted>> {
             None => Edit::Remove,
         })
     })?;
-    emptied.into_iter().for_each(|source| module.remove_global(source));
+    module.remove_globals(emptied);
     flatten_descriptors(module, |variable| extractor.extracted.iter().any(|it| it.variable == variable))?;
     Ok(extractor.extracted)
 }

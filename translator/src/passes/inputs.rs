@@ -8,16 +8,26 @@ use crate::ir::{Builder, BuiltIn, Decorations, Edit, Mode, Module, Op, OpSet, Sp
 
 /// Takes an input or an output out of the interface. An input is then zero.
 pub fn make_private(module: &mut Module, variable: Value) -> Result<()> {
-    let zero = (module.space(variable) == Some(Space::Input)).then(|| module.zero(module.pointee(variable)));
-    module.move_global(variable, Space::Private);
-    if let Some(global) = module.global_mut(variable) {
-        (global.decorations, global.initializer) = (Decorations::default(), zero);
+    make_all_private(module, &[variable])
+}
+
+/// The same for any number of them, in one walk.
+pub fn make_all_private(module: &mut Module, variables: &[Value]) -> Result<()> {
+    if variables.is_empty() {
+        return Ok(());
     }
+    for &variable in variables {
+        let zero = (module.space(variable) == Some(Space::Input)).then(|| module.zero(module.pointee(variable)));
+        if let Some(global) = module.global_mut(variable) {
+            (global.decorations, global.initializer) = (Decorations::default(), zero);
+        }
+    }
+    module.move_globals(variables, Space::Private);
     follow_spaces(module);
     let interpolations = const { OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset) };
     module.rewrite_ops(&interpolations, |b, value| {
         let pointer = b.operands(value)[0];
-        Ok(if b.root(pointer) == variable { Edit::Replace(b.load(pointer)) } else { Edit::Keep })
+        Ok(if variables.contains(&b.root(pointer)) { Edit::Replace(b.load(pointer)) } else { Edit::Keep })
     })
 }
 

@@ -55,6 +55,8 @@ pub struct Leaf {
     pub component: u32,
     /// The name of its member or variable.
     pub name: Option<Name>,
+    /// Where in [`Leaves::varyings`] its location is.
+    pub position: u32,
 }
 
 impl Leaf {
@@ -68,6 +70,9 @@ impl Leaf {
 pub struct Leaves {
     /// The leaves so far.
     pub all: SmallVec<[Leaf; 8]>,
+    /// The location of each of them and its index, in that order.
+    by_location: SmallVec<[(u32, u32); 8]>,
+    varying_count: u32,
     visited: usize,
     language: Language,
 }
@@ -75,7 +80,7 @@ pub struct Leaves {
 impl Leaves {
     /// None yet. `language` is for the refusals.
     pub fn new(language: Language) -> Self {
-        Self { all: SmallVec::new(), visited: 0, language }
+        Self { all: SmallVec::new(), by_location: SmallVec::new(), varying_count: 0, visited: 0, language }
     }
 
     /// Adds those of an input or an output.
@@ -140,16 +145,32 @@ impl Leaves {
         for component in (0..count).map(|index| at.component.unwrap_or(0) % 4 + 2 * index) {
             let location = location.saturating_add(component / 4);
             let varying = Varying { location, blend_source: at.index, ty, interpolation, sampling };
-            self.all.push(Leaf { varying, component: component % 4, name });
+            self.insert(Leaf { varying, component: component % 4, name, position: 0 });
         }
+    }
+
+    /// Adds a leaf, and gives it its position.
+    pub fn insert(&mut self, leaf: Leaf) {
+        let position = self.at(&leaf.varying).next().map_or(self.varying_count, |first| self.all[first].position);
+        self.varying_count = self.varying_count.max(position + 1);
+        let key = (leaf.varying.location, self.all.len() as u32);
+        self.by_location.insert(self.by_location.partition_point(|&other| other < key), key);
+        self.all.push(Leaf { position, ..leaf });
+    }
+
+    /// The indices of the leaves that travel in `varying`.
+    pub fn at(&self, varying: &Varying) -> impl Iterator<Item = usize> + Clone {
+        let from = &self.by_location[self.by_location.partition_point(|other| other.0 < varying.location)..];
+        let here = from.iter().take_while(|other| other.0 == varying.location).map(|other| other.1 as usize);
+        here.filter(|&index| self.all[index].is_at(varying))
     }
 
     /// One varying for each location, wide enough for all its leaves.
     pub fn varyings(&self) -> Vec<Varying> {
-        let mut varyings = Vec::<Varying>::with_capacity(self.all.len());
+        let mut varyings = Vec::<Varying>::with_capacity(self.varying_count as usize);
         for leaf in &self.all {
             let ty = leaf.varying.ty.with_rows((leaf.component + leaf.varying.ty.rows()).min(4));
-            match varyings.iter_mut().find(|varying| leaf.is_at(varying)) {
+            match varyings.get_mut(leaf.position as usize) {
                 Some(varying) => varying.ty = varying.ty.with_rows(varying.ty.rows().max(ty.rows())),
                 None => varyings.push(Varying { ty, ..leaf.varying }),
             }
@@ -159,7 +180,7 @@ impl Leaves {
 
     /// The name of the first leaf at a location.
     pub fn name_at(&self, varying: &Varying) -> Option<Name> {
-        self.all.iter().find(|leaf| leaf.is_at(varying))?.name
+        self.all[self.at(varying).next()?].name
     }
 }
 
@@ -203,8 +224,8 @@ pub fn unpack(b: &mut Builder, arrived: Value, leaf: &Leaf) -> Value {
 }
 
 /// What leaves at a location, given the value of every leaf. Components that none covers are zero.
-pub fn pack(b: &mut Builder, varying: &Varying, leaves: &[Leaf], values: &[Value]) -> Value {
-    let here = leaves.iter().zip(values).filter(|(leaf, _)| leaf.is_at(varying));
+pub fn pack(b: &mut Builder, varying: &Varying, leaves: &Leaves, values: &[Value]) -> Value {
+    let here = leaves.at(varying).filter_map(|index| Some((&leaves.all[index], values.get(index)?)));
     match (here.clone().nth(1), here.clone().next()) {
         (None, Some((leaf, &value))) if leaf.component == 0 => {
             let value = recast(b, value, varying.ty);

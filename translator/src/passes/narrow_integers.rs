@@ -24,14 +24,11 @@ fn widened(ty: Type) -> Type {
 
 /// Leaves no integer narrower than 32 bits.
 pub fn widen_narrow_integers(module: &mut Module) -> Result<()> {
-    let values = (0..module.value_count()).map(Value::new);
-    if !values.clone().any(|value| module.types.scalars(module.type_of(value)).intersects(NARROW))
-        && !module.types.iter().any(|ty| module.types.scalars(ty).intersects(NARROW))
-    {
+    if !module.scalars().intersects(NARROW) {
         return Ok(());
     }
     let mut old = Table::<Value, Option<Type>>::with_length(module.value_count());
-    for value in values {
+    for value in (0..module.value_count()).map(Value::new) {
         let ty = module.type_of(value);
         old[value] = Some(ty);
         if let Some((bits, scalar)) = module.as_bits(value).zip(ty.scalar()).filter(|_| is_narrow(ty) && ty.is_signed())

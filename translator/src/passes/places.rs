@@ -25,7 +25,6 @@ pub trait Storage {
 }
 
 /// A part of a variable, as the source sees it and as it is stored.
-#[derive(Clone)]
 pub struct Place<'t> {
     types: &'t dyn Storage,
     variable: Value,
@@ -36,6 +35,13 @@ pub struct Place<'t> {
     is_row_major: bool,
     /// The column of a row-major matrix, which can only be applied once the row is known.
     column: Option<Value>,
+}
+
+impl Clone for Place<'_> {
+    /// A list's own `clone` goes one value at a time.
+    fn clone(&self) -> Self {
+        Self { indices: Values::from_slice(&self.indices), ..*self }
+    }
 }
 
 impl<'t> Place<'t> {

@@ -8,13 +8,17 @@ use crate::ir::{Flags, FunctionId, Global, Module, Op, Space, Stage, Table, Type
 /// inputs and outputs of other entry points, workgroup memory outside compute shaders, and spare push constants.
 pub fn prune(module: &mut Module) {
     prune_functions(module);
+    let varyings = || module.globals().filter(|global| module.space(global.value).is_some_and(Space::is_varying));
+    let lists_all = matches!(&module.entry_points[..], [entry] if varyings().map(|it| &it.value).eq(&entry.interface));
     let mut listed = Table::<Value, bool>::default();
-    module.entry_points.iter().flat_map(|entry| &entry.interface).for_each(|&variable| listed[variable] = true);
+    if !lists_all {
+        module.entry_points.iter().flat_map(|entry| &entry.interface).for_each(|&variable| listed[variable] = true);
+    }
     let computes = module.entry_points.iter().any(|entry| entry.stage == Stage::Compute);
     let push_constants = module.globals().filter(|global| module.space(global.value) == Some(Space::PushConstant));
     let has_spare_push_constants = push_constants.count() > 1;
     let is_suspect = |&variable: &Value| match module.space(variable) {
-        Some(Space::Input | Space::Output) => !listed[variable],
+        Some(Space::Input | Space::Output) => !lists_all && !listed[variable],
         Some(Space::Workgroup) => !computes,
         Some(Space::PushConstant) => has_spare_push_constants,
         _ => false,
@@ -24,10 +28,9 @@ pub fn prune(module: &mut Module) {
         return;
     }
     let used = mentioned_variables(module, module.functions());
+    module.remove_globals(suspects.iter().copied().filter(|&variable| !used[variable]));
     for variable in suspects {
-        if !used[variable] {
-            module.remove_global(variable);
-        } else if module.space(variable).is_some_and(Space::is_varying) {
+        if used[variable] && module.space(variable).is_some_and(Space::is_varying) {
             module.entry_points.iter_mut().for_each(|entry| entry.interface.push(variable));
         }
     }
@@ -80,7 +83,7 @@ pub fn remove_unused_variables(module: &mut Module) {
         !used[global.value] && global.decorations.xfb_buffer.is_none() && !is_written
     };
     let unused: Vec<_> = module.globals().filter(is_unused).map(|global| global.value).collect();
-    unused.into_iter().for_each(|variable| module.remove_global(variable));
+    module.remove_globals(unused);
 }
 
 #[cfg(test)]

@@ -2,11 +2,11 @@
 
 use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
-use crate::ir::{Builder, Edit, Immediate, Module, Op, Type, Value};
+use crate::ir::{Builder, Edit, Immediate, Module, Op, OpSet, Type, Value};
 
 /// Splits the loads and stores whose pointers `must_split` picks, until it picks none. It must not pick a scalar.
 pub fn split_accesses(module: &mut Module, must_split: impl Fn(&Module, Value) -> bool) -> Result<()> {
-    module.rewrite(|b, value| {
+    module.rewrite_ops(&const { OpSet::of(&[Op::Load, Op::Store]) }, |b, value| {
         let splitter = Splitter { must_split: &must_split, access: b[value].immediate };
         Ok(match (b[value].op, b.operands(value)) {
             (Op::Load, &[pointer]) if must_split(b, pointer) => Edit::Replace(splitter.load(b, pointer)),

@@ -47,7 +47,7 @@ pub fn split_samplers(module: &mut Module) -> Result<Vec<Handle>> {
         b.operands_mut(value)[0] = new;
         Ok(Edit::Keep)
     })?;
-    old.into_iter().for_each(|variable| module.remove_global(variable));
+    module.remove_globals(old);
     Ok(handles)
 }
 

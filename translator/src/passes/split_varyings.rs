@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 
 use super::split_accesses::split_accesses;
 use crate::Result;
-use crate::ir::{Array, Decorations, Edit, Flags, Global, Module, Op, Qualifiers, Scalar, Space, Type, Value, Values};
+use crate::ir::{
+    Array, Decorations, Edit, Flags, Global, Module, Op, OpSet, Qualifiers, Scalar, Space, Type, Value, Values,
+};
 
 /// Splits `gl_PerVertex` and any other struct of built-ins. A built-in that is neither used nor captured goes.
 pub fn built_in_blocks(module: &mut Module) -> Result<()> {
@@ -28,7 +30,7 @@ pub fn split_varyings(module: &mut Module, wanted: impl Fn(&Module, &Global, Typ
             let members = SmallVec::from_elem(None, module.types.as_struct(ty)?.members.len());
             wanted(module, global, ty).then_some(Split { global: *global, vertices, ty, members })
         };
-        let mut splits: SmallVec<[Split; 2]> = entry.interface.iter().filter_map(pick).collect();
+        let mut splits: Vec<Split> = entry.interface.iter().filter_map(pick).collect();
         if splits.is_empty() {
             return Ok(());
         }
@@ -43,18 +45,15 @@ pub fn split_varyings(module: &mut Module, wanted: impl Fn(&Module, &Global, Typ
             })?;
             redirect(module, &mut splits)?;
         }
-        splits.iter().for_each(|split| module.remove_global(split.global.value));
+        module.remove_globals(splits.iter().map(|split| split.global.value));
     }
 }
 
 /// Points each access of a member at its variable, and tells whether a whole struct is loaded or stored.
 fn redirect(module: &mut Module, splits: &mut [Split]) -> Result<bool> {
     let mut has_whole_access = false;
-    module.rewrite(|b, value| {
+    module.rewrite_ops(&const { OpSet::of(&[Op::Access, Op::Load, Op::Store]) }, |b, value| {
         let op = b[value].op;
-        if !matches!(op, Op::Access | Op::Load | Op::Store) {
-            return Ok(Edit::Keep);
-        }
         let (root, indices) = b.path(if op == Op::Access { value } else { b.operands(value)[0] });
         let Some(split) = splits.iter_mut().find(|split| split.global.value == root) else { return Ok(Edit::Keep) };
         let mut indices = Values::from_slice(indices);

@@ -52,7 +52,7 @@ pub fn usage(module: &Module, entry: FunctionId) -> Table<Value, Usage> {
 
 /// Makes a module-scope variable one of the entry point's own, or a private one if other functions use it.
 ///
-/// The pointers into it must then [follow](super::retype::follow_spaces).
+/// It must be in no interface. The pointers into it must then [follow](super::retype::follow_spaces).
 pub fn make_ordinary(module: &mut Module, variable: Value, usage: Usage, entry: FunctionId) {
     let is_shared = usage.contains(Usage::SHARED);
     let pointee = module.pointee(variable);

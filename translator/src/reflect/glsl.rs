@@ -173,7 +173,7 @@ fn used_members(module: &ir::Module) -> FxHashSet<(Value, u32)> {
     module.walk_all(|value| {
         if module[value].op == Op::Access {
             let (variable, indices) = module.path(value);
-            let member = indices.get(module.types.lengths(module.pointee(variable)).len());
+            let member = indices.get(module.types.array_levels(module.pointee(variable)));
             members.extend(member.and_then(|&index| module.as_index(index)).map(|index| (variable, index)));
         }
     });

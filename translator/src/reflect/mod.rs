@@ -17,7 +17,8 @@ pub use self::resources::{Access, ActiveRange, PushConstants, Resource, Resource
 pub use self::types::{ArrayLevel, DataType, Element, Member, Size, Struct};
 use self::usage::Usage;
 use crate::ir::{
-    self, Block, BuiltIn, FloatControl, Immediate, Mode, Module, Qualifiers, Scalar, Space, Stage, Table, Value,
+    self, Block, BuiltIn, CompositeTable, FloatControl, Immediate, Mode, Module, Qualifiers, Scalar, Space, Stage,
+    Table, Value,
 };
 
 /// The version of the JSON. It changes when a field is removed or changes its meaning, and not when one is added.
@@ -185,7 +186,7 @@ pub enum Literal {
 
 /// Describes a verified module.
 pub fn reflect(module: &Module) -> Reflection {
-    let usage = Usage::of_entry_points(module);
+    let usage = Usage::of_entry_points(module, |space| space == Space::PushConstant);
     let mut reflector = Reflector::new(module);
     Reflection {
         format_version: FORMAT_VERSION,
@@ -203,7 +204,7 @@ pub fn reflect(module: &Module) -> Reflection {
 struct Reflector<'m> {
     module: &'m Module,
     structs: Vec<Struct>,
-    struct_indices: Table<ir::Type, Option<usize>>,
+    struct_indices: CompositeTable<Option<usize>>,
 }
 
 impl<'m> Reflector<'m> {
@@ -243,15 +244,17 @@ impl<'m> Reflector<'m> {
 
     fn varyings(&mut self, entry: &ir::EntryPoint, usage: &Usage, space: Space) -> Vec<Varying> {
         let module = self.module;
-        let mut variables = entry.interface.clone();
-        variables.retain(|&variable| module.space(variable) == Some(space));
+        let mut variables = ir::Values::from_slice(&entry.interface);
+        variables.retain(|variable| module.space(*variable) == Some(space));
         variables.sort_unstable();
         let varying = |global: &ir::Global| Varying {
             variable: self.variable(global),
             is_arrayed_by_vertex: module.is_arrayed_by_vertex(global, entry.stage),
             is_used: usage.mentions(global.value),
         };
-        variables.into_iter().filter_map(|variable| module.global(variable)).map(varying).collect()
+        let mut varyings = Vec::with_capacity(variables.len());
+        varyings.extend(variables.iter().filter_map(|&variable| module.global(variable)).map(varying));
+        varyings
     }
 
     fn specialization_constant(&self, value: Value) -> Option<SpecializationConstant> {

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use self::needs::Needs;
 use self::section::{Section, Words};
 use super::{BindingMap, Output};
-use crate::ir::{Block, FunctionId, Image, Module, SpirvVersion, Table, Type, Value};
+use crate::ir::{Block, CompositeTable, FunctionId, Image, Module, SpirvVersion, Table, Type, Value};
 use crate::{Error, Feature, Language, Result};
 
 /// How to write SPIR-V.
@@ -62,8 +62,8 @@ const GLSL_INSTRUCTIONS: Id = 1;
 struct Writer<'m> {
     module: &'m Module,
     version: SpirvVersion,
-    /// Whether storage buffers are spelled as before SPIR-V 1.3: `Uniform` variables of a `BufferBlock` type.
-    uses_buffer_blocks: bool,
+    /// The blocks of storage buffers, if those are spelled as before SPIR-V 1.3: `Uniform` variables of a `BufferBlock`.
+    buffer_blocks: Option<CompositeTable<bool>>,
     needs: Needs,
     bound: Id,
     values: Table<Value, Id>,
@@ -88,7 +88,7 @@ impl<'m> Writer<'m> {
         Self {
             module,
             version,
-            uses_buffer_blocks: version < SpirvVersion::V1_3 && variables::can_use_buffer_blocks(module),
+            buffer_blocks: (version < SpirvVersion::V1_3).then(|| variables::buffer_blocks(module)).flatten(),
             needs: Needs::default(),
             bound: GLSL_INSTRUCTIONS + 1,
             values: Table::with_length(module.value_count()),

@@ -43,7 +43,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn storage_class(&self, space: Space) -> u32 {
-        if space == Space::Storage && self.uses_buffer_blocks { StorageClass::Uniform as u32 } else { space.to_spirv() }
+        if space == Space::Storage && self.buffer_blocks.is_some() {
+            StorageClass::Uniform as u32
+        } else {
+            space.to_spirv()
+        }
     }
 
     fn declare_type(&mut self, ty: Type) -> Id {
@@ -128,7 +132,7 @@ impl Writer<'_> {
         let id = self.declare(Core::TypeStruct, &members);
         self.name(id, definition.name);
         if definition.is_block {
-            let is_old = self.uses_buffer_blocks && super::variables::is_block_of(module, ty, Space::Storage);
+            let is_old = self.buffer_blocks.as_ref().is_some_and(|is_storage| is_storage[ty]);
             self.decorate((id, None), if is_old { Decoration::BufferBlock } else { Decoration::Block }, &[]);
         }
         for (member, index) in definition.members.iter().zip(0..) {

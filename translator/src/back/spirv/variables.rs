@@ -4,27 +4,32 @@ use rspirv::spirv::{Capability as C, Decoration, Op as Core};
 
 use super::{Id, Writer};
 use crate::ir::{
-    BuiltIn, Decorations, Dimension, Flags, Global, Length, Module, Name, Qualifiers, ScalarSet, Space, SpirvVersion,
-    Type, Value,
+    BuiltIn, CompositeTable, Decorations, Dimension, Flags, Global, Length, Module, Name, Qualifiers, ScalarSet, Space,
+    SpirvVersion, Value,
 };
 
 /// An ID, or one of its members.
 pub(super) type Decorated = (Id, Option<u32>);
 
-/// Whether a variable in `space` has the block `ty`.
-pub(super) fn is_block_of(module: &Module, ty: Type, space: Space) -> bool {
-    let has_it = |variable| module.types.innermost(module.pointee(variable)) == ty;
-    module.globals().any(|global| module.space(global.value) == Some(space) && has_it(global.value))
-}
-
-/// A `BufferBlock` holds no 8-bit scalars, and its type cannot also be a uniform buffer's.
-pub(super) fn can_use_buffer_blocks(module: &Module) -> bool {
-    module.globals().filter(|global| module.space(global.value) == Some(Space::Storage)).all(|global| {
-        let ty = module.types.innermost(module.pointee(global.value));
-        !module.types.scalars(ty).intersects(ScalarSet::BYTES)
-            && !is_block_of(module, ty, Space::Uniform)
-            && !is_block_of(module, ty, Space::PushConstant)
-    })
+/// The blocks of the storage buffers, if each can be a `BufferBlock`. That holds no 8-bit scalars, and its type cannot
+/// also be a uniform buffer's.
+pub(super) fn buffer_blocks(module: &Module) -> Option<CompositeTable<bool>> {
+    let blocks = |spaces: &'static [Space]| {
+        let is_wanted = move |variable: &Value| module.space(*variable).is_some_and(|space| spaces.contains(&space));
+        module
+            .globals()
+            .map(|global| global.value)
+            .filter(is_wanted)
+            .map(|it| module.types.innermost(module.pointee(it)))
+    };
+    let mut is_storage = CompositeTable::default();
+    for block in blocks(&[Space::Storage]) {
+        if module.types.scalars(block).intersects(ScalarSet::BYTES) {
+            return None;
+        }
+        is_storage[block] = true;
+    }
+    blocks(&[Space::Uniform, Space::PushConstant]).all(|block| !is_storage[block]).then_some(is_storage)
 }
 
 impl Writer<'_> {
@@ -121,7 +126,7 @@ impl Writer<'_> {
         let is_unsized = module.types.as_array(ty).is_some_and(|array| array.length == Length::Runtime);
         self.needs.add_if(is_unsized, C::RuntimeDescriptorArray);
         self.needs.add_if(space == Space::AtomicCounter, C::AtomicStorage);
-        if space == Space::Storage && self.version < SpirvVersion::V1_3 && !self.uses_buffer_blocks {
+        if space == Space::Storage && self.version < SpirvVersion::V1_3 && self.buffer_blocks.is_none() {
             self.needs.extension("SPV_KHR_storage_buffer_storage_class");
         }
     }

@@ -183,6 +183,9 @@ pub trait Expressions<'m>: Dialect<'m> {
         let (start, depth) = (self.out.len(), std::mem::take(&mut self.depth));
         write(self);
         let text = &mut **self;
+        if text.declarations.capacity() == 0 {
+            text.declarations = String::with_capacity(512);
+        }
         text.declarations.push_str(&text.out[start..]);
         text.out.truncate(start);
         text.depth = depth;

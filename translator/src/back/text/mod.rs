@@ -24,7 +24,7 @@ pub use statements::{Condition, LoopShape, Statements};
 pub use usual::{Usual, usual};
 
 use crate::Error;
-use crate::ir::{Block, FunctionId, Module, Table, Type, Value};
+use crate::ir::{Block, CompositeTable, FunctionId, Module, Table, Type, Value};
 
 /// How one language spells things.
 pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
@@ -113,7 +113,7 @@ pub struct Text<'m> {
     values: Table<Value, Option<Identifier>>,
     functions: Table<FunctionId, Option<Identifier>>,
     /// Where in `members` the identifiers of a struct's members start, counted from 1.
-    first_members: Table<Type, u32>,
+    first_members: CompositeTable<u32>,
     members: Vec<Identifier>,
 }
 
@@ -233,20 +233,26 @@ impl<'m> Text<'m> {
         self.identifier(self.members[(self.first_members[ty] + index - 1) as usize]);
     }
 
+    /// The identifiers that [`Self::name_members`] chose last for a struct.
+    pub fn member_names(&self, ty: Type) -> &[Identifier] {
+        &self.members[self.first_members[ty] as usize - 1..][..self.module.types.members(ty).len()]
+    }
+
     /// Chooses the identifiers of a struct's members. Those of a block without an instance reach the whole module.
     pub fn name_members(&mut self, ty: Type, reach: Reach) {
         self.first_members[ty] = self.members.len() as u32 + 1;
         self.namer.leave(Reach::Struct);
+        self.members.reserve(self.module.types.members(ty).len().max(16));
         for member in self.module.types.members(ty) {
             self.members.push(self.namer.fresh(self.module.names.text(member.name), reach));
         }
     }
 
     /// The whole text after `header`, or the first thing that could not be written.
-    pub fn finish(self, mut header: String) -> crate::Result<String> {
-        header.reserve_exact(self.declarations.len() + self.out.len());
-        header.push_str(&self.declarations);
-        header.push_str(&self.out);
-        self.error.map_or(Ok(header), Err)
+    pub fn finish(mut self, header: String) -> crate::Result<String> {
+        let front = if header.is_empty() { self.declarations } else { header + &self.declarations };
+        self.out.reserve_exact(front.len());
+        self.out.insert_str(0, &front);
+        self.error.map_or(Ok(self.out), Err)
     }
 }

@@ -11,6 +11,22 @@ use super::reserved::{Reserved, hash};
 /// Longer names are cut. WebGL allows 256 characters, and a suffix needs room.
 const LONGEST: usize = 200;
 
+const UNDERSCORE: u8 = 1;
+const FOREIGN: u8 = 2;
+
+/// What each byte is to an identifier. Letters and digits are zero.
+static KINDS: [u8; 256] = {
+    let (mut kinds, mut byte) = ([FOREIGN; 256], 0_u8);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() {
+            kinds[byte as usize] = 0;
+        }
+        byte += 1;
+    }
+    kinds[b'_' as usize] = UNDERSCORE;
+    kinds
+};
+
 /// An identifier that a [`Namer`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identifier {
@@ -45,6 +61,8 @@ pub struct Namer {
     reserved: &'static Reserved,
     reserved_members: &'static Reserved,
     reserved_prefixes: &'static [&'static str],
+    /// A bit for the first character of each of those.
+    reserved_initials: u128,
     /// Whether `_` and a capital letter starts a reserved name, as in C.
     pub follows_c: bool,
 }
@@ -58,7 +76,17 @@ impl Namer {
     ) -> Self {
         let taken = [HashTable::with_capacity(28), HashTable::new(), HashTable::new()];
         let text = String::with_capacity(512);
-        Self { text, taken, numbers: [0; 3], reserved, reserved_members, reserved_prefixes, follows_c: false }
+        let reserved_initials = reserved_prefixes.iter().fold(0, |all, prefix| all | 1 << prefix.as_bytes()[0]);
+        Self {
+            text,
+            taken,
+            numbers: [0; 3],
+            reserved,
+            reserved_members,
+            reserved_prefixes,
+            reserved_initials,
+            follows_c: false,
+        }
     }
 
     /// Frees the identifiers of the current function or struct for the next one.
@@ -117,6 +145,9 @@ impl Namer {
             *self.last_suffix(start..plain_end, plain_hash, reach) = suffix;
         }
         let taken = Taken { hash: own_hash, identifier: self.since(start), suffix: 0 };
+        if self.taken[reach as usize].capacity() == 0 {
+            self.taken[reach as usize] = HashTable::with_capacity(14);
+        }
         self.taken[reach as usize].insert_unique(own_hash, taken, |taken| taken.hash);
         taken.identifier
     }
@@ -144,6 +175,29 @@ impl Namer {
     /// Appends what can be kept of `name`, which may be nothing.
     #[inline]
     fn push_clean(&mut self, name: &str) {
+        if self.is_clean(name.as_bytes()) {
+            self.text.push_str(name);
+        } else if !name.is_empty() {
+            self.push_cleaned(name);
+        }
+    }
+
+    /// Whether it is sure that nothing of a name must change, as for most.
+    #[inline]
+    fn is_clean(&self, name: &[u8]) -> bool {
+        let Some(&first) = name.first().filter(|first| first.is_ascii_alphabetic()) else { return false };
+        let (faults, _) = name.iter().fold((0, 0), |(faults, previous), &byte| {
+            let kind = KINDS[usize::from(byte)];
+            (faults | kind & (previous | FOREIGN), kind)
+        });
+        faults == 0 && name.len() <= LONGEST && (self.reserved_initials >> first & 1 == 0 || !self.has_prefix(name))
+    }
+
+    fn has_prefix(&self, name: &[u8]) -> bool {
+        self.reserved_prefixes.iter().map(|it| it.as_bytes()).any(|it| it[0] == name[0] && name.starts_with(it))
+    }
+
+    fn push_cleaned(&mut self, name: &str) {
         let start = self.text.len();
         let mut previous = 0;
         // glslang ends a function's name with its signature.
@@ -157,8 +211,7 @@ impl Namer {
         let clean = &self.text[start..];
         if clean.bytes().all(|byte| byte == b'_' || byte.is_ascii_digit()) {
             self.text.truncate(start);
-        } else if clean.as_bytes()[0].is_ascii_digit() || self.reserved_prefixes.iter().any(|it| clean.starts_with(it))
-        {
+        } else if clean.as_bytes()[0].is_ascii_digit() || self.has_prefix(clean.as_bytes()) {
             self.text.insert(start, '_');
         }
         if self.follows_c && matches!(self.text.as_bytes()[start..], [b'_', b'A'..=b'Z', ..]) {

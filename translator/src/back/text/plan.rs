@@ -84,7 +84,7 @@ impl Plan {
             style,
             needs_name,
             facts: Table::with_length(module.value_count()),
-            open_constructs: Table::with_length(module.block_count()),
+            open_constructs: Table::default(),
             has_effects: Table::default(),
             position: 0,
             next: Next::default(),
@@ -92,7 +92,9 @@ impl Plan {
         for &function in functions {
             let before = planner.position;
             planner.block(module[function].body);
-            planner.has_effects[function] = planner.next.outside_write > before;
+            if planner.next.outside_write > before && functions.len() > 1 {
+                planner.has_effects[function] = true;
+            }
         }
         Self { facts: planner.facts }
     }

@@ -54,7 +54,10 @@ impl Sources {
     /// Where each line starts, for [`ir::Source::line_starts`](crate::ir::Source).
     pub fn line_starts(&self) -> Vec<Span> {
         let later = memchr::memchr2_iter(b'\n', b'\r', &self.text).filter(|&index| ends_line(&self.text, index));
-        std::iter::once(0).chain(later.map(|index| index + 1)).map(Span::of_byte).collect()
+        let mut starts = Vec::with_capacity(self.text.len() / 16 + 8);
+        starts.push(Span::of_byte(0));
+        later.for_each(|index| starts.push(Span::of_byte(index + 1)));
+        starts
     }
 
     /// Where each file starts and its name, for [`ir::Source::files`](crate::ir::Source).

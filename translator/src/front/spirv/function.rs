@@ -65,7 +65,7 @@ pub(super) struct Graph<'a> {
 impl Default for Graph<'_> {
     fn default() -> Self {
         Self {
-            labels: Vec::with_capacity(16),
+            labels: Vec::with_capacity(12),
             earlier_labels: 0,
             frames: SmallVec::new(),
             joins: Vec::new(),

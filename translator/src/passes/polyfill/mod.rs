@@ -53,7 +53,7 @@ fn expand_all(module: &mut Module, missing: &OpSet, wanted: fn(&Module, Value) -
     if module.first(Block::MODULE).is_some() {
         module.rewrite_module_scope(&mut visit)?;
     }
-    module.rewrite(visit)
+    module.rewrite_ops(missing, visit)
 }
 
 /// A builder that also expands the missing operations that an expansion uses.

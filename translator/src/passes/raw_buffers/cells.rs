@@ -42,10 +42,13 @@ impl RawBuffer {
         Some(buffer)
     }
 
+    #[inline]
     fn view(&mut self, module: &mut Module, scalar: Scalar) -> Value {
-        if let Some(&(_, view)) = self.views.iter().find(|view| view.0 == scalar) {
-            return view;
-        }
+        let known = self.views.iter().find(|view| view.0 == scalar).map(|view| view.1);
+        known.unwrap_or_else(|| self.add_view(module, scalar))
+    }
+
+    fn add_view(&mut self, module: &mut Module, scalar: Scalar) -> Value {
         let whole = module.pointee(self.old.value);
         let block = module.types.innermost(whole);
         let mut size = module.declared_size(block, None).saturating_sub(self.start.into());
@@ -83,9 +86,12 @@ impl RawBuffer {
     }
 
     fn pointer(&mut self, b: &mut Builder, position: &Position, scalar: Scalar, inner: &[Value]) -> Value {
-        let (view, mut indices) = (self.view(b, scalar), position.descriptor.clone());
-        indices.extend((self.cells != Cells::Flattened).then(|| b.i32(0)));
-        indices.extend_from_slice(inner);
+        let (view, mut indices) = (self.view(b, scalar), Values::new());
+        b.pooled(position.descriptor).iter().for_each(|&index| indices.push(index));
+        if self.cells != Cells::Flattened {
+            indices.push(b.i32(0));
+        }
+        inner.iter().for_each(|&index| indices.push(index));
         let pointer = b.access(view, &indices);
         b.add_flags(pointer, position.flags);
         pointer
@@ -93,7 +99,7 @@ impl RawBuffer {
 
     /// The pointer to the cell that holds the first byte at `position`.
     fn cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
-        let position = position.clone().after(self.start.wrapping_neg());
+        let position = position.after(self.start.wrapping_neg());
         if self.space == Space::Uniform {
             let indices = [position.quotient(b, 16), position.remainder(b, 16, 4)];
             return self.pointer(b, &position, scalar, &indices);
@@ -158,7 +164,7 @@ impl RawBuffer {
         let word = self.load_cell(b, position, self.word);
         match scalar.bits() {
             64 => {
-                let high = self.load_cell(b, &position.clone().after(4), Scalar::U32);
+                let high = self.load_cell(b, &position.after(4), Scalar::U32);
                 let pair = b.construct(Type::vector(Scalar::U32, 2), &[word, high]);
                 b.bitcast(pair, ty)
             }
@@ -187,7 +193,7 @@ impl RawBuffer {
                 let pair = b.bitcast(value, Type::vector(Scalar::U32, 2));
                 for index in 0..2 {
                     let word = b.extract(pair, index);
-                    self.store_cell(b, &position.clone().after(4 * index), word);
+                    self.store_cell(b, &position.after(4 * index), word);
                 }
             }
             bits => {

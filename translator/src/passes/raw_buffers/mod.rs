@@ -7,11 +7,13 @@
 mod cells;
 mod position;
 
+use smallvec::SmallVec;
+
 use self::cells::RawBuffer;
 use self::position::Position;
 use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
-use crate::ir::{Builder, Edit, Module, Op, Scalar, Type, Value, Values};
+use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value, find_sorted};
 
 /// How a buffer's scalars are reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,19 +38,20 @@ pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Re
         return Ok(Vec::new());
     }
     let mut buffers: Vec<RawBuffer> = variables.iter().filter_map(|&old| RawBuffer::new(module, old, cells)).collect();
-    module.rewrite(|b, value| {
+    let mut places: SmallVec<[_; 8]> = buffers.iter().map(|buffer| buffer.old.value).zip(0..buffers.len()).collect();
+    places.sort_unstable();
+    module.rewrite_ops(&OpSet::ACCESSES, |b, value| {
         let op = b[value].op;
-        if !matches!(op, Op::Access | Op::Load | Op::Store | Op::ArrayLength) && !op.is_atomic() {
-            return Ok(Edit::Keep);
-        }
         let pointer = if op == Op::Access { value } else { b.operands(value)[0] };
         let (root, indices) = b.path(pointer);
-        let Some(buffer) = buffers.iter_mut().find(|buffer| buffer.old.value == root) else { return Ok(Edit::Keep) };
+        let Some(buffer) = find_sorted(&places, root).map(|&place| &mut buffers[place]) else { return Ok(Edit::Keep) };
         if op == Op::Access {
             return Ok(Edit::Remove);
         }
-        let whole = Position::of(b, root, b[pointer].flags, b[value].immediate);
-        let position = Values::from_slice(indices).into_iter().fold(whole, |whole, index| whole.part(b, index));
+        let mut position = Position::of(b, root, b[pointer].flags, b[value].immediate);
+        for step in 1..=indices.len() {
+            position = position.part(b, b.operands(pointer)[step]);
+        }
         Ok(match op {
             Op::Load => Edit::Replace(load(b, buffer, &position)),
             Op::Store => {

@@ -1,13 +1,13 @@
 //! A part of a buffer, as a byte offset.
 
-use crate::ir::{Builder, Flags, Immediate, MatrixLayout, Op, Scalar, Type, TypeKind, Value, Values};
+use crate::ir::{Builder, Flags, Immediate, MatrixLayout, Op, Operands, Scalar, Type, TypeKind, Value, Values};
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) struct Position {
     /// What lies there.
     pub ty: Type,
     /// The indices into an array of buffers.
-    pub descriptor: Values,
+    pub descriptor: Operands,
     /// [`Flags::NON_UNIFORM`], if those indices are.
     pub flags: Flags,
     /// The memory model's operands of the access.
@@ -27,7 +27,7 @@ impl Position {
     pub fn of(b: &Builder, variable: Value, flags: Flags, access: Immediate) -> Self {
         Self {
             ty: b.pointee(variable),
-            descriptor: Values::new(),
+            descriptor: Operands::default(),
             flags: flags & Flags::NON_UNIFORM,
             access,
             constant: 0,
@@ -39,10 +39,12 @@ impl Position {
     }
 
     pub fn part(&self, b: &mut Builder, index: Value) -> Self {
-        let mut part = Self { ty: b.indexed(self.ty, index).unwrap_or(Type::VOID), ..self.clone() };
+        let mut part = Self { ty: b.indexed(self.ty, index).unwrap_or(Type::VOID), ..*self };
         let stride = match (b.types.kind(self.ty), self.matrix) {
             (TypeKind::Array(_), _) if !self.is_inside_block => {
-                part.descriptor.push(index);
+                let mut descriptor = Values::from_slice(b.pooled(self.descriptor));
+                descriptor.push(index);
+                part.descriptor = b.pool(&descriptor);
                 return part;
             }
             (TypeKind::Array(array), _) => array.stride.unwrap_or(0),

@@ -14,7 +14,8 @@ use crate::reflect::{Usage, specialization_id};
 
 /// Lists what the first entry point of a module uses and declares. `preamble` is that of the SPIR-V it was read from.
 pub fn listing(module: &Module, preamble: &Preamble) -> String {
-    let Some((entry, usage)) = module.entry_points.first().zip(Usage::of_entry_points(module).into_iter().next())
+    let Some((entry, usage)) =
+        module.entry_points.first().zip(Usage::of_entry_points(module, |_| true).into_iter().next())
     else {
         return String::new();
     };

@@ -75,7 +75,7 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Lowering> {
     })?;
     let is_grid = |&variable: &Value| {
         module.space(variable).is_some_and(|space| space.is_buffer() || space == Space::UniformConstant)
-            && module.types.lengths(module.pointee(variable)).len() > 1
+            && module.types.array_levels(module.pointee(variable)) > 1
     };
     let grids: Values = module.globals().map(|global| global.value).filter(is_grid).collect();
     flatten_descriptors(module, |variable| grids.contains(&variable))?;

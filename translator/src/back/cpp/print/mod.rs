@@ -16,7 +16,7 @@ use super::lower::Lowering;
 use super::{HEADER, Header, Options};
 use crate::Result;
 use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
-use crate::ir::{Module, Op, Swizzle, Table, Type, Value};
+use crate::ir::{CompositeTable, Module, Op, Swizzle, Table, Value};
 
 /// Standard C++ lets a compiler fuse a product and a sum, and has no way to forbid it.
 const NO_CONTRACTION: &str = "\
@@ -34,7 +34,7 @@ struct Printer<'m> {
     text: Text<'m>,
     lowering: &'m Lowering,
     /// The structs that have been declared.
-    structs: Table<Type, Option<Identifier>>,
+    structs: CompositeTable<Option<Identifier>>,
     /// The functions that have been declared to pick components.
     swizzles: FxHashMap<Swizzle, Identifier>,
     /// Whether the function being written counts its positions from a parameter.

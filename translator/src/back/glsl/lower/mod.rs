@@ -28,7 +28,7 @@ use super::dialect::{Dialect, Needs};
 use super::{Options, PixelLocalFormat, Resource, built_ins, gates, inexpressible};
 use crate::back::Slot;
 use crate::ir::layout::Packing;
-use crate::ir::{Block, Contents, Global, MemoryAccess, Module, Name, Op, OpSet, Space, Stage, Table, Value};
+use crate::ir::{Block, Contents, Global, MemoryAccess, Module, Name, Op, OpSet, Space, SparseTable, Stage, Value};
 use crate::passes::array_values::{expand_array_values, holds_array};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
@@ -79,7 +79,7 @@ pub(super) struct Lowered<'o> {
     pub options: &'o Options,
     pub stage: Stage,
     pub needs: Needs,
-    pub notes: Table<Value, Notes>,
+    pub notes: SparseTable<Value, Notes>,
     /// OpenGL's resources, which still lack their names in the text.
     pub resources: Vec<Resource>,
     /// The output that stands for `gl_FragColor`, if it must reach every draw buffer.
@@ -111,7 +111,7 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
         options,
         stage: module.entry_points[0].stage,
         needs: Needs::new(dialect, options.compatibility && !dialect.is_es),
-        notes: Table::default(),
+        notes: SparseTable::default(),
         resources: Vec::new(),
         broadcast: None,
         enables_draw_buffers: false,
@@ -202,7 +202,8 @@ impl Lowered<'_> {
         if !dialect.has(&gates::ARRAY_VALUES) {
             expand_composite_edits(module)?;
         }
-        module.rewrite(|b, value| self.operation(b, value))?;
+        module
+            .rewrite_ops(&const { OpSet::all_but(&[Op::Access, Op::Extract]) }, |b, value| self.operation(b, value))?;
         if self.has_whole_accesses {
             split_accesses(module, |module, pointer| self.is_only_parts(module, pointer))?;
         }

@@ -31,7 +31,6 @@ impl Lowered<'_> {
             }
             Op::Construct => join_components(b, value),
             Op::Insert | Op::Shuffle => expand_composite_edit(b, value),
-            Op::Access | Op::Extract => Edit::Keep,
             _ => return self.rare_operation(b, value, op, ty),
         })
     }

@@ -36,7 +36,7 @@ impl Lowered<'_> {
                 kind => kind == TypeKind::Sampler,
             };
         let separate: Values = module.globals().filter(is_separate).map(|global| global.value).collect();
-        separate.into_iter().for_each(|variable| module.remove_global(variable));
+        module.remove_globals(separate);
         for global in module.globals() {
             let notes = &mut self.notes[global.value];
             let Some(kind) = kind(module, global).filter(|_| !notes.is_predeclared) else { continue };

@@ -61,7 +61,7 @@ impl Printer<'_> {
             150.. if needs.is_compatibility => " compatibility\n",
             _ => "\n",
         };
-        let mut header = String::with_capacity(self.declarations.len() + self.out.len() + 256);
+        let mut header = String::with_capacity(self.declarations.len() + 256);
         header.extend(["#version ", itoa::Buffer::new().format(dialect.version), profile]);
         self.interface.extensions = self.lowered.needs.extensions.iter().map(Extension::name).collect();
         self.interface.extensions.iter().for_each(|name| header.extend(["#extension GL_", name, " : require\n"]));

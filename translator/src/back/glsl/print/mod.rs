@@ -20,7 +20,7 @@ use super::{Interface, dialect, gates, inexpressible, reserved};
 use crate::back::text::{
     Dialect, Expressions, Identifier, Namer, Plan, Precedence, Statements, Style, Text, derefs_to_text,
 };
-use crate::ir::{Flags, FunctionId, Module, Name, Op, OpSet, ScalarSet, Space, Table, Type, Value};
+use crate::ir::{CompositeTable, Flags, FunctionId, Module, Name, Op, OpSet, ScalarSet, Space, Table, Type, Value};
 use crate::passes::array_values::holds_array;
 use crate::{Feature, Result};
 
@@ -82,7 +82,7 @@ struct Printer<'m> {
     /// The scalars that were named or computed.
     scalars: ScalarSet,
     /// The structs that are declared.
-    structs: Table<Type, Option<Identifier>>,
+    structs: CompositeTable<Option<Identifier>>,
     /// The module-scope values that GLSL does not count as constant.
     variable_constants: Table<Value, bool>,
     /// The operations and result types for which a `spirv_instruction` is declared.

@@ -106,7 +106,8 @@ impl Printer<'_> {
         }
         self.lowered.needs.feature_if(entry.modes.contains(&Mode::EarlyFragmentTests), &gates::IMAGES);
         let supported = self.lowered.options.blend_support;
-        for (_, name) in (0..).zip(BLEND_EQUATIONS.split(' ')).filter(|(bit, _)| supported & 1 << bit != 0) {
+        let equations = if supported == 0 { "" } else { BLEND_EQUATIONS };
+        for (_, name) in (0..).zip(equations.split_terminator(' ')).filter(|(bit, _)| supported & 1 << bit != 0) {
             self.lowered.needs.feature(&gates::BLEND_EQUATIONS);
             self.out.extend(["layout(blend_support_", name, ") out;\n"]);
         }

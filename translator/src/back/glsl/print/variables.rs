@@ -219,7 +219,7 @@ impl Printer<'_> {
             needs.feature_if(is_attribute && inner != ty, &gates::ATTRIBUTE_ARRAYS);
             needs.feature_if(is_attribute && inner.scalar() == Some(Scalar::F64), &gates::DOUBLE_ATTRIBUTES);
             needs.feature_if(!inner.is_numeric(), &gates::VARYING_STRUCTS);
-            let own_levels = module.types.lengths(ty).len() - usize::from(module.is_arrayed_by_vertex(global, stage));
+            let own_levels = module.types.array_levels(ty) - usize::from(module.is_arrayed_by_vertex(global, stage));
             needs.feature_if(!inner.is_numeric() && own_levels != 0, &gates::NESTED_VARYINGS);
         }
         self.precision(module[global.value].flags, ty);

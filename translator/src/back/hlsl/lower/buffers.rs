@@ -1,20 +1,26 @@
 //! Chooses how each buffer is declared, and turns the accesses of byte address buffers into their methods.
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::packing::{fits_as_struct, fits_with_offsets};
 use super::{Lowered, Notes};
 use crate::ir::layout::Packing;
 use crate::ir::{
-    Array, Builder, Contents, Edit, Flags, Global, Length, Module, Op, Qualifiers, Scalar, Space, Type, Value, Values,
+    Array, Builder, Contents, Edit, Flags, Length, Module, Op, Qualifiers, Scalar, Space, Type, Value, Values,
 };
 use crate::passes::gather_uniforms::DEFAULT_BLOCK;
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
 use crate::{Feature, Result};
 
+/// A storage buffer's set, binding and element, and the lengths of its arrays.
+type Binding = (u32, u32, Option<u32>, SmallVec<[u32; 4]>);
+
 impl Lowered<'_> {
     pub(super) fn buffers(&mut self, module: &mut Module) -> Result<()> {
         let (mut raw, mut storage, mut has_moved, mut shared_blocks) = (Values::new(), Values::new(), false, 0);
-        for variable in module.globals().map(|global| global.value).collect::<smallvec::SmallVec<[_; 32]>>() {
+        for variable in module.globals().map(|global| global.value).collect::<SmallVec<[_; 32]>>() {
             match module.space(variable) {
                 Some(Space::Storage) => {
                     if module.types.as_array(module.pointee(variable)).is_some() {
@@ -50,6 +56,7 @@ impl Lowered<'_> {
             self.model.require(40, Feature::Space(Space::Storage))?;
         }
         let cells = if self.options.flatten_uniform_blocks { Cells::Flattened } else { Cells::Words };
+        let mut firsts = FxHashMap::default();
         for (variables, cells) in [(&raw, cells), (&storage, Cells::ByteAddress)] {
             for (old, new) in raw_buffers(module, variables, cells)? {
                 let raw_block = Some(module.pointee(old)).filter(|_| cells == Cells::Words);
@@ -58,7 +65,7 @@ impl Lowered<'_> {
                     self.elements.insert(new, element);
                 }
                 if cells == Cells::ByteAddress {
-                    self.declare_storage(module, new);
+                    self.declare_storage(module, new, (storage.len() > 1).then_some(&mut firsts));
                 }
             }
         }
@@ -81,19 +88,17 @@ impl Lowered<'_> {
     }
 
     /// Two buffers cannot have one register, and any two byte address buffers have the same type.
-    fn declare_storage(&mut self, module: &Module, variable: Value) {
+    ///
+    /// `firsts` has the first buffer of each binding, if there are several buffers.
+    fn declare_storage(&mut self, module: &Module, variable: Value, firsts: Option<&mut FxHashMap<Binding, Value>>) {
         let Some(own) = module.global(variable) else { return };
         let cells = &module.types.members(module.types.innermost(module.pointee(variable)))[0];
         let qualifiers = own.decorations.qualifiers | cells.decorations.qualifiers;
-        let place = |global: &Global| {
-            let slot = global.decorations.binding.map(|binding| (global.decorations.set.unwrap_or(0), binding));
-            let element = self.elements.get(&global.value).map(|element| element.index);
-            (module.space(global.value), slot, element, module.types.lengths(module.pointee(global.value)))
-        };
-        let first = own.decorations.binding.and_then(|binding| {
-            module.globals().find(|other| other.decorations.binding == Some(binding) && place(other) == place(own))
+        let first = firsts.zip(own.decorations.binding).map_or(variable, |(firsts, binding)| {
+            let element = self.elements.get(&variable).map(|element| element.index);
+            let lengths = module.types.lengths(module.pointee(variable));
+            *firsts.entry((own.decorations.set.unwrap_or(0), binding, element, lengths)).or_insert(variable)
         });
-        let first = first.map_or(variable, |first| first.value);
         self.notes_mut(module, variable).alias = Some(first).filter(|&first| first != variable);
         let is_writable = self.options.buffers_as_unordered_access || !qualifiers.contains(Qualifiers::NON_WRITABLE);
         let notes = self.notes_mut(module, first);
@@ -106,16 +111,21 @@ impl Lowered<'_> {
         let pointer = b.operands(access)[0];
         let (variable, indices) = b.path(pointer);
         let variable = self.notes(b, variable).alias.unwrap_or(variable);
-        let (descriptor, inner) = indices.split_at(b.types.lengths(b.pointee(variable)).len());
-        let (descriptor, address) = (Values::from_slice(descriptor), inner.get(1).copied());
+        let (descriptor, inner) = indices.split_at(b.types.array_levels(b.pointee(variable)));
+        let (mut operands, address) = (Values::from_slice(descriptor), inner.get(1).copied());
         let memory = b[access].memory_access();
         self.notes_mut(b, variable).is_coherent |= memory.volatile || memory.coherence.is_some();
-        let buffer = b.access(variable, &descriptor);
+        let buffer = b.access(variable, &operands);
         if buffer != variable {
             let flags = b[pointer].flags & Flags::NON_UNIFORM;
             b.add_flags(buffer, flags);
         }
-        [buffer].into_iter().chain(address).collect()
+        operands.clear();
+        operands.push(buffer);
+        if let Some(address) = address {
+            operands.push(address);
+        }
+        operands
     }
 
     /// A load, a store or a length in a byte address buffer.

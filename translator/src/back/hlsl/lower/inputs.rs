@@ -107,9 +107,8 @@ impl Lowered<'_> {
             patch = self.signature(module, "Patch", &contents)?;
         }
         let is_idle = |&variable: &Value| module.space(variable) == Some(Space::Input) && !is_used(variable);
-        for variable in module.globals().map(|global| global.value).filter(is_idle).collect::<SmallVec<[_; 8]>>() {
-            module.remove_global(variable);
-        }
+        let idle: Vec<_> = module.globals().map(|global| global.value).filter(is_idle).collect();
+        module.remove_globals(idle);
         for &(built_in, variable) in &side.built_ins {
             if module[variable].name.is_none() || module.name_of(variable).is_empty() {
                 let own = module.global(variable).and_then(|global| global.decorations.built_in).unwrap_or(built_in);
@@ -202,8 +201,7 @@ impl Lowered<'_> {
         let mut pending = leaves.all.iter();
         let mut next = |b: &mut Builder| {
             let leaf = pending.next().expect("there is a leaf for each part");
-            let is_its = |cargo: &Cargo| matches!(cargo, Cargo::Varying(varying) if leaf.is_at(varying));
-            let Some(position) = signature.cargo.iter().position(is_its) else { return b.zero(leaf.varying.ty) };
+            let Some(position) = signature.position(leaf) else { return b.zero(leaf.varying.ty) };
             let arrived = member(b, position);
             unpack(b, arrived, leaf)
         };

@@ -138,7 +138,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowered<'o
     lowered.check_modes(module)?;
     prune(module);
     drop_derivatives(module)?;
-    let scalars = scalars(module);
+    let scalars = module.scalars();
     lowered.variables(module, scalars)?;
     lowered.arithmetic(module, scalars)?;
     lowered.control_flow(module)?;
@@ -157,14 +157,6 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowered<'o
         lowered.tessellator.and_then(|of| of.patch_function).into_iter().chain([module.entry_points[0].function]);
     lowered.functions = module.call_order(roots).unwrap_or_default();
     Ok(lowered)
-}
-
-/// The scalars of everything that the module has held.
-fn scalars(module: &Module) -> ScalarSet {
-    let mut scalars = ScalarSet::default();
-    (0..module.value_count()).for_each(|index| scalars |= ScalarSet::in_numeric(module.type_of(Value::new(index))));
-    module.types.iter().for_each(|ty| scalars |= module.types.scalars(ty));
-    scalars
 }
 
 impl Lowered<'_> {
@@ -199,7 +191,7 @@ impl Lowered<'_> {
             module.space(argument) != Some(Space::Function) || module[argument].op == Op::Access
         })?;
         let is_nested = |variable: Value| {
-            module.space(variable) >= Some(Space::Uniform) && module.types.lengths(module.pointee(variable)).len() > 1
+            module.space(variable) >= Some(Space::Uniform) && module.types.array_levels(module.pointee(variable)) > 1
         };
         let nested: Vec<Value> = module.globals().map(|global| global.value).filter(|&it| is_nested(it)).collect();
         flatten_descriptors(module, |variable| nested.contains(&variable))?;

@@ -12,12 +12,16 @@ use crate::{Feature, Result};
 /// What Shader Model 3.0 lacks, since its integers are floats.
 const OF_BITS: OpSet = OpSet::range(Op::ShiftLeft, Op::BitCount).union(OpSet::of(&[Op::UDiv, Op::UMod]));
 
+/// All but the commonest operations that never change.
+const CHANGED: OpSet =
+    OpSet::all_but(&[Op::Access, Op::Extract, Op::FAdd, Op::FSub, Op::FMul, Op::IAdd, Op::If, Op::Call]);
+
 impl Lowered<'_> {
     pub(super) fn operations(&mut self, module: &mut Module) -> Result<()> {
         if module.first(Block::MODULE).is_some() {
             module.rewrite_module_scope(|b, value| self.operation(b, value))?;
         }
-        module.rewrite(|b, value| self.operation(b, value))
+        module.rewrite_ops(&CHANGED, |b, value| self.operation(b, value))
     }
 
     #[inline]
@@ -32,7 +36,6 @@ impl Lowered<'_> {
                 Edit::Keep
             }
             Op::Insert | Op::Shuffle => expand_composite_edit(b, value),
-            Op::Access | Op::Extract | Op::FAdd | Op::FSub | Op::FMul | Op::IAdd | Op::If | Op::Call => Edit::Keep,
             _ if IMAGE_OPS.contains(op) && op != Op::TexelsResident && !b.operands(value).is_empty() => {
                 return self.image_operation(b, value);
             }

@@ -43,9 +43,8 @@ impl Lowered<'_> {
             }
         }
         let is_output = |&variable: &Value| module.space(variable) == Some(Space::Output);
-        for variable in module.globals().map(|global| global.value).filter(is_output).collect::<Values>() {
-            module.move_global(variable, Space::Private);
-        }
+        let outputs: Values = module.globals().map(|global| global.value).filter(is_output).collect();
+        module.move_globals(&outputs, Space::Private);
         Ok(())
     }
 
@@ -154,7 +153,7 @@ impl Lowered<'_> {
         for (index, &cargo) in (0..).zip(&signature.cargo) {
             let member = b.access_part(result, index);
             let value = match cargo {
-                Cargo::Varying(varying) => pack(b, &varying, &leaves.all, &values),
+                Cargo::Varying(varying) => pack(b, &varying, leaves, &values),
                 Cargo::BuiltIn(built_in, first) => {
                     let variable = outputs.side.built_ins.iter().find(|known| known.0 == built_in);
                     let pointer = variable.map(|known| b.access(known.1, vertex.as_slice()));

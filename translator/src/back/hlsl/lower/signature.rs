@@ -6,7 +6,7 @@ use super::Lowered;
 use super::built_ins::system_value;
 use crate::back::hlsl::Attribute;
 use crate::ir::{BuiltIn, Member, Module, Qualifiers, Scalar, Space, Stage, Struct, Type, Value};
-use crate::passes::locations::{Interpolation, Leaves, Sampling, Varying};
+use crate::passes::locations::{Interpolation, Leaf, Leaves, Sampling, Varying};
 use crate::{Error, Feature, Place, Result};
 
 /// How a member or a parameter meets the pipeline.
@@ -50,7 +50,18 @@ pub enum Cargo {
 /// A struct that meets the pipeline.
 pub struct Signature {
     pub ty: Type,
+    /// The varyings in the order of their locations, and then the built-ins.
     pub cargo: Vec<Cargo>,
+}
+
+impl Signature {
+    /// The member that carries a leaf.
+    pub fn position(&self, leaf: &Leaf) -> Option<usize> {
+        let is_before = |cargo: &Cargo| matches!(cargo, Cargo::Varying(it) if it.location < leaf.varying.location);
+        let first = self.cargo.partition_point(is_before);
+        let is_its = |cargo: &Cargo| matches!(cargo, Cargo::Varying(varying) if leaf.is_at(varying));
+        Some(first + self.cargo[first..].iter().position(is_its)?)
+    }
 }
 
 /// What goes into a signature.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::lower::Lowered;
 use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
-use crate::ir::{Flags, FunctionId, Module, Op, Table, Type, Value};
+use crate::ir::{CompositeTable, Flags, FunctionId, Module, Op, Table, Type, Value};
 use crate::{Feature, Result};
 
 /// The text, and the name of its entry point.
@@ -58,7 +58,7 @@ struct Printer<'m> {
     text: Text<'m>,
     lowered: &'m Lowered<'m>,
     /// The structs that are declared.
-    structs: Table<Type, Option<Identifier>>,
+    structs: CompositeTable<Option<Identifier>>,
     /// The variables that the members of each `cbuffer` are.
     members: FxHashMap<Value, Vec<Identifier>>,
     /// The names of the array types that functions return.

@@ -10,7 +10,7 @@ use super::{Attribute, Lowering, Since, StageStruct, inexpressible, other};
 use crate::back::msl::Version;
 use crate::ir::{
     Builder, BuiltIn, Decorations, Edit, Member, Mode, Module, Op, OpSet, Qualifiers, Scalar, Space, Stage, Type,
-    Value, Values,
+    Value, Values, find_sorted,
 };
 use crate::passes::built_ins::fit_built_in;
 use crate::passes::locations::{Interpolation, Leaf, Leaves, Sampling, Varying, assemble, unpack};
@@ -67,16 +67,12 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn position(&self, leaf: &Leaf) -> usize {
-        self.varyings.iter().position(|varying| leaf.is_at(varying)).unwrap_or(0)
-    }
-
     /// The value of a variable with these leaves. `at` names a place to interpolate at, and its argument.
     fn value(&self, b: &mut Builder, ty: Type, leaves: &[Leaf], at: Option<(&str, Option<Value>)>) -> Value {
         let mut leaves = leaves.iter();
         assemble(b, ty, &mut |b| {
             let leaf = leaves.next().expect("there is a leaf for each part");
-            let position = self.position(leaf);
+            let position = leaf.position as usize;
             let member = b.access_part(self.variable, position as u32);
             let arrived = match (self.attributes[position], at) {
                 (Attribute::Interpolant(varying), Some((name, argument))) => {
@@ -125,7 +121,7 @@ impl Lowering<'_> {
         located: &[(Value, Range<usize>)],
         clip: Option<Value>,
     ) -> Result<()> {
-        let leaves_of = |variable| located.iter().find(|of| of.0 == variable).map(|of| &leaves.all[of.1.clone()]);
+        let leaves_of = |variable| find_sorted(located, variable).map(|range| &leaves.all[range.clone()]);
         let mut pulled = Values::new();
         if module.uses_any(&INTERPOLATIONS) {
             self.require([Version::V2_3; 2], Feature::Other("interpolation at a chosen place"))?;
@@ -164,12 +160,12 @@ impl Lowering<'_> {
         let b = &mut Builder::at_start(module, self.entry);
         for (own, range) in located {
             let (ty, leaves) = (b.pointee(*own), &leaves.all[range.clone()]);
-            let Some(position) = leaves.first().map(|leaf| arrivals.position(leaf)) else {
+            let Some(position) = leaves.first().map(|leaf| leaf.position as usize) else {
                 self.make_ordinary(b, *own);
                 continue;
             };
             let is_pulled =
-                |leaf: &Leaf| matches!(arrivals.attributes[arrivals.position(leaf)], Attribute::Interpolant(_));
+                |leaf: &Leaf| matches!(arrivals.attributes[leaf.position as usize], Attribute::Interpolant(_));
             if ty == arrivals.varyings[position].ty && !is_pulled(&leaves[0]) {
                 self.homes[*own] = Some((variable, position as u32));
                 continue;

@@ -159,9 +159,9 @@ fn mend_accesses(module: &mut Module, types: &StoredTypes, mut changed: SmallVec
         let (stored, space) = (std::mem::replace(ty, module.pointee(*variable)), module.space(*variable));
         module[*variable].ty = module.types.pointer(stored, space.unwrap_or(Space::Storage));
     }
-    module.rewrite(|b, value| {
+    module.rewrite_ops(&OpSet::ACCESSES, |b, value| {
         let op = b[value].op;
-        if !matches!(op, Op::Access | Op::Load | Op::Store) && !op.is_atomic() {
+        if op == Op::ArrayLength {
             return Ok(Edit::Keep);
         }
         let pointer = b.operands(value)[0];

@@ -24,7 +24,9 @@ pub use self::library::{ATOMIC_POINTER, takes_addresses};
 pub use self::stored_types::packed_vector;
 use super::{Interface, Options, Platform, Version};
 use crate::back::BindingMap;
-use crate::ir::{Block, Builder, FunctionId, Immediate, Member, Module, Op, Space, Stage, Table, Type, Value, Values};
+use crate::ir::{
+    Block, Builder, CompositeTable, FunctionId, Immediate, Member, Module, Op, Space, Stage, Table, Type, Value, Values,
+};
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::clip_space::{Depth, adjust_clip_space};
 use crate::passes::compute_derivatives::drop_derivatives;
@@ -85,7 +87,7 @@ pub struct Lowering<'o> {
     /// The module-scope variables that each function needs, for itself or for those that it calls.
     pub captures: Table<FunctionId, Vec<Value>>,
     /// The array types that some value has. They are wrapped in a struct, which can be copied.
-    pub is_value: Table<Type, bool>,
+    pub is_value: CompositeTable<bool>,
     pub interface: Interface,
     pub bindings: BindingMap,
     usage: Table<Value, Usage>,
@@ -129,6 +131,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     expand_copy_logical(module, |_, _| false)?;
 
     // Every return of the entry point exists by now.
+    module.entry_points[0].interface.clear();
     lowering.localize_private_variables(module);
     lowering.inputs(module)?;
     lowering.outputs(module)?;

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::{Attribute, Lowering, StageStruct, inexpressible, other};
 use crate::back::msl::Version;
 use crate::ir::{
-    Array, Builder, BuiltIn, Decorations, Edit, Length, Member, Mode, Module, Op, Qualifiers, Scalar, Space, Stage,
-    Type, Value, Values,
+    Array, Builder, BuiltIn, Decorations, Edit, Length, Member, Mode, Module, Op, OpSet, Qualifiers, Scalar, Space,
+    Stage, Type, Value, Values, find_sorted,
 };
 use crate::passes::locations::{Leaves, Varying, disassemble, pack};
 use crate::passes::usage::Usage;
@@ -72,11 +72,10 @@ impl Lowering<'_> {
 
         let out = self.stage_variable(&mut Builder::at_end(module, self.entry), Space::Output, results.members);
         let ty = module.pointee(out);
-        let is_alone =
-            |index: usize, varying| leaves.all.iter().enumerate().all(|(at, leaf)| at == index || !leaf.is_at(varying));
         let places = located.iter().filter(|of| of.1.len() == 1).filter_map(|(variable, range)| {
-            let position = varyings.iter().position(|varying| leaves.all[range.start].is_at(varying))?;
-            is_alone(range.start, &varyings[position]).then_some((*variable, first_varying + position as u32))
+            let leaf = &leaves.all[range.start];
+            let is_alone = leaves.at(&varyings[leaf.position as usize]).eq([range.start]);
+            is_alone.then_some((*variable, first_varying + leaf.position))
         });
         for (variable, position) in places.chain(built_ins.iter().copied()) {
             if module.types.part(ty, position) == Some(module.pointee(variable)) {
@@ -84,20 +83,21 @@ impl Lowering<'_> {
             }
         }
         for &(variable, _) in &variables {
-            let is_needed = !self.usage[variable].is_empty() || located.iter().any(|of| of.0 == variable);
+            let is_needed = !self.usage[variable].is_empty() || find_sorted(&located, variable).is_some();
             if is_needed && self.homes[variable].is_none() {
                 self.make_ordinary(module, variable);
             }
         }
         built_ins.retain(|of| self.homes[of.0].is_none());
         located.retain(|of| self.homes[of.0].is_none());
-        let packed: SmallVec<[_; 8]> = located.iter().flat_map(|of| &leaves.all[of.1.clone()]).copied().collect();
+        let mut packed = Leaves::new(Language::Msl);
+        located.iter().flat_map(|of| &leaves.all[of.1.clone()]).for_each(|&leaf| packed.insert(leaf));
         let finish = |b: &mut Builder| {
             built_ins.iter().for_each(|&(variable, position)| copy_built_in(b, variable, out, position));
             let mut values = Values::new();
             located.iter().for_each(|of| disassemble(b, of.0, &mut values));
             for (position, varying) in (first_varying..).zip(&varyings) {
-                if packed.iter().any(|leaf| leaf.is_at(varying)) {
+                if packed.at(varying).next().is_some() {
                     let (value, member) = (pack(b, varying, &packed, &values), b.access_part(out, position));
                     b.store(member, value);
                 }
@@ -106,11 +106,10 @@ impl Lowering<'_> {
             b.return_with(Some(result));
         };
         module[self.entry].result = ty;
-        if module.uses(Op::Return) {
-            module.rewrite_function(self.entry, |b, value| {
-                Ok(if b[value].op == Op::Return { (finish(b), Edit::Remove).1 } else { Edit::Keep })
-            })?;
-        }
+        module.rewrite_function_ops(self.entry, &const { OpSet::of(&[Op::Return]) }, |b, _| {
+            finish(b);
+            Ok(Edit::Remove)
+        })?;
         if !module.is_terminated(module[self.entry].body) {
             finish(&mut Builder::at_end(module, self.entry));
         }

@@ -9,13 +9,13 @@ mod types;
 use super::lower::Lowering;
 use crate::Result;
 use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
-use crate::ir::{Module, Op, Table, Type, Value};
+use crate::ir::{CompositeTable, Module, Op, Table, Value};
 
 struct Printer<'m> {
     text: Text<'m>,
     lowering: &'m Lowering<'m>,
     /// The structs that have been declared.
-    structs: Table<Type, Option<Identifier>>,
+    structs: CompositeTable<Option<Identifier>>,
     /// Whether the template for arrays that are values has been declared.
     has_array_template: bool,
 }

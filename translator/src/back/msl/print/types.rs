@@ -1,5 +1,7 @@
 //! The names of types, and declarators. A struct is declared when its name is first needed.
 
+use smallvec::SmallVec;
+
 use super::Printer;
 use crate::back::msl::lower::{Attribute, packed_vector};
 use crate::back::msl::{Access, Resource, Version};
@@ -141,17 +143,18 @@ impl Printer<'_> {
     fn name_members_of(&mut self, ty: Type) {
         let (types, start) = (&self.module.types, self.out.len());
         let inner = types.members(ty).iter().map(|member| types.innermost(member.ty)).filter(|ty| !ty.is_numeric());
-        inner.clone().for_each(|inner| self.type_name(inner));
+        let mut names = SmallVec::<[Identifier; 8]>::new();
+        for inner in inner {
+            self.type_name(inner);
+            names.extend(self.structs[inner]);
+        }
         self.out.truncate(start);
         self.name_members(ty, Reach::Struct);
-        for index in (0..types.members(ty).len() as u32).filter(|_| inner.clone().next().is_some()) {
-            self.member(ty, index);
-            let hides = |inner: Type| self.structs[inner].is_some_and(|name| self.namer[name] == self.out[start..]);
-            let is_hiding = inner.clone().any(hides);
-            self.out.truncate(start);
-            if is_hiding {
-                return self.name_members(ty, Reach::Module);
-            }
+        names.sort_unstable_by_key(|&name| &self.namer[name]);
+        let hides =
+            |&member: &Identifier| names.binary_search_by_key(&&self.namer[member], |&it| &self.namer[it]).is_ok();
+        if !names.is_empty() && self.member_names(ty).iter().any(hides) {
+            self.name_members(ty, Reach::Module);
         }
     }
 

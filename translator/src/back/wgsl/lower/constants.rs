@@ -32,14 +32,10 @@ struct Times(Table<Value, Time>);
 
 pub fn defer_constants(module: &mut Module) -> Result<()> {
     let mut times = Times(Table::with_length(module.value_count()));
-    module.rewrite(|b, value| {
-        match b[value].op {
-            Op::Load => return Ok(Edit::Keep),
-            Op::Access => {
-                times.guard_indices(b, value);
-                return Ok(Edit::Keep);
-            }
-            _ => {}
+    module.rewrite_ops(&const { OpSet::all_but(&[Op::Load]) }, |b, value| {
+        if b[value].op == Op::Access {
+            times.guard_indices(b, value);
+            return Ok(Edit::Keep);
         }
         let (mut has_early, mut has_late) = (false, false);
         for index in 0..b.operands(value).len() {

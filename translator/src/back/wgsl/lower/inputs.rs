@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
-use crate::ir::{Builder, BuiltIn, Edit, Module, Op, Scalar, Space, Stage, Type, Value, Values};
+use crate::ir::{Builder, BuiltIn, Edit, Module, Op, OpSet, Scalar, Space, Stage, Type, Value, Values, find_sorted};
 use crate::passes::built_ins::fit_built_in;
 use crate::passes::locations::{Leaves, assemble, unpack};
 use crate::passes::subgroups::subgroup_mask;
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         let mut pending = leaves.all.iter();
         let mut next = |b: &mut Builder| {
             let leaf = pending.next().expect("there is a leaf for each part");
-            unpack(b, arrivals[varyings.iter().position(|varying| leaf.is_at(varying)).unwrap_or(0)], leaf)
+            unpack(b, arrivals[leaf.position as usize], leaf)
         };
         let mut direct = SmallVec::<[(Value, Value); 8]>::new();
         for variable in variables {
@@ -100,12 +100,9 @@ impl Lowering<'_> {
     }
 
     fn read_directly(&self, module: &mut Module, values: &[(Value, Value)]) -> Result<()> {
-        module.rewrite_function(self.entry, |b, load| {
-            if b[load].op != Op::Load {
-                return Ok(Edit::Keep);
-            }
+        module.rewrite_function_ops(self.entry, &const { OpSet::of(&[Op::Load]) }, |b, load| {
             let (variable, indices) = b.path(b.operands(load)[0]);
-            let Some(&(_, value)) = values.iter().find(|known| known.0 == variable) else { return Ok(Edit::Keep) };
+            let Some(&value) = find_sorted(values, variable) else { return Ok(Edit::Keep) };
             let Some(&index) = indices.first() else { return Ok(Edit::Replace(value)) };
             Ok(Edit::Replace(match b.as_index(index).filter(|&index| index < b.type_of(value).rows()) {
                 Some(index) => b.extract(value, index),

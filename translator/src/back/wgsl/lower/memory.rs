@@ -10,7 +10,7 @@ use super::bindings::check_resource_count;
 use super::stored_types::{Rules, Stored};
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::Extensions;
-use crate::ir::{Builder, Contents, Decorations, Edit, Module, Op, Space, Type, Value, Values};
+use crate::ir::{Builder, Contents, Decorations, Edit, Module, Op, OpSet, Space, Type, Value, Values, find_sorted};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::barriers::ATOMICS;
 use crate::passes::places::Place;
@@ -54,6 +54,7 @@ impl Lowering<'_> {
                 changed.push((variable, ty));
             }
         }
+        changed.sort_unstable_by_key(|changed| changed.0);
         if changed.is_empty() { Ok(()) } else { self.mend_accesses(module, &changed) }
     }
 
@@ -144,14 +145,11 @@ impl Lowering<'_> {
     }
 
     fn mend_accesses(&mut self, module: &mut Module, changed: &[(Value, Type)]) -> Result<()> {
-        module.rewrite(|b, value| {
+        module.rewrite_ops(&OpSet::ACCESSES, |b, value| {
             let op = b[value].op;
-            if !matches!(op, Op::Access | Op::Load | Op::Store | Op::ArrayLength) && !op.is_atomic() {
-                return Ok(Edit::Keep);
-            }
             let pointer = b.operands(value)[0];
             let variable = b.path(pointer).0;
-            let Some(&(_, ty)) = changed.iter().find(|changed| changed.0 == variable) else { return Ok(Edit::Keep) };
+            let Some(&ty) = find_sorted(changed, variable) else { return Ok(Edit::Keep) };
             if op == Op::Access {
                 return Ok(Edit::Remove);
             }

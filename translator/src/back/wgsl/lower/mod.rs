@@ -35,7 +35,7 @@ use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::fallthrough::remove_fallthrough;
 use crate::passes::initializers::move_initializers;
 use crate::passes::name_structs::name_blocks;
-use crate::passes::narrow_integers::widen_narrow_integers;
+use crate::passes::narrow_integers::{NARROW, widen_narrow_integers};
 use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill_where};
 use crate::passes::prune::prune;
 use crate::passes::retype::follow_spaces;
@@ -131,17 +131,21 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     select_by_component(module)?;
     expand_composite_edits(module)?;
     // Buffers must have given up their narrow integers, and inputs and outputs must not have taken their types yet.
-    widen_narrow_integers(module)?;
+    let scalars = module.scalars();
+    if scalars.intersects(NARROW) {
+        widen_narrow_integers(module)?;
+    }
     lower_exits(module, Reach::Innermost)?;
     remove_fallthrough(module)?;
     control::complete_control_flow(module, lowering.entry)?;
 
     // Every return of the entry point exists by now.
+    module.entry_points[0].interface.clear();
     lowering.inputs(module)?;
     lowering.outputs(module)?;
     follow_spaces(module);
 
-    operations::adapt_operations(module)?;
+    operations::adapt_operations(module, scalars)?;
     constants::defer_constants(module)?;
     lowering.survey(module)?;
     name_blocks(module);

@@ -1,7 +1,7 @@
 //! Gives operations the operand and result types of WGSL's.
 
 use super::inexpressible;
-use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value};
+use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, ScalarSet, Type, Value};
 use crate::passes::composite_edits::join_components;
 use crate::passes::exponents::narrow_exponent;
 use crate::passes::regroup::regroup;
@@ -27,15 +27,19 @@ const ADAPTED: OpSet = OpSet::of(&[
     Op::FrexpExponent,
     Op::Refract,
     Op::ExtractDynamic,
-    Op::Access,
 ])
 .union(DERIVATIVES);
 
 /// The operations that take a derivative of their operand.
 pub const DERIVATIVES: OpSet = OpSet::range(Op::DPdx, Op::FwidthCoarse);
 
-pub fn adapt_operations(module: &mut Module) -> Result<()> {
-    module.rewrite_ops(&ADAPTED, |b, value| {
+/// `scalars` are those that the module may hold.
+pub fn adapt_operations(module: &mut Module, scalars: ScalarSet) -> Result<()> {
+    let mut ops = ADAPTED;
+    if scalars.intersects(const { ScalarSet::of(&[Scalar::I64, Scalar::U64]) }) {
+        ops.insert(Op::Access);
+    }
+    module.rewrite_ops(&ops, |b, value| {
         if b[value].op == Op::Construct {
             return Ok(join_components(b, value));
         }

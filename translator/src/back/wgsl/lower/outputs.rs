@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::{Extensions, Varying};
-use crate::ir::{Builder, BuiltIn, Edit, Member, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values};
+use crate::ir::{
+    Builder, BuiltIn, Edit, Member, Module, Op, OpSet, Qualifiers, Scalar, Space, Stage, Type, Value, Values,
+};
 use crate::passes::locations::{Leaves, disassemble, pack};
 use crate::passes::name_structs::add_struct;
 use crate::passes::usage::Usage;
@@ -51,15 +53,18 @@ impl Lowering<'_> {
             members.push(Member::new(Some(module.names.intern("position")), VEC4));
             built_ins.push((BuiltIn::Position, VEC4, None));
         }
-        for leaf in &mut leaves.all {
-            leaf.varying.blend_source = has_second_source.then(|| leaf.varying.blend_source.unwrap_or(0));
+        if leaves.all.iter().any(|leaf| leaf.varying.blend_source.is_some() != has_second_source) {
+            for mut leaf in std::mem::replace(&mut leaves, Leaves::new(Language::Wgsl)).all {
+                leaf.varying.blend_source = has_second_source.then(|| leaf.varying.blend_source.unwrap_or(0));
+                leaves.insert(leaf);
+            }
         }
         let varyings = self.fit_to_next_stage(leaves.varyings(), has_second_source)?;
         members.extend(varyings.iter().map(|varying| Member::new(leaves.name_at(varying), varying.ty)));
         self.results.extend(varyings.iter().copied().map(Attribute::Location));
 
         for variable in variables {
-            if !self.usage[variable].is_empty() || located.contains(&variable) {
+            if !self.usage[variable].is_empty() || located.binary_search(&variable).is_ok() {
                 self.make_ordinary(module, variable);
             }
         }
@@ -74,15 +79,14 @@ impl Lowering<'_> {
             let mut values = Values::new();
             located.iter().for_each(|&variable| disassemble(b, variable, &mut values));
             let mut parts: Values = built_ins.iter().map(|&built_in| built_in_value(b, built_in, flips)).collect();
-            parts.extend(varyings.iter().map(|varying| pack(b, varying, &leaves.all, &values)));
+            parts.extend(varyings.iter().map(|varying| pack(b, varying, &leaves, &values)));
             let result = b.construct(result, &parts);
             b.return_with(Some(result));
         };
-        if module.uses(Op::Return) {
-            module.rewrite_function(self.entry, |b, value| {
-                Ok(if b[value].op == Op::Return { (finish(b), Edit::Remove).1 } else { Edit::Keep })
-            })?;
-        }
+        module.rewrite_function_ops(self.entry, &const { OpSet::of(&[Op::Return]) }, |b, _| {
+            finish(b);
+            Ok(Edit::Remove)
+        })?;
         if !module.is_terminated(module[self.entry].body) {
             finish(&mut Builder::at_end(module, self.entry));
         }

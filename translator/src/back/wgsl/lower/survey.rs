@@ -47,7 +47,7 @@ impl Lowering<'_> {
                 _ => return Err(inexpressible(Feature::Scalar(scalar))),
             };
         }
-        unused.into_iter().for_each(|variable| module.remove_global(variable));
+        module.remove_globals(unused);
         Ok(())
     }
 }

@@ -11,13 +11,13 @@ use crate::Result;
 use crate::back::text::{
     Dialect, Expressions, Identifier, LoopShape, Namer, Plan, Precedence, Reach, Text, derefs_to_text,
 };
-use crate::ir::{Module, Op, Table, Type, Value};
+use crate::ir::{CompositeTable, Module, Op, Table, Value};
 
 struct Printer<'m> {
     text: Text<'m>,
     lowering: &'m Lowering<'m>,
     /// The structs that have been declared.
-    structs: Table<Type, Option<Identifier>>,
+    structs: CompositeTable<Option<Identifier>>,
 }
 
 /// The text, and what its entry point is called.

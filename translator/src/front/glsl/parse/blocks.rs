@@ -3,6 +3,7 @@
 use super::arrangement::Placement;
 use super::interface::BlockDefaults;
 use super::layout::{Id, Ids};
+use super::members::MemberIndex;
 use super::operand::Precision;
 use super::qualifiers::{Qualifier, Storage};
 use super::symbols::{Meaning, Record};
@@ -77,6 +78,7 @@ impl Parser<'_> {
 
     fn block_members(&mut self, block: &mut Written<'_>) -> Parsed<()> {
         self.expect(Kind::LeftBrace)?;
+        let mut index = MemberIndex::default();
         loop {
             let (qualifier, first) = (self.qualifier()?, self.peek());
             let agrees = qualifier.storage.is_none_or(|storage| Some(storage) == block.qualifier.storage);
@@ -92,7 +94,7 @@ impl Parser<'_> {
             }
             let precision = self.precision(qualifier.precision, base, first.span);
             loop {
-                let (name, mut member) = self.member(base.ty, &block.members)?;
+                let (name, mut member) = self.member(base.ty, &block.members, &mut index)?;
                 member.decorations.qualifiers =
                     qualifier.qualifiers | block.qualifier.qualifiers | precision.qualifiers();
                 block.members.push(member);

@@ -33,6 +33,8 @@ struct Buffer {
 #[derive(Default)]
 pub(super) struct Locations {
     claims: SmallVec<[Claim; 8]>,
+    /// The locations from the first that is claimed to the last, of inputs and of outputs.
+    extents: [Option<Range<u32>>; 2],
     buffers: FxHashMap<u32, Buffer>,
 }
 
@@ -81,7 +83,12 @@ impl Parser<'_> {
             }
         }
 
-        let problem = self.locations.claims.iter().filter(|other| other.kind == claim.kind).find_map(|other| {
+        // Locations are nearly always declared in order, and then no other can be in the way.
+        let Range { start, end } = claim.locations;
+        let extent = self.locations.extents[usize::from(space == Space::Output)].get_or_insert(start..start);
+        let rivals = if start < extent.end && extent.start < end { &self.locations.claims[..] } else { &[] };
+        *extent = extent.start.min(start)..extent.end.max(end);
+        let problem = rivals.iter().filter(|other| other.kind == claim.kind).find_map(|other| {
             let shared = claim.locations.start.max(other.locations.start)..claim.locations.end.min(other.locations.end);
             let at = |claim: &Claim, location: u32| claim.components[(location - claim.locations.start) as usize % 2];
             if shared.clone().take(2).any(|location| at(&claim, location) & at(other, location) != 0) {

@@ -21,6 +21,7 @@ mod gates;
 mod interface;
 mod layout;
 mod locations;
+mod members;
 mod operand;
 mod operators;
 mod places;
@@ -84,6 +85,8 @@ struct Parser<'a> {
     /// The code of the global initializers.
     prologue: Block,
     member_flavors: FxHashMap<(Type, u32), Flavor>,
+    /// Those of the large structs and blocks.
+    member_indices: FxHashMap<Type, members::MemberIndex>,
     /// The variable for each constant that is indexed at run time.
     constant_tables: FxHashMap<Value, Value>,
     layouts: Layouts,
@@ -126,6 +129,7 @@ pub(super) fn parse(
         main,
         prologue,
         member_flavors: FxHashMap::default(),
+        member_indices: FxHashMap::default(),
         constant_tables: FxHashMap::default(),
         layouts: Layouts::default(),
         loop_declarations: Vec::new(),

@@ -142,8 +142,8 @@ impl Parser<'_> {
             }
             return self.swizzle(base, swizzle, base.traits);
         }
-        let wanted = Some(self.name(name.symbol()));
-        let Some(index) = self.b.types.members(base.ty).iter().position(|member| member.name == wanted) else {
+        let wanted = self.name(name.symbol());
+        let Some(index) = self.member_position(base.ty, wanted) else {
             let (whole, text) = (self.describe(base.ty, base.flavor), self.text(name.symbol()));
             return self.fail(name.span, format!("{whole} has no member `{text}`"));
         };

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::members::MemberIndex;
 use super::operand::{Constness, Precision, Shape};
 use super::symbols::{DefaultPrecision, Meaning};
 use super::{Parsed, Parser, Stop, gates};
@@ -177,7 +178,7 @@ impl Parser<'_> {
     #[expect(clippy::type_complexity, reason = "the members, and the flavors of those that have one")]
     fn struct_members(&mut self) -> Parsed<(Vec<Member>, Vec<(u32, Flavor)>)> {
         self.expect(Kind::LeftBrace)?;
-        let (mut members, mut flavors) = (Vec::new(), Vec::new());
+        let (mut members, mut flavors, mut index) = (Vec::new(), Vec::new(), MemberIndex::default());
         loop {
             let qualifier = self.qualifier()?;
             // Compilers have long ignored a matrix order here, and Vulkan shaders rely on that.
@@ -195,7 +196,7 @@ impl Parser<'_> {
             let precision = self.precision(qualifier.precision, base, span);
             self.check(base.flavor != Flavor::AtomicCounter, span, "a struct cannot hold an atomic counter");
             loop {
-                let (name, mut member) = self.member(base.ty, &members)?;
+                let (name, mut member) = self.member(base.ty, &members, &mut index)?;
                 self.check_name(name);
                 if self.b.types.holds(member.ty, Contents::RUNTIME_ARRAY) {
                     return self.fail(name.span, "an array in a struct needs a size");
@@ -214,14 +215,19 @@ impl Parser<'_> {
         }
     }
 
-    /// The name and the sizes of a struct's or a block's next member.
-    pub(super) fn member(&mut self, base: Type, earlier: &[Member]) -> Parsed<(Token, Member)> {
+    /// The name and the sizes of a struct's or a block's next member. `index` is that of the earlier ones.
+    pub(super) fn member(
+        &mut self,
+        base: Type,
+        earlier: &[Member],
+        index: &mut MemberIndex,
+    ) -> Parsed<(Token, Member)> {
         let token = self.expect(Kind::Identifier)?;
         let (name, ty) = (Some(self.name(token.symbol())), self.array_of(base)?);
         self.within(Limit::Members, earlier.len() + 1)?;
         if ty == Type::VOID {
             return self.fail(token.span, "a member cannot be `void`");
-        } else if earlier.iter().any(|member| member.name == name) {
+        } else if index.find(earlier, name).is_some() {
             return self.fail(token.span, format!("there is already a member `{}`", self.text(token.symbol())));
         }
         Ok((token, Member::new(name, ty)))
