@@ -73,7 +73,10 @@ pub(super) fn global(module: &Module, global: &Global) -> Verdict {
     require(ty != Type::VOID, "it is void")?;
     match space {
         Space::Function | Space::Image => Err("a module-scope variable cannot be in this space"),
-        Space::UniformConstant | Space::TileImage => Ok(()),
+        Space::UniformConstant | Space::TileImage => require(
+            !types.holds(types.innermost(ty), Contents::RUNTIME_ARRAY),
+            "only a buffer can hold a runtime array",
+        ),
         Space::Uniform | Space::Storage | Space::PushConstant => {
             let block = types.innermost(ty);
             require(types.is_block(block), "a buffer is not a block")?;
