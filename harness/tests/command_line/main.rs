@@ -7,6 +7,7 @@ mod compiled;
 mod drivers;
 mod expectations;
 mod fixture;
+mod generated;
 mod glsl_cases;
 mod glsl_options;
 mod guards;
