@@ -1,0 +1,4 @@
+//! dEQP's shader libraries.
+#![no_main]
+
+shaderproof_fuzz::target!(Text, |input, _| shaderproof_fuzz::cases::parse("case.test", input));
