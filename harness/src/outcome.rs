@@ -65,6 +65,9 @@ pub enum Cause {
     /// An error or a wrong result.
     #[error("{0}")]
     Fail(String),
+    /// A shader is larger than our translator takes.
+    #[error("{0}")]
+    PastLimit(String),
     /// An outside compiler reported an error of its own.
     #[error("{0}")]
     CompilerFault(String),

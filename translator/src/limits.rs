@@ -17,6 +17,8 @@ pub enum Limit {
     TypeWeight,
     /// Instructions in a module, after lowering has expanded it.
     Instructions,
+    /// Tokens in one GLSL shader.
+    Tokens,
     /// Tokens that macros and included files produce, in all.
     MacroExpansion,
     /// Macros in one another's arguments, or operators in one another in an `#if`.
@@ -43,13 +45,16 @@ impl Limit {
     /// The largest amount that is accepted.
     pub const fn maximum(self) -> usize {
         match self {
-            Self::InputSize => 256 << 20,
+            Self::InputSize => 64 << 20,
             // The next three are SPIR-V's universal limits (section 2.17).
             Self::IdBound => 4_194_303,
             Self::ControlNesting => 1023,
             Self::TypeNesting => 255,
             Self::TypeWeight => 1 << 18,
+            // A fuzzer would spend its time on small shaders that expand, so it gets less.
+            Self::Instructions | Self::MacroExpansion if cfg!(fuzzing) => 1 << 16,
             Self::Instructions | Self::MacroExpansion => 1 << 22,
+            Self::Tokens => 1 << 23,
             Self::MacroNesting => 256,
             Self::IncludeNesting => 64,
             Self::TokenLength => 65535,
@@ -78,6 +83,7 @@ impl fmt::Display for Limit {
             Self::TypeNesting => "levels of nested types",
             Self::TypeWeight => "members in one type",
             Self::Instructions => "instructions",
+            Self::Tokens => "tokens",
             Self::MacroExpansion => "tokens from macros and included files",
             Self::MacroNesting => "levels of nesting in the preprocessor",
             Self::IncludeNesting => "levels of included files",

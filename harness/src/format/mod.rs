@@ -6,7 +6,7 @@ mod table;
 
 use std::fmt;
 
-pub(crate) use png::read_png;
+pub(crate) use png::{png_size, read_png};
 pub use scalar::{Number, Numeric, Scalar};
 pub use table::Format;
 

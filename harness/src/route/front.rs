@@ -50,13 +50,17 @@ impl Trip<'_> {
                 let module = self.read_tgsi(stage, text)?;
                 if stage.optimizations.is_empty() { Ok(module) } else { self.optimized(stage, module) }
             }
-            // The CPU engine needs no outside tool, and `PASSTHROUGH` is such a module. Our reader still verifies it.
-            Source::Spirv(words)
-                if self.route.target.api() == Some(Api::Cpu)
-                    && stage.optimizations.is_empty()
-                    && self.router.tools.spirv_tools().is_err() =>
-            {
-                self.read_spirv(stage, words)
+            Source::Spirv(words) if stage.optimizations.is_empty() => {
+                (self.on_step)(Step::Translate);
+                let read = front::spirv::read(words);
+                // The CPU engine needs no outside tool, and `PASSTHROUGH` is such a module. Our reader still verifies it.
+                let is_alone = self.route.target.api() == Some(Api::Cpu) && self.router.tools.spirv_tools().is_err();
+                // Past a limit, spirv-val may take minutes and all the memory there is.
+                if !is_alone && !matches!(read, Err(Error::Limit(_))) {
+                    self.outside_compiled(stage)?;
+                    (self.on_step)(Step::Translate);
+                }
+                self.entry_point_of(stage, read)
             }
             _ => self.outside_compiled(stage).and_then(|words| self.read_spirv(stage, &words)),
         }
@@ -97,7 +101,11 @@ impl Trip<'_> {
 
     fn read_spirv(&mut self, stage: &ProgramStage, words: &[u32]) -> Result<Module, Stop> {
         (self.on_step)(Step::Translate);
-        let read = front::spirv::read(words).and_then(|mut module| {
+        self.entry_point_of(stage, front::spirv::read(words))
+    }
+
+    fn entry_point_of(&mut self, stage: &ProgramStage, read: Result<Module, Error>) -> Result<Module, Stop> {
+        let read = read.and_then(|mut module| {
             module.select_entry_point(Some(&stage.entry_point), Some(ir_stage(stage.stage)))?;
             Ok(module)
         });

@@ -42,10 +42,9 @@ impl Trip<'_> {
     /// The skip or failure for an error of our translator.
     pub(super) fn stop(&self, stage: &ProgramStage, error: Error) -> Stop {
         let Shader { name, path, first_line, .. } = &self.script[stage.shader];
-        match error {
-            Error::Unsupported(unsupported) => skip(*unsupported),
-            _ => Stop::fail(Step::Translate, format_args!("{}:{first_line}: shader {name}: {error}", path.display())),
-        }
+        refusal(error, |error| {
+            Stop::fail(Step::Translate, format_args!("{}:{first_line}: shader {name}: {error}", path.display()))
+        })
     }
 
     /// Hands on a module that comes of a translation, once spirv-val has passed it if that was asked for.
@@ -86,7 +85,16 @@ impl Trip<'_> {
     }
 }
 
-pub(super) fn skip(unsupported: Unsupported) -> Stop {
+/// What an error of the translator comes to. `failure` words one that is not a Skip.
+pub(super) fn refusal(error: Error, failure: impl FnOnce(Error) -> Stop) -> Stop {
+    match error {
+        Error::Unsupported(unsupported) => skip(*unsupported),
+        Error::Limit(_) => Stop { step: Step::Translate, cause: Cause::PastLimit(failure(error).cause.to_string()) },
+        Error::Invalid(_) => failure(error),
+    }
+}
+
+fn skip(unsupported: Unsupported) -> Stop {
     let reason = match unsupported {
         Unsupported::Deferred(feature) => SkipReason::NotImplemented(feature.to_string()),
         Unsupported::Inexpressible { feature, .. } => SkipReason::TargetCannotExpress(feature.to_string()),

@@ -70,6 +70,8 @@ pub enum Symptom {
     InvalidUsage,
     /// An outside compiler reported an error of its own.
     CompilerFault,
+    /// A shader is larger than our translator takes.
+    PastLimit,
     /// Our own code panicked.
     Panic,
     /// Something else than the runner killed the worker.

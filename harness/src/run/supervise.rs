@@ -142,12 +142,15 @@ fn finished(Findings { stop, checks, outputs, inputs, reused }: Findings) -> Out
     let symptom = match stop.cause {
         Cause::Undefined(_) => Some(Symptom::Undefined),
         Cause::Validation(_) => Some(Symptom::InvalidUsage),
+        Cause::PastLimit(_) => Some(Symptom::PastLimit),
         Cause::CompilerFault(_) => Some(Symptom::CompilerFault),
         _ => None,
     };
     let (verdict, skip) = match stop.cause {
         Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
-        Cause::Fail(_) | Cause::CompilerFault(_) | Cause::Validation(_) | Cause::Undefined(_) => (Verdict::Fail, None),
+        Cause::Fail(_) | Cause::PastLimit(_) | Cause::CompilerFault(_) | Cause::Validation(_) | Cause::Undefined(_) => {
+            (Verdict::Fail, None)
+        }
         Cause::StepLimit(_) => (Verdict::Timeout, None),
         Cause::DeviceLost(_) => (Verdict::Crash, None),
     };

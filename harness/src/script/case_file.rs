@@ -59,8 +59,7 @@ pub fn is_for_opengl(path: &Path) -> bool {
 /// The names of the cases in a file whose format gives them names. Any other file, or a malformed one, is one case.
 pub fn case_names(path: &Path, suite_root: &Path) -> Option<Vec<String>> {
     let Some(Format::ShaderLibrary) = Format::of(path) else { return None };
-    let Contents::Library(library) = CaseFile::load(path, suite_root).ok()?.contents else { return None };
-    Some(library.names().map(str::to_owned).collect())
+    Some(CaseFile::load(path, suite_root).ok()?.names()?.map(str::to_owned).collect())
 }
 
 /// One case, in the model of the API that it was written for.
@@ -95,7 +94,7 @@ impl CaseFile {
     /// Like [`load`](Self::load), for a file whose contents are at hand.
     pub fn parse(bytes: &[u8], path: &Path, suite_root: &Path) -> Result<Self, ParseError> {
         let version = Cell::new(Digest::of(bytes));
-        let files = Files { script: path, suite_root, version: &version };
+        let files = Files { script: path, suite_root, version: &version, named_bytes: &Cell::new(0) };
         let one = |test| Contents::One(Box::new(test));
         let contents = match Format::of(path).unwrap_or(Format::Amber) {
             Format::Amber => {
@@ -124,7 +123,13 @@ impl CaseFile {
         self.version
     }
 
-    /// The case with one of the file's [names](case_names), or its only case if it has none.
+    /// The names of its cases, if its format gives them names.
+    pub fn names(&self) -> Option<impl Iterator<Item = &str>> {
+        let Contents::Library(library) = &self.contents else { return None };
+        Some(library.names())
+    }
+
+    /// The case with one of the file's [names](Self::names), or its only case if it has none.
     pub fn case(&self, name: Option<&str>) -> Result<Cow<'_, Test>, ParseError> {
         let found = match (&self.contents, name) {
             (Contents::One(test), None) => Some(Cow::Borrowed(&**test)),

@@ -15,6 +15,8 @@ pub(super) struct Files<'a> {
     pub suite_root: &'a Path,
     /// The hash of all that has been read for the case.
     pub version: &'a Cell<Digest>,
+    /// The size of the files that it has named so far.
+    pub named_bytes: &'a Cell<u64>,
 }
 
 impl Files<'_> {
@@ -32,6 +34,12 @@ impl Files<'_> {
             self.suite_root.display()
         );
         let bytes = read(&resolved)?;
+        self.named_bytes.set(self.named_bytes.get() + bytes.len() as u64);
+        require!(
+            self.named_bytes.get() <= limits::NAMED_FILE_BYTES,
+            "the files that the case names are past the limit of {} MiB in all",
+            limits::NAMED_FILE_BYTES >> 20
+        );
         self.version.set(self.version.get().and(&bytes));
         Ok((path, bytes))
     }

@@ -2,10 +2,12 @@
 
 /// The bytes in a case file, or in a file that it names.
 pub const FILE_BYTES: u64 = 64 << 20;
-/// The bytes in one buffer or image.
-pub const BUFFER_BYTES: usize = 256 << 20;
-/// The bytes in all the buffers and images of a case.
-pub const CASE_BYTES: usize = 1 << 30;
+/// The bytes in all the files that a case names.
+pub const NAMED_FILE_BYTES: u64 = 256 << 20;
+/// The bytes in one buffer or image. A fuzzer would spend its time filling them, so it gets less.
+pub const BUFFER_BYTES: usize = if cfg!(fuzzing) { 1 << 20 } else { 1 << 30 };
+/// The bytes in all the buffers, images and shaders of a case.
+pub const CASE_BYTES: u64 = 4 * BUFFER_BYTES as u64;
 /// The width, height or depth of an image.
 pub const IMAGE_SIDE: u32 = 16_384;
 /// The numbers in one element of a buffer.

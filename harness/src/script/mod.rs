@@ -1,6 +1,7 @@
 //! Case files: the models of a case, and a parser for each file format.
 
 mod amber;
+mod budget;
 pub(crate) mod build;
 mod case_file;
 #[cfg(test)]

@@ -66,6 +66,8 @@ impl Inquiry<'_, '_> {
             None => rule!(Blame::Undecided, "The worker never began the case."),
             Some(Step::Parse) if has_died => rule!(Blame::Shaderproof, "The worker died or hung reading the case."),
             Some(Step::Parse) => rule!(Blame::Case, "The case cannot be read, so nothing has translated or run it."),
+            // Another compiler may take minutes over such a shader, and its verdict would change nothing.
+            _ if own.shows(Symptom::PastLimit) => rule!(Blame::Case, "A shader is past a limit of {name}."),
             Some(Step::Translate) => self.translating(),
             Some(Step::OutsideCompile) => self.compiling(),
             Some(Step::Pipeline | Step::Execute | Step::Compare) => self.running(),

@@ -10,7 +10,7 @@ use super::failure;
 use crate::compare::judge_build;
 use crate::outcome::{Step, Stop};
 use crate::route::EmittedShader;
-use crate::route::translate::{ir_stage, skip};
+use crate::route::translate::{ir_stage, refusal};
 use crate::script::Stage;
 use crate::script::opengl::{Author, Case, Expected, Language, Refusal, Shader};
 
@@ -53,8 +53,7 @@ pub(super) fn judge(case: &Case, device: &Device, sources: &[EmittedShader]) -> 
     let (built, refusal) = match built {
         Ok(built) => (built, None),
         Err(Unbuilt::Refused(refusal)) => (None, Some(refusal)),
-        Err(Unbuilt::Ours(Error::Unsupported(unsupported))) => return Err(skip(*unsupported)),
-        Err(Unbuilt::Ours(error)) => return Err(failure(case, Step::Translate, error)),
+        Err(Unbuilt::Ours(error)) => return Err(refusal(error, |error| failure(case, Step::Translate, error))),
     };
     judge_build(case.expected, refusal.as_ref())
         .map(|()| built)

@@ -13,7 +13,7 @@ use crate::engine::gl::{Code, Implementation, ProgramSource, ShaderSource};
 use crate::outcome::{SkipReason, Step, Stop};
 use crate::registry::Registry;
 use crate::route::front::apply_pass;
-use crate::route::translate::skip;
+use crate::route::translate::refusal;
 use crate::route::{EmittedShader, Route, Router};
 use crate::script::Stage;
 use crate::script::opengl::{Action, Case, DepthMode, Language, Primitive, Profile, Program, Uniform};
@@ -210,9 +210,6 @@ impl Writer<'_> {
     }
 
     fn stop(&self, error: Error) -> Stop {
-        match error {
-            Error::Unsupported(unsupported) => skip(*unsupported),
-            _ => failure(self.case, Step::Translate, error),
-        }
+        refusal(error, |error| failure(self.case, Step::Translate, error))
     }
 }

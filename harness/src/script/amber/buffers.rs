@@ -3,7 +3,7 @@
 use std::iter;
 
 use super::{Parser, unknown};
-use crate::format::{Number, Scalar, read_png};
+use crate::format::{Number, Scalar, png_size, read_png};
 use crate::script::data::{self, Packing};
 use crate::script::tokens::{Tokens, expected};
 use crate::script::{BufferId, Dimension, ImageShape, Parsed, Problem, files, limits, require};
@@ -176,7 +176,7 @@ impl Parser<'_> {
                 let word = self.tokens.word("a value")?;
                 let values = data::numbers(iter::repeat_n(word, layout.fields.len()), &layout)?;
                 let element = data::encode(values.into_iter(), &layout)?;
-                if element.iter().all(|&byte| byte == 0) {
+                if element.iter().all(|&byte| byte == 0) || !self.builder.budget.makes_data() {
                     return Ok(());
                 }
                 element.repeat(count)
@@ -189,6 +189,9 @@ impl Parser<'_> {
                 let mut next = data::number(self.tokens.word("the first value")?, scalar)?;
                 self.tokens.expect("INC_BY")?;
                 let step = data::number(self.tokens.word("the step")?, scalar)?;
+                if !self.builder.budget.makes_data() {
+                    return Ok(());
+                }
                 let advance = |_| {
                     let after = match (next, step) {
                         (Number::Integer(value), Number::Integer(step)) => Number::Integer(value + step),
@@ -230,9 +233,13 @@ impl Parser<'_> {
                     layout.stride == 4,
                     "a PNG file gives four bytes for each texel, which the buffer's type does not take"
                 );
-                let picture = read_png(&bytes).map_err(|error| format!("{path}: {error}"))?;
-                let shape = ImageShape::flat(picture.width(), picture.height());
-                self.builder.fill(id, picture.into_rgba8().into_raw())?;
+                let unreadable = |error| format!("{path}: {error}");
+                let [width, height] = png_size(&bytes).map_err(unreadable)?;
+                let shape = ImageShape::flat(width, height);
+                self.builder.resize(id, data::size(shape.texels(0), 4)?)?;
+                if self.builder.budget.makes_data() {
+                    self.builder.fill(id, read_png(&bytes).map_err(unreadable)?.into_rgba8().into_raw())?;
+                }
                 self.builder.shape(id, shape)
             }
         }

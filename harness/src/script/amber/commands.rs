@@ -102,7 +102,15 @@ impl Parser<'_> {
                 let count = u64::from(cells[0]) * u64::from(cells[1]);
                 require!(count <= limits::GRID_CELLS, "{count} cells are past the limit of {}", limits::GRID_CELLS);
                 graphics.topology = Topology::TriangleList;
-                rectangle.grid(cells)
+                // A budget that only counts is spared the vertices.
+                let mut after = self.builder.budget;
+                after.spend(count as usize * size_of::<[[f32; 2]; 6]>())?;
+                if after.makes_data() {
+                    rectangle.grid(cells)
+                } else {
+                    self.builder.budget = after;
+                    Vec::new()
+                }
             }
             other => return Err(expected("DRAW_RECT, DRAW_GRID or DRAW_ARRAY for a graphics pipeline", other)),
         };

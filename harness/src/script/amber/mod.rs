@@ -22,6 +22,7 @@ use self::buffers::DeclaredBuffer;
 use self::pipeline::DeclaredPipeline;
 use self::shader::VirtualFile;
 use self::types::Struct;
+use super::budget::Budget;
 use super::build::{Builder, intern};
 use super::files::Files;
 use super::tokens::Tokens;
@@ -32,6 +33,11 @@ const OPTIONS: &str = "# shaderproof-translate:";
 const ON_OFF: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> {
+    Budget::parse(|budget| parse_within(budget, text, files))
+}
+
+fn parse_within(budget: Budget, text: &str, files: Files<'_>) -> Result<(Script, Budget), ParseError> {
+    files.named_bytes.set(0);
     let mut parser = Parser {
         tokens: Tokens::new(text, 1),
         files,
@@ -43,10 +49,14 @@ pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> 
         pipelines: Names::new("pipeline"),
         virtual_files: Names::new("virtual file"),
     };
+    parser.builder.budget = budget;
     let options = text.lines().filter_map(|line| line.trim_start().strip_prefix(OPTIONS));
     parser.builder.script.options = options.flat_map(str::split_whitespace).map(str::to_owned).collect();
     match parser.script() {
-        Ok(()) => Ok(parser.builder.finish()),
+        Ok(()) => {
+            let budget = parser.builder.budget;
+            Ok((parser.builder.finish(), budget))
+        }
         Err(problem) => Err(problem.at(files.script, parser.tokens.line())),
     }
 }
@@ -83,7 +93,7 @@ impl Parser<'_> {
             }
             self.tokens.end_of_line()?;
         }
-        self.offer_includes();
+        self.offer_includes()?;
         let mut pipelines = self.resolve_pipelines()?;
         for start in commands {
             self.tokens = start;

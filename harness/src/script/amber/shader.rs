@@ -1,7 +1,7 @@
 //! `SHADER` and `VIRTUAL_FILE`.
 
 use super::{Parser, opencl, ray_tracing, unknown};
-use crate::script::build::passthrough_shader;
+use crate::script::build::{Builder, passthrough_shader};
 use crate::script::{Parsed, Problem, Source, Stage, TargetEnvironment, data, files, require};
 
 pub(super) const STAGES: &[(&str, Stage)] = &[
@@ -82,6 +82,9 @@ impl Parser<'_> {
                 if format == "TGSI" { self.tokens.tgsi_block()? } else { self.tokens.verbatim_block("SHADER")? }
             };
             require!(!text.trim().is_empty(), "the shader `{name}` is empty");
+            // Many shaders may copy one virtual file.
+            self.builder.spend(text.len())?;
+            let text = if self.builder.budget.makes_data() { text } else { "" };
             self.builder.shader(name, read(text.as_bytes())?, first_line)
         };
         self.builder.script.shaders[id.0].environment = environment;
@@ -108,13 +111,16 @@ impl Parser<'_> {
     }
 
     /// Gives the virtual files to the shaders that can include them.
-    pub(super) fn offer_includes(&mut self) {
-        for shader in &mut self.builder.script.shaders {
-            if let Source::Hlsl(_) = shader.source {
-                shader.includes =
-                    self.virtual_files.items.iter().map(|file| (file.path.into(), file.text.into())).collect();
+    pub(super) fn offer_includes(&mut self) -> Parsed {
+        let (files, Builder { script, budget, .. }) = (&self.virtual_files.items, &mut self.builder);
+        let bytes = files.iter().map(|file| size_of::<(String, String)>() + file.path.len() + file.text.len()).sum();
+        for shader in script.shaders.iter_mut().filter(|shader| matches!(shader.source, Source::Hlsl(_))) {
+            budget.spend(bytes)?;
+            if budget.makes_data() {
+                shader.includes = files.iter().map(|file| (file.path.into(), file.text.into())).collect();
             }
         }
+        Ok(())
     }
 }
 

@@ -416,7 +416,7 @@ fn a_malformed_declaration_gives_its_line_and_cause() {
         ("BUFFER b DATA_TYPE int32 DATA\n1\n2.5 #!\nEND", "expected an integer, found `2.5`"),
         ("BUFFER b DATA_TYPE vec2<int32> DATA 1 2 3 END #!", "3 values do not fill elements of 2"),
         ("BUFFER b DATA_TYPE int32 SIZE 1 FILL 0 0 #!", "expected the end of the line, found `0`"),
-        ("BUFFER b DATA_TYPE double SIZE 99999999999 FILL 1 #!", "past the limit of 256 MiB"),
+        ("BUFFER b DATA_TYPE double SIZE 99999999999 FILL 1 #!", "past the limit of 1024 MiB"),
         ("IMAGE i FORMAT R8_UNORM DIM_2D WIDTH 2 #!", "needs a HEIGHT"),
         ("IMAGE i FORMAT R8_UNORM DIM_1D WIDTH 2 DATA 1 END #!", "2 texels, but its data has 1"),
         ("IMAGE i FORMAT R8_UNORM MIP_LEVELS 3 DIM_1D WIDTH 2 #!", "too small for 3 mip levels"),

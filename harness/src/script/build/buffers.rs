@@ -43,7 +43,7 @@ impl Builder {
 
     /// Counts `bytes` against the limit for a case.
     pub(in crate::script) fn spend(&mut self, bytes: usize) -> Parsed {
-        spend(&mut self.bytes, bytes)
+        self.budget.spend(bytes)
     }
 
     pub(in crate::script) fn resize(&mut self, id: BufferId, size: usize) -> Parsed {
@@ -62,7 +62,9 @@ impl Builder {
     /// Gives a buffer its size and first contents.
     pub(in crate::script) fn fill(&mut self, id: BufferId, data: Vec<u8>) -> Parsed {
         self.resize(id, data.len())?;
-        self.script.buffers[id.0].data = data;
+        if self.budget.makes_data() {
+            self.script.buffers[id.0].data = data;
+        }
         Ok(())
     }
 
@@ -122,11 +124,4 @@ impl Builder {
         );
         Ok(Descriptor::Buffer { buffer: id, offset, size, dynamic_offset })
     }
-}
-
-/// Adds `bytes` to what a case has `spent`, if that is within the limit.
-pub(in crate::script) fn spend(spent: &mut usize, bytes: usize) -> Parsed {
-    *spent += bytes;
-    require!(*spent <= limits::CASE_BYTES, "the case's data is past the limit of {} MiB", limits::CASE_BYTES >> 20);
-    Ok(())
 }

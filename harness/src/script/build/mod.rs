@@ -6,10 +6,10 @@ mod probes;
 
 use std::path::Path;
 
-pub(super) use buffers::spend;
 pub(super) use geometry::{Rectangle, passthrough_shader};
 pub(super) use probes::pixel_margins;
 
+use super::budget::Budget;
 use super::{
     Action, BufferId, Command, Feature, Framebuffer, FramebufferId, Parsed, Pipeline, PipelineId, Problem, Program,
     ProgramId, ProgramStage, Script, Shader, ShaderId, Source, Stage, SubgroupControl, require,
@@ -46,13 +46,16 @@ pub(crate) struct Builder {
     pub script: Script,
     /// The vertex buffer that all rectangles and grids take turns in, so that they can share a pipeline.
     generated_vertices: Option<BufferId>,
-    /// The bytes that buffers and writes take so far.
-    bytes: usize,
+    pub(in crate::script) budget: Budget,
 }
 
 impl Builder {
     pub fn new(path: &Path) -> Self {
-        Self { script: Script { path: path.to_owned(), ..Script::default() }, generated_vertices: None, bytes: 0 }
+        Self {
+            script: Script { path: path.to_owned(), ..Script::default() },
+            generated_vertices: None,
+            budget: Budget::TRUSTED,
+        }
     }
 
     pub(in crate::script) fn require_feature(&mut self, name: &str) -> Parsed {

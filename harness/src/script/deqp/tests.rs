@@ -13,7 +13,12 @@ const SHADERS: &str = r#"vertex "" "" fragment "" """#;
 fn library(text: &str) -> Result<Library, ParseError> {
     Library::parse(
         text.as_bytes(),
-        Files { script: Path::new("a.test"), suite_root: Path::new(""), version: &Default::default() },
+        Files {
+            script: Path::new("a.test"),
+            suite_root: Path::new(""),
+            version: &Default::default(),
+            named_bytes: &Default::default(),
+        },
     )
 }
 
@@ -58,7 +63,12 @@ fn a_file_as_editors_save_it_gives_the_same_case() {
     let read = |bytes: &[u8]| {
         Library::parse(
             bytes,
-            Files { script: Path::new("a.test"), suite_root: Path::new(""), version: &Default::default() },
+            Files {
+                script: Path::new("a.test"),
+                suite_root: Path::new(""),
+                version: &Default::default(),
+                named_bytes: &Default::default(),
+            },
         )
         .unwrap()
         .case("a")
@@ -145,8 +155,12 @@ fn pipeline_programs_are_separable_and_tessellation_draws_patches() {
 fn imports_join_the_group_with_its_options_and_keep_their_own_places() {
     let folder = tempfile::tempdir().unwrap();
     let (root, script) = (folder.path(), &folder.path().join("a.test"));
-    let read =
-        |text: &str| Library::parse(text.as_bytes(), Files { script, suite_root: root, version: &Default::default() });
+    let read = |text: &str| {
+        Library::parse(
+            text.as_bytes(),
+            Files { script, suite_root: root, version: &Default::default(), named_bytes: &Default::default() },
+        )
+    };
     fs::write(root.join("b.test"), format!("\ncase c options '--two' {SHADERS} end")).unwrap();
     let case = read("group g '' options '--one 1' import 'b.test' end").unwrap().case("g.c").unwrap().unwrap();
     assert_eq!((case.path, case.line), (root.join("b.test"), 2));

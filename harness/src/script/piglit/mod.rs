@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use self::requirements::Setup;
 use self::textures::Units;
+use super::budget::Budget;
 use super::opengl::{Action, Attribute, BufferSlot, Case, Command, Expected, Framebuffer, Profile};
 use super::sections::{self, Section};
 use super::tokens::Tokens;
@@ -33,6 +34,10 @@ pub(super) fn is_for_opengl(text: &str) -> bool {
 }
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<Case, ParseError> {
+    Budget::parse(|budget| parse_within(budget, text, path))
+}
+
+fn parse_within(budget: Budget, text: &str, path: &Path) -> Result<(Case, Budget), ParseError> {
     let case = Case::new(path, 1, Profile::Compatibility, Vec::new(), Expected::Builds);
     let mut parser = Parser {
         case: Case { window: build::DEFAULT_FRAMEBUFFER_SIZE, ignores_missing_uniforms: false, ..case },
@@ -49,10 +54,10 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Case, ParseError> {
         units: Units::default(),
         draw_to: Framebuffer::Window,
         read_from: Framebuffer::Window,
-        bytes: 0,
+        budget,
     };
     match parser.script(text) {
-        Ok(()) => Ok(parser.case),
+        Ok(()) => Ok((parser.case, parser.budget)),
         Err(problem) => Err(problem.at(path, parser.line)),
     }
 }
@@ -75,8 +80,7 @@ struct Parser {
     units: Units,
     draw_to: Framebuffer,
     read_from: Framebuffer,
-    /// The bytes that buffers and textures take so far.
-    bytes: usize,
+    budget: Budget,
 }
 
 /// What the `block` commands have said about the uniforms that follow.
@@ -146,7 +150,7 @@ impl Parser {
     /// Counts `count` items of `size` bytes against the limits, and gives their bytes.
     fn spend(&mut self, count: usize, size: usize) -> Parsed<usize> {
         let bytes = super::data::size(count, size)?;
-        build::spend(&mut self.bytes, bytes)?;
+        self.budget.spend(bytes)?;
         Ok(bytes)
     }
 }

@@ -189,7 +189,7 @@ fn a_mistake_is_reported_on_its_line() {
         ("probe rgb 250 0 0 0 0", "the 1x1 rectangle at (250, 0) reaches outside the framebuffer, which is 250x250"),
         ("probe ssbo int 1 0 == 0", "there is no storage buffer 1"),
         ("image texture 2 GL_R32F", "no texture has been made on unit 2"),
-        ("texture junk 2DArray 0 (16384, 16384, 16384)", "past the limit of 256 MiB"),
+        ("texture junk 2DArray 0 (16384, 16384, 16384)", "past the limit of 1024 MiB"),
         ("[fragment shadow]", "unknown section `[fragment shadow]`"),
     ];
     for (line, cause) in mistakes {

@@ -138,8 +138,11 @@ impl Parser {
         size: [u32; 3],
         color: impl Fn([u32; 3]) -> [f64; 4],
     ) -> Parsed<Texture> {
-        let mut texels =
-            Vec::with_capacity(self.spend(size.iter().map(|&side| side as usize).product(), format.size())?);
+        let bytes = self.spend(size.iter().map(|&side| side as usize).product(), format.size())?;
+        if !self.budget.makes_data() {
+            return Ok(Texture::new(target, format, size, Vec::new()));
+        }
+        let mut texels = Vec::with_capacity(bytes);
         let mut last = ([f64::NAN; 4], Vec::new());
         for (y, z) in (0..size[2]).flat_map(|z| (0..size[1]).map(move |y| (y, z))) {
             for color in (0..size[0]).map(|x| color([x, y, z])) {
@@ -206,7 +209,8 @@ impl Parser {
         let texture = Texture::new(target, format, size, Vec::new());
         let level = |level| {
             let texels = texture.extent(level).iter().map(|&side| side as usize).product();
-            Ok(vec![0; self.spend(texels, format.size())?])
+            let bytes = self.spend(texels, format.size())?;
+            Ok(if self.budget.makes_data() { vec![0; bytes] } else { Vec::new() })
         };
         Ok(Texture { levels: (0..levels).map(level).collect::<Parsed<_>>()?, is_immutable: true, ..texture })
     }

@@ -95,6 +95,8 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     /// How many arguments, inside one another, are being expanded.
     depth: usize,
+    /// How many tokens have been read one by one: those of directives and arguments may never reach the output.
+    scanned: usize,
     /// How much macros and included files have produced.
     expanded: usize,
     /// Whether a limit was passed, after which there are no more tokens.
@@ -136,6 +138,7 @@ impl<'a> Preprocessor<'a> {
             bodies: Vec::new(),
             pending: Vec::new(),
             depth: 0,
+            scanned: 0,
             expanded: 0,
             is_stopped: false,
             braces: (0, 0),
@@ -163,7 +166,8 @@ impl<'a> Preprocessor<'a> {
                 self.copy_plain_text();
             }
             let token = self.next_expanded();
-            if token.kind == Kind::End || self.diagnostics.is_full() {
+            let is_last = token.kind == Kind::End || !self.is_within(Limit::Tokens, self.output.len() + 1, token.span);
+            if is_last || self.diagnostics.is_full() {
                 let span = self.output.last().map_or(token.span, |last| last.span);
                 self.output.push(Token { kind: Kind::End, span, ..token });
                 return;
@@ -203,7 +207,7 @@ impl<'a> Preprocessor<'a> {
                 Kind::End | Kind::Hash | Kind::Paste | Kind::Other => false,
                 _ => true,
             };
-            if !is_plain {
+            if !is_plain || self.output.len() >= Limit::Tokens.maximum() {
                 (self.cursor.position, self.cursor.is_at_line_start, self.text) = (before, is_at_line_start, whole);
                 return;
             }
@@ -314,6 +318,8 @@ impl<'a> Preprocessor<'a> {
                 Kind::Other if self.text[token.range()].starts_with(b"/*") => self.refuse(token),
                 _ => {
                     self.cursor.is_at_line_start = false;
+                    self.scanned += 1;
+                    self.is_within(Limit::Tokens, self.scanned, token.span);
                     return self.interned(token);
                 }
             }
