@@ -95,8 +95,8 @@ complete_shaderc() {
 }
 
 # g++ builds the FLIP image metric and the shaders of target `cpp`, and clang those of target `msl`.
-# The rest are loaded at run time.
-install_packages ca-certificates g++ libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
+# The tests of `bisect` run git. The rest are loaded at run time.
+install_packages ca-certificates g++ git libvulkan1 mesa-vulkan-drivers vulkan-validationlayers \
     libegl1 libegl-mesa0 libgl1-mesa-dri libshaderc1 glslang-tools spirv-tools spirv-cross clang-22
 complete_shaderc
 find_rust || install_rust

@@ -81,7 +81,7 @@ def small_run(browser, folder):
     shaderproof(folder, 1, *run, "--output", "old")
     (folder / f"buffers/{MARKUP}.amber").write_text(BUFFER % "1 2 4")
     shaderproof(folder, 1, *run)
-    shaderproof(folder, 0, "report", "results", "--since", "old")
+    shaderproof(folder, 1, "compare", "old", "results")
     # The page needs nothing but its own folder.
     shutil.copytree(folder / "results/report", folder / "elsewhere/report")
     page = folder / "elsewhere/report/index.html"
@@ -91,8 +91,12 @@ def small_run(browser, folder):
     same(browser.texts("#matrix tbody tr"), ["buffers 1/3 1/3", "images 0/3 0/3"])
     same(browser.texts("#causes .row"), ["6 Fail in compare: wrong pixels", "4 Fail in compare: wrong values in a buffer"])
     browser.click("#changes .chip", "Began to fail 2")
-    same(browser.texts("#results .row"), [f"Fail buffers/{MARKUP}.amber@{it}/lavapipe" for it in ["spirv", "vulkan-glsl"]])
+    same(browser.texts("#results .row"), [f"Fail buffers/{MARKUP}.amber@{it}/lavapipe the case" for it in ["spirv", "vulkan-glsl"]])
+    same(browser.texts("#changes li"), ["The case or its references, in 2 of 12 results"])
     show(browser, "&amp;<!--.amber@vulkan-glsl")
+    same(browser.texts("#former"), ["Began to fail. Before: Pass. What else differs: only the case."])
+    sentence, controls = browser.texts("#blame p")
+    assert sentence.startswith("Blame: the case. native/lavapipe ") and "reference/cpu: Fail" in controls, (sentence, controls)
     source, emitted = browser.texts(".shaders .code pre:last-child")
     assert "// </script><script>alert(2)</script> \\u{1b}[31m" in source and "values[2] = 3u;" in emitted, (source, emitted)
     same(browser.value("document.querySelectorAll('img, main script').length"), 0)
@@ -118,7 +122,7 @@ def small_run(browser, folder):
     for name, scale in [("bytes", str), ("shorts", str), ("floats", lambda value: repr(value / 256))]:
         browser.open(page, urlencode({"target": "spirv"}))
         browser.search(name.upper())
-        same(browser.texts("#results .row"), [f"Fail images/{name}.amber@spirv/lavapipe"])
+        same(browser.texts("#results .row"), [f"Fail images/{name}.amber@spirv/lavapipe the case"])
         show(browser, name)
         same(browser.texts("figcaption"), ["Expected 16×16", "Actual 16×16", "Difference 16×16"])
         same(browser.texts("#pixel th")[0], "Pixel (3, 2)")
@@ -135,6 +139,46 @@ def small_run(browser, folder):
     browser.click("#files a", "out.actual.txt")
     browser.wait("document.body.innerText.startsWith('shaderproof-reference')")
     print("The page shows a small run correctly.")
+
+
+def drifts_and_blames(browser, folder):
+    """A picture and a buffer that change and still pass, and failures of two parties."""
+    folder.mkdir()
+    picture, buffer = (PICTURE % ("255.0", "R8G8B8A8_UNORM")).split("EXPECT")[0], (BUFFER % "1 2").replace("3u;", "%du;")
+    run = ["run", ".", "--target", "native", "--driver", "lavapipe", "--keep-outputs"]
+    for name, text in {"picture": picture, "buffer": buffer % 3, "gone": buffer % 3}.items():
+        (folder / f"{name}.amber").write_text(text)
+    shaderproof(folder, 0, *run, "--output", "old")
+    (folder / "gone.amber").unlink()
+    changed = {"picture": picture.replace("at.x * 16", "at.x * 16 + at.y / 15"), "buffer": buffer % 5, "a": BUFFER % "9", "b": BUFFER % "8"}
+    for name, text in changed.items():
+        (folder / f"{name}.amber").write_text(text)
+    shaderproof(folder, 1, *run)
+    document = json.loads((folder / "results/results.json").read_text())
+    document["results"][0].update(blame="outside-compiler", evidence=MARKUP)
+    (folder / "results/results.json").write_text(json.dumps(document))
+    shaderproof(folder, 1, "compare", "old", "results")
+
+    browser.open(folder / "results/report/index.html")
+    same(browser.texts("#changes .chip"), ["Fails, and did not run before 2", "Passes with other outputs 2", "Is gone 1"])
+    same(browser.texts("#blames .chip"), ["The case 1", "The outside compiler 1"])
+    browser.click("#blames .chip", "outside")
+    same(browser.texts("#results .row"), ["Fail a.amber@native/lavapipe the outside compiler"])
+    same(browser.texts("#causes .row"), ["1 Fail in compare: wrong values in a buffer"])
+    show(browser, "a.amber")
+    same(browser.texts("#blame p")[0], f"Blame: the outside compiler. {MARKUP}")
+    browser.click("#blames .chip", "outside")
+    browser.click("#changes .chip", "Is gone")
+    same(browser.texts("#results .row"), ["gone.amber@native/lavapipe"])
+    browser.click("#changes .chip", "other outputs")
+    show(browser, "buffer.amber")
+    same(browser.texts("#buffer tr"), ["Element Before Now", "2 3 5"])
+    show(browser, "picture.amber")
+    same(browser.texts("#drifts"), ["`framebuffer` differs in 16 of 256 pixels, by up to 3.92e-3 (1 ulp)"])
+    same(browser.texts("figcaption"), ["Before 16×16", "Now 16×16", "Difference 16×16"])
+    browser.click("canvas", across=2.5 / 16, down=15.5 / 16)
+    same(browser.texts("#pixel tr")[1:], ["before 32 240 86 1", "now 33 240 86 1"])
+    print("The page shows drifts and blames correctly.")
 
 
 def large_run(browser, folder):
@@ -178,7 +222,7 @@ def picture(browser, folder):
     lines = case.read_text().replace("sky(reflect(ray, normal))", "sky(reflect(-ray, normal))").splitlines(keepends=True)
     case.write_text("".join(line for line in lines if not line.startswith("EXPECT")))
     shaderproof(folder, 1, *run, *baseline)
-    shaderproof(folder, 0, "report", "results", "--since", "old")
+    shaderproof(folder, 1, "compare", "old", "results")
     browser.open(folder / "results/report/index.html", urlencode({"open": f"pictures/{case.name}@wgsl/lavapipe"}))
     browser.wait("document.querySelector('#pixel') !== null")
     browser.photograph(ROOT / "docs/report.png")
@@ -186,6 +230,7 @@ def picture(browser, folder):
 
 with tempfile.TemporaryDirectory() as scratch, Browser(f"{scratch}/profile") as chromium:
     small_run(chromium, Path(scratch))
+    drifts_and_blames(chromium, Path(scratch) / "drifts")
     milliseconds = large_run(chromium, Path(scratch))
     if "--picture" in sys.argv:
         picture(chromium, Path(scratch) / "picture")

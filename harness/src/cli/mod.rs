@@ -1,13 +1,16 @@
 //! The `shaderproof` command line.
 
 mod baseline;
+mod bisect;
 mod bless;
+mod compare;
 mod conclusion;
 mod devices;
 mod merge;
 mod plugins;
 mod report;
 mod requirements;
+mod routes;
 mod run;
 
 use std::num::NonZeroUsize;
@@ -40,6 +43,12 @@ enum Command {
     Merge(merge::Options),
     /// Write junit.xml, summary.md and the HTML report again, with what has changed since an earlier run
     Report(report::Options),
+    /// List what has changed from one run to another, and put that in the later one's report
+    #[command(after_help = compare::EXIT_STATUSES)]
+    Compare(compare::Options),
+    /// Find the build of a driver in which a case changed: in a list, or under `git bisect run`
+    #[command(after_help = bisect::EXIT_STATUSES, mut_arg("target", |it| it.help("The targets, as for run [default: native]")))]
+    Bisect(Box<bisect::Options>),
     /// Update baseline files from a run, keeping their comments
     Baseline(baseline::Options),
     /// List the drivers and outside compilers found, and how to install the rest
@@ -49,7 +58,7 @@ enum Command {
 }
 
 /// The options of every command that runs cases.
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct CaseOptions {
     /// Case files, folders to search for them, or FILE:NAME for a case or group of a .test file
     #[arg(required = true, value_name = "PATH")]
@@ -110,13 +119,16 @@ pub fn command_line(host: Host) -> ExitCode {
         Ok(Command::Run(options)) => run::run(host, &options),
         Ok(Command::Merge(options)) => merge::merge(&options),
         Ok(Command::Report(options)) => report::report(&options),
+        Ok(Command::Compare(options)) => compare::compare(&options),
+        Ok(Command::Bisect(options)) => Ok(bisect::bisect(host, &options)),
         Ok(Command::Baseline(options)) => baseline::baseline(&options),
         Ok(Command::Devices(options)) => devices::devices(host, &options),
         Ok(Command::Bless(options)) => bless::bless(host, &options),
         Err(usage) => {
             let _ = usage.print();
             // clap's own status for a wrong option is 2, which here means that there were only improvements.
-            Ok(if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+            let failure = if bisect::was_meant(&usage) { bisect::ERROR.into() } else { ExitCode::FAILURE };
+            Ok(if usage.use_stderr() { failure } else { ExitCode::SUCCESS })
         }
     };
     result.unwrap_or_else(|error| {

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::Args;
 
 use crate::error::Error;
+use crate::hunt::compare::Comparison;
 use crate::report::terminal::say;
 use crate::report::{self, PAGE};
 use crate::run::{OutputFolder, StoredRun};
@@ -22,7 +23,8 @@ pub(super) struct Options {
 
 pub(super) fn report(Options { results, since }: &Options) -> Result<ExitCode, Error> {
     let (run, since) = (StoredRun::open(results)?, since.as_deref().map(StoredRun::open).transpose()?);
-    report::write(&mut OutputFolder::open(results, &report::FILES)?, &run, since.as_ref())?;
+    let mut comparison = since.as_ref().map(|old| Comparison::new(old, &run, &[])).transpose()?;
+    report::write(&mut OutputFolder::open(results, &report::FILES)?, &run, comparison.as_mut())?;
     say(&format!("The report is {}.", results.join(PAGE).display()));
     Ok(ExitCode::SUCCESS)
 }

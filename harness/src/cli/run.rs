@@ -1,6 +1,5 @@
 //! `shaderproof run`.
 
-use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,31 +8,27 @@ use clap::Args;
 
 use super::CaseOptions;
 use super::conclusion::conclude;
-use super::plugins::{PluginOptions, Plugins};
 use super::requirements::Requirements;
+use super::routes::RouteOptions;
 use crate::error::Error;
 use crate::report::terminal::{self, Progress, say};
-use crate::route::{Route, Via};
 use crate::run::{
-    Blamed, Driver, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Recipe, Recorder,
+    Blamed, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Purpose, Recipe, Recorder,
     Selection, Shard, StoredRun, catch_interrupts,
 };
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// The targets: native, spirv, vulkan-glsl, glsl, essl, wgsl, reference; or with a version, as glsl+330 [default: all that this machine can run]
-    #[arg(long, value_name = "T[,T...]", value_delimiter = ',')]
-    target: Vec<Route>,
+    #[command(flatten)]
+    routes: RouteOptions,
     #[command(flatten)]
     cases: CaseOptions,
-    /// Take GLSL through an outside front end, and add its name to the target's
-    #[arg(long, value_name = "COMPILER")]
-    via: Option<Via>,
-    #[command(flatten)]
-    plugins: PluginOptions,
     /// Where results go
     #[arg(long, short, value_name = "DIR", default_value = "results")]
     output: PathBuf,
+    /// Save every buffer and image that a case writes, so that `compare` can measure a drift
+    #[arg(long)]
+    keep_outputs: bool,
     /// Finish the run in the output folder, if there is one, instead of starting again
     #[arg(long)]
     resume: bool,
@@ -123,16 +118,16 @@ fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>)
     let SelectionOptions { shard, repeat, max_fails, .. } = options.selection;
     let (selection, expectations) = (options.selection.selection()?, Expectations::read(baseline, flakes, skips)?);
     let cases = options.cases.cases()?;
-    let plugins = options.plugins.load(host)?;
-    let targets = plugins.targets(options.target.iter().map(|route| route.target).collect())?;
-    let settings = options.cases.settings(&cases, targets)?;
+    let routes = options.routes.load(host, &[])?;
+    let settings = options.cases.settings(&cases, routes.targets.clone())?;
     let earlier = options.reuse.as_deref().map(StoredRun::find).transpose()?.flatten();
     let earlier = earlier.map(|run| Earlier::read(&run, settings.timeout)).transpose()?;
-    let mut pool = Pool::start(plugins.host, settings)?;
+    let mut pool = Pool::start(routes.host(), settings)?;
     options.requirements.apply(&mut pool)?;
     terminal::drivers(pool.drivers());
 
-    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes(options, &plugins, driver), &selection)?;
+    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes.of(driver), &selection)?;
+    plan.jobs.iter_mut().filter(|_| options.keep_outputs).for_each(|job| job.purpose = Purpose::Keep);
     let results = plan.jobs.len();
     if results == 0 && plan.case_count < shard.count as usize {
         return Err(Error::Usage(format!("there are too few cases for shard {shard} to have one")));
@@ -168,17 +163,4 @@ fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>)
     let ran = judge.run(&plan.jobs, &mut recorder, |record| progress.add(record));
     progress.finish();
     Ok((recorder, ran))
-}
-
-/// Each target of `driver`, in each version that was asked for.
-fn routes(options: &Options, plugins: &Plugins, driver: &Driver) -> Vec<Route> {
-    let mut routes = Vec::new();
-    for &target in &driver.targets {
-        let mut versions: BTreeSet<_> =
-            options.target.iter().filter(|asked| asked.target == target).map(|asked| asked.version).collect();
-        versions.extend(versions.is_empty().then_some(None));
-        let route = |version| plugins.route(Route { version, via: options.via, ..target.into() });
-        routes.extend(versions.into_iter().map(route));
-    }
-    routes
 }

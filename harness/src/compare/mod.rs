@@ -1,6 +1,8 @@
 //! All judging: a script's own probes, and whole images and buffers against references.
 
 mod build;
+mod distance;
+mod kept;
 mod likeness;
 mod output;
 mod picture;
@@ -13,6 +15,7 @@ mod tolerance;
 use std::fmt;
 
 pub use build::judge_build;
+pub use distance::Distance;
 pub use output::{Output, ReferenceError};
 pub use probe::{judge, judge_answer, judge_pixels, judge_values};
 pub use tolerance::{Tolerance, compare};

@@ -15,14 +15,30 @@ use std::fmt::Write;
 
 use super::output::ordered_fields;
 use super::{Output, ReferenceError};
-use crate::format::{Field, Number, Scalar};
+use crate::format::{Field, Number, Numeric, Scalar};
 use crate::script::{files, limits};
 
 const SIGNATURE: &str = "shaderproof-reference 1";
 
+fn type_name(Scalar { numeric, bits }: Scalar) -> String {
+    format!("{numeric:?}{bits}").to_lowercase()
+}
+
 fn type_line(fields: &[Field]) -> String {
-    let names = fields.iter().map(|field| format!(" {:?}{}", field.scalar.numeric, field.scalar.bits).to_lowercase());
-    format!("type{}", names.collect::<String>())
+    format!("type {}", Vec::from_iter(fields.iter().map(|field| type_name(field.scalar))).join(" "))
+}
+
+/// The types that a file of ours says its elements have.
+pub(super) fn scalars(file: &[u8]) -> Option<Vec<Scalar>> {
+    use Numeric::{Sfloat, Sint, Snorm, Srgb, Sscaled, Ufloat, Uint, Unorm, Uscaled};
+    let line = file.strip_prefix(SIGNATURE.as_bytes())?.split(|&byte| byte == b'\n').nth(1)?;
+    let scalar = |name: &str| {
+        let bits = name.trim_start_matches(char::is_alphabetic).parse().ok().filter(|bits| (1..=64).contains(bits))?;
+        let all =
+            [Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Ufloat, Sfloat, Srgb].map(|numeric| Scalar { numeric, bits });
+        all.into_iter().find(|&scalar| type_name(scalar) == name && (scalar.numeric != Ufloat || bits < 16))
+    };
+    str::from_utf8(line).ok()?.strip_prefix("type ")?.trim_end().split(' ').map(scalar).collect()
 }
 
 pub(super) fn encode(output: &Output) -> String {

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::distance::Gap;
 use super::{Mismatch, Output, picture};
-use crate::format::{Channel, Field, Number, Numeric, Scalar};
+use crate::format::{Channel, Field, Scalar};
 
 /// How far an output may be from its reference. The default is not at all.
 ///
@@ -60,22 +61,14 @@ impl Tolerance {
         if actual == expected {
             return true;
         }
-        let (steps, gap) = match (scalar.decode(actual), scalar.decode(expected)) {
-            (Number::Integer(first), Number::Integer(second)) if !scalar.is_normalized() => {
-                return self.absolute.is_some_and(|limit| first.abs_diff(second) <= limit as u128);
+        match Gap::between(scalar, actual, expected) {
+            Gap::Whole(size) => self.absolute.is_some_and(|limit| size <= limit as u128),
+            Gap::Real { steps, size } => {
+                self.ulp.is_some_and(|limit| steps <= limit.into()) || self.absolute.is_some_and(|limit| size <= limit)
             }
-            (Number::Integer(first), Number::Integer(second)) => {
-                (first.abs_diff(second), scalar.value(actual) - scalar.value(expected))
-            }
-            (first, second) => {
-                let (first, second) = (first.to_f64(), second.to_f64());
-                if !first.is_finite() || !second.is_finite() {
-                    return first.is_nan() && second.is_nan();
-                }
-                (float_rank(scalar, actual).abs_diff(float_rank(scalar, expected)), first - second)
-            }
-        };
-        self.ulp.is_some_and(|limit| steps <= limit.into()) || self.absolute.is_some_and(|limit| gap.abs() <= limit)
+            Gap::Nans => true,
+            Gap::Unbounded => false,
+        }
     }
 
     /// The elements in which one of `fields` breaks the rules for values.
@@ -97,12 +90,6 @@ impl Tolerance {
         let share = self.differing_percent.unwrap_or(0.0) * output.elements().len() as f64 / 100.0;
         output.size.map_or(0, |_| self.differing_pixels.unwrap_or(0).max(share as u64))
     }
-}
-
-/// A float's place among the values of its type, with both zeros at 0.
-fn float_rank(scalar: Scalar, bits: u64) -> i128 {
-    let magnitude = bits & scalar.mask() >> u8::from(scalar.numeric == Numeric::Sfloat);
-    if magnitude == bits { magnitude.into() } else { -i128::from(magnitude) }
 }
 
 /// Judges `actual` against its reference.

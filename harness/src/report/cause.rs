@@ -7,7 +7,7 @@ use crate::run::{Outcome, Verdict};
 const LONGEST: usize = 160;
 
 /// The same text for results that went wrong in the same way. It is empty for a pass.
-pub(super) fn cause(outcome: &Outcome) -> String {
+pub fn cause(outcome: &Outcome) -> String {
     let reason = outcome.reason.as_str();
     let rule = reason.find("VUID-").and_then(|start| reason[start..].split([' ', ']', ')', '\n']).next());
     // A line that ends with a colon only introduces what a compiler said.

@@ -8,6 +8,7 @@ use super::junit::Junit;
 use super::overview::Overview;
 use super::{html, markdown};
 use crate::error::{AtPath, Error};
+use crate::hunt::compare::Comparison;
 use crate::run::{OutputFolder, StoredRun};
 
 const JUNIT: &str = "junit.xml";
@@ -20,18 +21,25 @@ pub const FILES: [&str; 3] = [JUNIT, SUMMARY, PAGE];
 /// Each file says this near its start. CI systems drop a folder's hidden list of files, and it is then known by this.
 pub const SIGNATURE: &str = "Written by shaderproof report.";
 
-/// Describes the run in `folder`, and what has changed in it `since` an earlier one.
-pub fn write(folder: &mut OutputFolder, run: &StoredRun, since: Option<&StoredRun>) -> Result<(), Error> {
+/// Describes the run in `folder`, and what has changed in it. That finishes the `comparison`.
+pub fn write(
+    folder: &mut OutputFolder,
+    run: &StoredRun,
+    mut comparison: Option<&mut Comparison<'_>>,
+) -> Result<(), Error> {
     let root = folder.root().to_owned();
-    let (mut overview, mut details) = (Overview::new(run, since)?, Details::default());
+    let (mut overview, mut details) = (Overview::new(&run.header), Details::default());
     let mut junit = Junit::new(&root).at(&root)?;
     run.for_each(|record| {
         junit.add(&record, &run.header).at(&root.join(JUNIT))?;
-        overview.add(&record, details.add(folder, run, &record)?);
+        let difference = comparison.as_mut().and_then(|comparison| comparison.add(&record));
+        let change = comparison.as_deref().zip(difference).map(|(all, index)| (all, &all.differences[index]));
+        overview.add(&record, change, details.add(folder, run, &record, change)?);
         Ok(())
     })?;
     details.flush(folder)?;
-    overview.finish();
+    comparison.iter_mut().for_each(|comparison| comparison.finish());
+    overview.comparison = comparison.as_deref();
     folder.write(Path::new(JUNIT), |file| junit.finish(file, &overview))?;
     folder.write(Path::new(SUMMARY), |file| file.write_all(markdown::summary(&overview).as_bytes()))?;
     folder.write(Path::new(PAGE), |file| html::page(file, &overview))

@@ -48,11 +48,13 @@ impl Junit {
         let explain = |mark| {
             let first = outcome.reason.lines().next().map_or_else(String::new, |line| format!(": {line}"));
             let command = record.command.iter().map(|command| format!("\n\nTo run it alone: {command}"));
+            let blame = outcome.attribution().map(|blame| format!("\n\n{}", shortened(&blame, LONGEST_TEXT)));
             let explanation = if outcome.verdict.is_failure() { outcome.explanation() } else { String::new() };
             (
                 mark,
                 format!("{status}{first}"),
-                shortened(&explanation, LONGEST_TEXT).into_owned() + &String::from_iter(command),
+                shortened(&explanation, LONGEST_TEXT).into_owned()
+                    + &String::from_iter(blame.into_iter().chain(command)),
             )
         };
         let class = format!("{}/{}", record.target, record.driver);

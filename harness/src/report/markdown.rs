@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
+
 use super::SIGNATURE;
-use super::overview::{Change, Kind, Overview, Row, former_version};
+use super::changes::{GROUPS_SHOWN, transition};
+use super::overview::{Kind, Overview, Row};
 use super::text::{shortened, visible};
+use crate::hunt::compare::{Change, Comparison, Difference};
 use crate::run::Header;
 
-const CAUSES_SHOWN: usize = 10;
 const NAMES_SHOWN: usize = 5;
 const LONGEST_CODE: usize = 400;
 
@@ -50,13 +53,14 @@ pub(super) fn summary(overview: &Overview) -> String {
     text += ". `report/index.html` has them all.\n\n";
     text += &table(overview);
     text += &section("Failures by cause", &causes(overview, Kind::Regression));
+    text += &section("Failures by blame", &blames(overview));
     let improved = || overview.rows.iter().filter(|row| row.kind == Kind::Improvement).map(|row| overview.name(row));
     let advice = Some(improved().count()).filter(|&count| count > 0);
     let advice = advice.map(|count| group("to take out of the baseline, or to change there", count, improved()));
     text += &section("Better than expected", &advice.unwrap_or_default());
     text += &section("Flakes", &causes(overview, Kind::Flake));
-    text.extend(overview.since.map(|_| section("Since the earlier run", &changes(overview))));
-    text + &section("Drivers", &drivers(header, overview.since))
+    text.extend(overview.comparison.map(|comparison| section("Since the earlier run", &changes(comparison))));
+    text + &section("Drivers", &drivers(header))
 }
 
 fn table(overview: &Overview) -> String {
@@ -78,37 +82,66 @@ fn table(overview: &Overview) -> String {
     text
 }
 
-fn causes(overview: &Overview, kind: Kind) -> String {
-    let mut groups = BTreeMap::<u32, Vec<&Row>>::new();
-    overview.rows.iter().filter(|row| row.kind == kind).for_each(|row| groups.entry(row.cause).or_default().push(row));
+/// The largest groups of the results of one `kind` that have a `key`.
+fn largest<K: Ord>(
+    overview: &Overview,
+    kind: Kind,
+    key: impl Fn(&Row) -> Option<K>,
+    title: impl Fn(&K) -> String,
+) -> String {
+    let mut groups = BTreeMap::<K, Vec<&Row>>::new();
+    for row in overview.rows.iter().filter(|row| row.kind == kind) {
+        key(row).into_iter().for_each(|key| groups.entry(key).or_default().push(row));
+    }
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, rows)| Reverse(rows.len()));
-    let shown = groups.iter().take(CAUSES_SHOWN).map(|(cause, rows)| {
-        let cause = Some(overview.causes.items[*cause as usize].as_str()).filter(|cause| !cause.is_empty());
-        group(&code(cause.unwrap_or("Pass")), rows.len(), rows.iter().map(|row| overview.name(row)))
-    });
-    let rest: usize = groups.iter().skip(CAUSES_SHOWN).map(|(_, rows)| rows.len()).sum();
-    shown.chain((rest > 0).then(|| format!("- **{rest}** of {} other causes\n", groups.len() - CAUSES_SHOWN))).collect()
+    first_of(&groups, |key, rows| group(&title(key), rows.len(), rows.iter().map(|row| overview.name(row))))
 }
 
-fn changes(overview: &Overview) -> String {
+fn first_of<K, T>(groups: &[(K, Vec<T>)], show: impl Fn(&K, &[T]) -> String) -> String {
+    let shown = groups.iter().take(GROUPS_SHOWN).map(|(key, members)| show(key, members));
+    let rest: usize = groups.iter().skip(GROUPS_SHOWN).map(|(_, members)| members.len()).sum();
+    shown.chain((rest > 0).then(|| format!("- **{rest}** in {} other groups\n", groups.len() - GROUPS_SHOWN))).collect()
+}
+
+fn causes(overview: &Overview, kind: Kind) -> String {
+    let title = |&cause: &u32| code(if cause == 0 { "Pass" } else { &overview.causes.items[cause as usize] });
+    largest(overview, kind, |row| Some(row.cause), title)
+}
+
+fn blames(overview: &Overview) -> String {
+    let mut counts = BTreeMap::<_, usize>::new();
+    let failures = overview.rows.iter().filter(|row| row.kind == Kind::Regression);
+    failures.filter_map(|row| row.blame).for_each(|(blame, _)| *counts.entry(blame).or_default() += 1);
+    let counts = Vec::from_iter(counts.iter().map(|(blame, count)| format!("{blame}: **{count}**"))).join(", ");
+    let title =
+        |&(blame, evidence): &(_, u32)| format!("{blame}: {}", code(&overview.evidence.items[evidence as usize]));
+    let groups = largest(overview, Kind::Regression, |row| row.blame, title);
+    if groups.is_empty() { groups } else { format!("In all, {counts}.\n\n{groups}") }
+}
+
+fn changes(comparison: &Comparison) -> String {
+    let line = |Difference { name, drifts, .. }: &&Difference| {
+        drifts.first().map_or_else(|| name.to_string(), |drift| format!("{name}: {drift}"))
+    };
     let mut text = String::new();
-    for (change, title) in Change::ALL {
-        let rows = overview.rows.iter().filter(|row| row.change == Some(change));
-        let count = Some(rows.clone().count()).filter(|&count| count > 0);
-        text.extend(count.map(|count| group(title, count, rows.map(|row| overview.name(row)))));
+    for &change in Change::value_variants() {
+        text += &first_of(&comparison.groups(change), |&shift, members| {
+            let factors = shift.factors.map_or_else(String::new, |factors| format!(". {}", factors.sentence()));
+            let title = format!("{}: {}{factors}", change.title(), code(&transition(comparison, shift)));
+            group(&title, members.len(), members.iter().map(line))
+        });
     }
-    let gone = &overview.gone;
-    text.extend((!gone.is_empty()).then(|| group("Is gone", gone.len(), gone.iter().cloned())));
-    if text.is_empty() { "No result has changed.\n".to_owned() } else { text }
+    text.extend(text.is_empty().then_some("No result has changed.\n"));
+    let circumstances = String::from_iter(comparison.circumstances().iter().map(|line| format!("- {}\n", code(line))));
+    text + &section("What else differs between the runs", &circumstances)
 }
 
-fn drivers(header: &Header, since: Option<&Header>) -> String {
+fn drivers(header: &Header) -> String {
     let lines = header.drivers.iter().map(|driver| {
-        let version = &driver.device.driver_version;
-        let former = since.and_then(|since| former_version(driver, header, since));
-        let former = former.map_or_else(String::new, |former| format!(", and was {}", code(former)));
-        format!("- {} is {}, {}{former}\n", code(driver.label.as_str()), code(&driver.device.name), code(version))
+        let [label, name, version] =
+            [driver.label.as_str(), &driver.device.name, &driver.device.driver_version].map(code);
+        format!("- {label} is {name}, {version}\n")
     });
     lines.collect()
 }

@@ -1,13 +1,9 @@
 //! A run in a few numbers for each result: what the summary and the page are both made from.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
-use serde::Serialize;
-
 use super::cause::cause;
-use crate::error::Error;
-use crate::run::{Header, Record, Status, StoredDriver, StoredRun, Totals, Verdict};
+use super::list::List;
+use crate::hunt::compare::{Change, Comparison, Difference};
+use crate::run::{Blame, Header, Record, Status, Totals, Verdict};
 
 /// How a result counts, the most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,68 +40,6 @@ impl Kind {
     }
 }
 
-/// How a result differs from the earlier run's. It goes by verdicts, so a change of the baseline is none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Change {
-    Broken,
-    Different,
-    Skipped,
-    Fixed,
-    Unskipped,
-    New,
-}
-
-impl Change {
-    pub const ALL: [(Self, &str); 6] = [
-        (Self::Broken, "Began to fail"),
-        (Self::Different, "Fails in another way"),
-        (Self::Skipped, "Is now skipped"),
-        (Self::Fixed, "Passes, and failed before"),
-        (Self::Unskipped, "Passes, and was skipped before"),
-        (Self::New, "Is new"),
-    ];
-
-    fn between(old: Option<Earlier>, verdict: Verdict, cause: u32) -> Option<Self> {
-        let Some(old) = old else { return Some(Self::New) };
-        match (old.verdict, verdict) {
-            (Verdict::Pass, Verdict::Pass) | (Verdict::Skip, Verdict::Skip) => None,
-            (_, Verdict::Skip) => Some(Self::Skipped),
-            (Verdict::Skip, Verdict::Pass) => Some(Self::Unskipped),
-            (_, Verdict::Pass) => Some(Self::Fixed),
-            (Verdict::Pass | Verdict::Skip, _) => Some(Self::Broken),
-            _ => (old.cause != cause).then_some(Self::Different),
-        }
-    }
-}
-
-/// Distinct values, each known by its position.
-#[derive(Serialize)]
-#[serde(transparent)]
-pub(super) struct List<T> {
-    pub items: Vec<T>,
-    #[serde(skip)]
-    positions: HashMap<T, u32>,
-}
-
-impl<T: Clone + Eq + Hash> List<T> {
-    fn new() -> Self {
-        Self { items: Vec::new(), positions: HashMap::new() }
-    }
-
-    fn position(&mut self, item: T) -> u32 {
-        *self.positions.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() as u32 - 1
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Earlier {
-    verdict: Verdict,
-    cause: u32,
-}
-
 /// One result. Its numbers are positions in the lists of the [`Overview`].
 pub(super) struct Row {
     pub case: u32,
@@ -114,8 +48,10 @@ pub(super) struct Row {
     pub kind: Kind,
     pub cause: u32,
     pub change: Option<Change>,
-    /// The earlier run's cause, if it has changed.
-    pub former_cause: u32,
+    /// What it was before, and what else differs, if it has changed.
+    pub note: u32,
+    /// Whose fault it is, and why.
+    pub blame: Option<(Blame, u32)>,
     pub milliseconds: u64,
     pub is_reused: bool,
     /// The number of the file that has its details.
@@ -124,7 +60,8 @@ pub(super) struct Row {
 
 pub(super) struct Overview<'a> {
     pub header: &'a Header,
-    pub since: Option<&'a Header>,
+    /// With an earlier run, once every result has come.
+    pub comparison: Option<&'a Comparison<'a>>,
     pub rows: Vec<Row>,
     pub totals: Totals,
     pub cases: List<String>,
@@ -133,65 +70,49 @@ pub(super) struct Overview<'a> {
     pub statuses: List<String>,
     /// The first is a pass's, which is empty.
     pub causes: List<String>,
-    /// The results that only the earlier run has, sorted.
-    pub gone: Vec<String>,
-    /// The earlier results that have not been met yet.
-    earlier: HashMap<String, Earlier>,
+    /// The first is empty.
+    pub notes: List<String>,
+    pub evidence: List<String>,
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(run: &'a StoredRun, since: Option<&'a StoredRun>) -> Result<Self, Error> {
+    pub fn new(header: &'a Header) -> Self {
         let mut this = Self {
-            header: &run.header,
-            since: since.map(|old| &old.header),
+            header,
+            comparison: None,
             rows: Vec::new(),
             totals: Totals::default(),
             cases: List::new(),
             columns: List::new(),
             statuses: List::new(),
             causes: List::new(),
-            gone: Vec::new(),
-            earlier: HashMap::new(),
+            notes: List::new(),
+            evidence: List::new(),
         };
         this.causes.position(String::new());
-        if let Some(old) = since {
-            old.for_each(|record| {
-                let cause = this.causes.position(cause(&record.outcome));
-                this.earlier.insert(this.key(&record), Earlier { verdict: record.outcome.verdict, cause });
-                Ok(())
-            })?;
-        }
-        Ok(this)
+        this.notes.position(String::new());
+        this
     }
 
-    /// What pairs the results of two runs. The driver counts only where a run has several.
-    fn key(&self, record: &Record) -> String {
-        let has_several = [Some(self.header), self.since].iter().flatten().any(|header| header.drivers.len() > 1);
-        if has_several { record.name.clone() } else { format!("{}@{}", record.case, record.target) }
-    }
-
-    pub fn add(&mut self, record: &Record, details: Option<u32>) {
+    pub fn add(&mut self, record: &Record, change: Option<(&Comparison<'_>, &Difference)>, details: Option<u32>) {
         self.totals.add(record);
         let cause = self.causes.position(cause(&record.outcome));
-        let old = self.since.map(|_| self.earlier.remove(&self.key(record)));
-        let change = old.and_then(|old| Change::between(old, record.outcome.verdict, cause));
+        let note = change.and_then(|(comparison, Difference { shift, .. })| {
+            Some(format!("Before: {}. {}", comparison.summaries(*shift)[0]?, shift.factors?.sentence()))
+        });
         self.rows.push(Row {
             case: self.cases.position(record.case.to_string()),
             column: self.columns.position((record.target.clone(), record.driver.to_string())),
             status: self.statuses.position(record.status.to_string()),
             kind: Kind::of(record.status, self.header),
             cause,
-            change,
-            former_cause: old.flatten().filter(|_| change.is_some()).map_or(0, |old| old.cause),
+            change: change.map(|(_, difference)| difference.shift.change),
+            note: note.map_or(0, |note| self.notes.position(note)),
+            blame: record.outcome.blame.map(|blame| (blame, self.evidence.position(record.outcome.evidence.clone()))),
             milliseconds: record.outcome.duration.as_millis() as u64,
             is_reused: record.outcome.reused,
             details,
         });
-    }
-
-    pub fn finish(&mut self) {
-        self.gone = std::mem::take(&mut self.earlier).into_keys().collect();
-        self.gone.sort_unstable();
     }
 
     pub fn name(&self, row: &Row) -> String {
@@ -220,11 +141,4 @@ impl<'a> Overview<'a> {
             (None, failed, _) => (format!("{failed} of {all} failed"), Kind::Regression),
         }
     }
-}
-
-/// The version that a driver of `header` had in an earlier run, if that was another.
-pub(super) fn former_version<'h>(driver: &StoredDriver, header: &Header, since: &'h Header) -> Option<&'h str> {
-    let are_alone = header.drivers.len() == 1 && since.drivers.len() == 1;
-    let former = since.drivers.iter().find(|old| are_alone || old.label == driver.label)?;
-    Some(former.device.driver_version.as_str()).filter(|&version| version != driver.device.driver_version)
 }

@@ -85,6 +85,13 @@ pub struct DriverVariable {
     pub(super) value: String,
 }
 
+impl DriverVariable {
+    /// The driver that it is for.
+    pub fn label(&self) -> &Label {
+        &self.label
+    }
+}
+
 impl FromStr for DriverVariable {
     type Err = String;
 
@@ -153,6 +160,11 @@ impl DriverChoice {
 
     fn with_manifest(self, file: &Path) -> Result<Self, Error> {
         manifest(file).map(|(file, api)| Self { file: Some(file), api: Some(api), ..self })
+    }
+
+    /// Adds a variable to the environment of its workers.
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.into(), value.into());
     }
 
     /// The CPU engine, which a target that runs there gets without being asked for.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::device::{Device, Selector};
 use super::results::{Role, Tool};
-use crate::compare::Tolerance;
+use crate::compare::{Distance, Tolerance};
 use crate::digest::Digest;
 use crate::outcome::{Step, Stop};
 use crate::route::{Api, Route, Target};
@@ -57,6 +57,8 @@ pub(super) struct Task {
 pub enum Purpose {
     /// Compare them with the approved files.
     Judge,
+    /// The same, and give back every output as a file too.
+    Keep,
     /// The same on the CPU engine, which interprets the SPIR-V that a Vulkan driver would get.
     Interpret,
     /// Give them back as reference files, and nothing else.
@@ -103,6 +105,7 @@ pub(super) struct Findings {
     pub stop: Option<Stop>,
     pub checks: usize,
     pub outputs: BTreeMap<String, Digest>,
+    pub distances: BTreeMap<String, Distance>,
     pub inputs: Option<Digest>,
     /// Whether those were the task's known inputs, so that nothing was executed or judged.
     pub reused: bool,

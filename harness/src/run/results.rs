@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::Label;
 use super::status::{Status, Verdict};
+use crate::compare::Distance;
 use crate::digest::Digest;
 use crate::engine::cpu::UndefinedBehaviour;
 use crate::outcome::{SkipReason, Step};
@@ -92,6 +93,8 @@ pub enum Role {
     Expected,
     /// A picture of the difference between the two.
     Difference,
+    /// A buffer or an image that `--keep-outputs` saved. They come in the order of their names.
+    Output,
 }
 
 /// A file that a worker sent.
@@ -146,6 +149,9 @@ pub struct Outcome {
     /// The hash of each buffer and image that the case wrote.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub outputs: BTreeMap<String, Digest>,
+    /// How far each output is from its reference, if it is within the tolerance and not the same.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub distances: BTreeMap<String, Distance>,
     /// The hash of each shader that our translator wrote.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub shaders: BTreeMap<String, Digest>,
@@ -182,6 +188,7 @@ impl Outcome {
             log: String::new(),
             checks: 0,
             outputs: BTreeMap::new(),
+            distances: BTreeMap::new(),
             shaders: BTreeMap::new(),
             case_version: None,
             inputs: None,

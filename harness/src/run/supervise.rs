@@ -134,8 +134,8 @@ impl Heard {
     }
 }
 
-fn finished(Findings { stop, checks, outputs, inputs, reused }: Findings) -> Outcome {
-    let passed = Outcome { checks, outputs, inputs, reused, ..Outcome::new(Verdict::Pass) };
+fn finished(Findings { stop, checks, outputs, distances, inputs, reused }: Findings) -> Outcome {
+    let passed = Outcome { checks, outputs, distances, inputs, reused, ..Outcome::new(Verdict::Pass) };
     let Some(stop) = stop else { return passed };
     let reason = stop.cause.to_string();
     let undefined = if let Cause::Undefined(behaviour) = &stop.cause { Some(behaviour.clone()) } else { None };

@@ -3,6 +3,7 @@
 // A dispatch misbehaves according to its number of work groups (see `dispatch`), and these variables apply:
 //   FAULTY_FAMILY   claim to be SwiftShader
 //   FAULTY_IDLE     drop every dispatch
+//   FAULTY_EVERY    drop every Nth dispatch of a process
 //   FAULTY_BROKEN   crash on loading, if the file of this name exists; a crash in a dispatch creates it
 //   FAULTY_HARDWARE claim to be a discrete GPU
 //   FAULTY_WORK     append this library's name to this file on each dispatch
@@ -74,6 +75,8 @@ static void dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
         getchar();
         break;
     }
+    static int count;
+    if (getenv("FAULTY_EVERY") && ++count % atoi(getenv("FAULTY_EVERY")) == 0) return;
     if (!getenv("FAULTY_IDLE") && access("dead", F_OK)) real_dispatch(commands, x, y, z);
 }
 

@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod baselines;
+mod bisect;
 mod blame;
+mod compare;
 mod compiled;
 mod drivers;
 mod expectations;

@@ -60,8 +60,10 @@ fn junit_and_the_summary_follow_the_statuses() {
     let cases = "a.amber\nb.amber failure\nc.amber skipped\nd.amber failure\ne.amber skipped\nf.amber failure";
     assert_eq!(outline(&scratch), format!("name=shaderproof tests=6 failures=3 errors=0 skipped=2 \n{cases}"));
     assert!(scratch.read("results/junit.xml").contains("To run it alone: shaderproof run ./b.amber --target native"));
+    assert!(scratch.read("results/junit.xml").contains("\n\nBlame: the case. native/lavapipe and reference/cpu"));
     let summary = scratch.read("results/summary.md");
     for part in [
+        "In all, the case: **2**.\n\n- **2** the case: `native/lavapipe and reference/cpu",
         "## Shaderproof: 2 of 6 failed\n",
         "| `native` | `lavapipe` | **2** | 1 | 1 | 1 | 1 |\n",
         "- **2** `Fail in compare: wrong values in a buffer`\n  - `b.amber@native/lavapipe`\n  - `f.amber@native/lavapipe`\n",
@@ -95,6 +97,9 @@ fn changes_since_an_earlier_run_are_listed() {
     // CI systems leave hidden files out of an artifact.
     fs::remove_file(scratch.path("results/.shaderproof-files")).unwrap();
     scratch.expect(0, "report results --since old").says("results/report/index.html");
+    let summary = scratch.read("results/summary.md");
+    let lines = summary.split("### Since the earlier run\n\n").nth(1).unwrap().lines().take_while(|it| !it.is_empty());
+    let starts = Vec::from_iter(lines.map(|line| line.split([':', '@']).next().unwrap()));
     let listed = [
         ("Began to fail", "broken"),
         ("Fails in another way", "different"),
@@ -102,9 +107,13 @@ fn changes_since_an_earlier_run_are_listed() {
         ("Is new", "new"),
         ("Is gone", "gone"),
     ];
-    let listed = listed.map(|(change, name)| format!("- **1** {change}\n  - `{name}.amber@native`\n")).concat();
-    let summary = scratch.read("results/summary.md").replace("/lavapipe", "");
-    assert!(summary.contains(&format!("### Since the earlier run\n\n{listed}\n###")), "{summary}");
+    assert_eq!(
+        starts,
+        listed.map(|(change, name)| [format!("- **1** {change}"), format!("  - `{name}.amber")]).concat()
+    );
+    assert!(
+        summary.contains("`Pass -> Fail in compare: wrong values in a buffer`. What else differs: only the case.\n")
+    );
 
     scratch.write("old/summary.md", "mine");
     fs::remove_file(scratch.path("old/.shaderproof-files")).unwrap();

@@ -31,6 +31,9 @@ use crate::script::Script;
 /// The newest Vulkan that the engine knows. Later features come as their extensions.
 const API: u32 = vk::API_VERSION_1_3;
 
+/// The variable that makes the engine use image formats that the device does not offer, to see what another tool saw.
+pub const ASSUME_FORMATS: &str = "SHADERPROOF_ASSUME_FORMATS";
+
 /// Why a device could not be listed or opened.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OpenError {

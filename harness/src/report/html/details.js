@@ -15,14 +15,14 @@ async function loadDetails({ index, file }) {
   return loadedDetails.get(index);
 }
 
-function showBuffer({ types, length, differing, elements }) {
+function showBuffer({ types, length, differing, elements }, titles) {
   const total = differing ?? length;
   const heading = differing === null ? `The buffer's ${number(length)} elements` : `${number(differing)} of ${number(length)} elements differ`;
   const cells = (text, other) => text.split(" ").map((word, at) => h(!other || other.split(" ")[at] === word ? "span" : "span.wrong", {}, ` ${word}`));
   return [
     h("h2", {}, heading, h("span.faint", {}, ` (${types})`)),
     h("div.scroll", { style: "max-height: 40vh" }, h("table.values", { id: "buffer" },
-      h("tr", {}, h("th", {}, "Element"), differing !== null && h("th", {}, "Expected"), h("th", {}, "Actual")),
+      h("tr", {}, h("th", {}, "Element"), differing !== null && h("th", {}, capital(titles.expected)), h("th", {}, capital(titles.actual))),
       elements.map(([index, actual, expected]) =>
         h("tr", {}, h("th", {}, index), expected !== null && h("td", {}, cells(expected)), h("td", {}, cells(actual, expected)))))),
     total > elements.length && h("p.faint", {}, `These are the first ${elements.length}. The files have the rest.`),
@@ -65,19 +65,24 @@ function showFile(path) {
 }
 
 async function describe(details) {
-  const { reason, log, blame, attempts, command, host, gpu, evidence } = details;
+  const { reason, log, blame, controls, attempts, command, host, gpu, drifts, evidence } = details;
+  const [expected, actual] = evidence.is_drift ? ["before", "now"] : ["expected", "actual"];
+  const titles = { expected, actual, difference: "difference" };
+  const verdicts = Object.entries(controls).map((control) => control.join(": ")).join(", ");
   const tries = Object.entries(attempts).map(([verdict, count]) => `${count} ${verdict}`).join(", ");
-  const notes = [tries && `Attempts: ${tries}.`, host && `Host: ${host}${gpu === null ? "" : `, GPU ${gpu}`}.`, blame && `This is a fault in ${blame}.`];
+  const notes = [tries && `Attempts: ${tries}.`, host && `Host: ${host}${gpu === null ? "" : `, GPU ${gpu}`}.`];
   const pixel = reason.match(/at pixel \((\d+), (\d+)\)/)?.slice(1).map(Number);
   const pictures = evidence.images.length > 0
-    && await showPictures(evidence.images, pixel).catch((error) => h("p.error", {}, `The images cannot be shown: ${error}`));
+    && await showPictures(evidence.images, titles, pixel).catch((error) => h("p.error", {}, `The images cannot be shown: ${error}`));
   return [
     h("p.faint", {}, notes.filter(Boolean).join(" ")),
     reason !== "" && h("pre", { id: "reason" }, reason),
+    blame && h("div", { id: "blame" }, h("p", {}, blame), verdicts !== "" && h("p.faint", {}, `Controls: ${verdicts}`)),
+    drifts.length > 0 && h("pre", { id: "drifts" }, drifts.join("\n")),
     log !== "" && [h("h2", {}, "The worker's last output"), h("pre", { id: "log" }, log)],
     pictures,
     pictures && reason.includes(" pixels are wrong;") && h("p.faint", {}, "A probe failed. Its expected image is the actual one, with the wrong pixels put right."),
-    evidence.buffer && showBuffer(evidence.buffer),
+    evidence.buffer && showBuffer(evidence.buffer, titles),
     command && showCommand(command),
     showShaders(evidence.sources, evidence.emitted),
     evidence.files.length > 0 && [h("h2", {}, "Files"), h("p", { id: "files" }, evidence.files.map(showFile))],

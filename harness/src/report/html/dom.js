@@ -26,3 +26,4 @@ function toggle(selector, isOn, onclick, ...children) {
 const byId = (id) => document.getElementById(id);
 const NUMBERS = new Intl.NumberFormat("en");
 const number = (value) => NUMBERS.format(value);
+const capital = (text) => text[0].toUpperCase() + text.slice(1);

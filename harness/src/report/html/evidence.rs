@@ -1,13 +1,14 @@
-//! A failure's saved files, in the forms that the page shows.
+//! A result's saved files, in the forms that the page shows.
 
 use std::panic::catch_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rspirv::binary::Disassemble;
 use serde::Serialize;
 
+use crate::compare::Output;
 use crate::report::text::{shortened, visible};
 use crate::run::{Record, Role, StoredRun};
 
@@ -21,6 +22,8 @@ pub(super) struct Evidence {
     files: Vec<String>,
     /// Whether some are not shown, being too large, too many or missing.
     is_partial: bool,
+    /// Whether what stands as expected is what an earlier run wrote.
+    is_drift: bool,
     sources: Vec<Shader>,
     emitted: Vec<Shader>,
     images: Vec<Image>,
@@ -58,11 +61,27 @@ impl Evidence {
     pub fn of(run: &StoredRun, record: &Record, copies: bool) -> Self {
         let files = record.artifacts.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         let mut this = Self { files, is_partial: record.roles.len() < record.artifacts.len(), ..Self::default() };
+        let shown = record.artifacts.iter().zip(&record.roles).filter(|(_, role)| **role != Role::Output);
+        this.add(shown.map(|(path, &role)| (path.as_path(), role, copies.then(|| run.artifact(path).ok()).flatten())));
+        this
+    }
+
+    /// Shows the old contents of an output as what was expected, and the new as what is.
+    pub fn add_drift(&mut self, runs: [&StoredRun; 2], files: &[PathBuf; 2], copies: bool) {
+        let [old, new] = [0, 1].map(|side| copies.then(|| runs[side].artifact(&files[side]).ok()).flatten());
+        let output = |file: &Option<Vec<u8>>| Output::from_kept(file.as_ref()?).ok();
+        let difference = output(&old).and_then(|old| old.difference(&output(&new)?));
+        let difference = difference.map(|png| (Path::new("difference.png"), Role::Difference, Some(png)));
+        self.add([(&*files[0], Role::Expected, old), (&files[1], Role::Actual, new)].into_iter().chain(difference));
+        self.is_drift = true;
+    }
+
+    fn add<'a>(&mut self, files: impl Iterator<Item = (&'a Path, Role, Option<Vec<u8>>)>) {
         let (mut actual, mut expected) = (None, None);
-        for (path, &role) in record.artifacts.iter().zip(&record.roles) {
+        for (path, role, bytes) in files {
             // A folder may have been passed on without its artifacts.
-            let Some(bytes) = copies.then(|| run.artifact(path).ok()).flatten() else {
-                this.is_partial = true;
+            let Some(bytes) = bytes else {
+                self.is_partial = true;
                 continue;
             };
             let is_png = path.extension().is_some_and(|extension| extension == "png");
@@ -70,20 +89,19 @@ impl Evidence {
             let size_line = bytes.split(|&byte| byte == b'\n').nth(2).unwrap_or_default();
             let is_buffer = !is_png && size_line.split(|&byte| byte == b' ').count() == 2;
             match role {
-                Role::Source => this.sources.push(Shader::new(path, &bytes)),
-                Role::Emitted => this.emitted.push(Shader::new(path, &bytes)),
+                Role::Source => self.sources.push(Shader::new(path, &bytes)),
+                Role::Emitted => self.emitted.push(Shader::new(path, &bytes)),
                 Role::Actual if is_buffer => actual = Some(text()),
                 Role::Expected if is_buffer => expected = Some(text()),
-                _ if bytes.len() > LARGEST_IMAGE => this.is_partial = true,
-                _ => this.images.push(Image {
+                _ if bytes.len() > LARGEST_IMAGE => self.is_partial = true,
+                _ => self.images.push(Image {
                     role,
                     data: if is_png { STANDARD.encode(&bytes) } else { text() },
                     is_png,
                 }),
             }
         }
-        this.buffer = actual.map(|actual| Buffer::new(&actual, expected.as_deref()));
-        this
+        self.buffer = actual.map(|actual| Buffer::new(&actual, expected.as_deref()));
     }
 }
 

@@ -1,16 +1,17 @@
 // The filters, the matrix and the lists. The address holds all that is chosen, so that a link shows the same.
 
-const { run, cases, columns, statuses, causes, gone, results: numbers } = JSON.parse(byId("data").textContent);
+const { run, cases, columns, statuses, causes, notes, gone, results: numbers } = JSON.parse(byId("data").textContent);
 const [PASS, SKIP] = [4, 5];
 const GONE = "gone";
 const results = [];
-for (let at = 0; at < numbers.length; at += 10) {
+for (let at = 0; at < numbers.length; at += 11) {
   results.push({
     index: results.length, case: numbers[at], column: numbers[at + 1], status: numbers[at + 2], kind: numbers[at + 3],
-    cause: numbers[at + 4], change: numbers[at + 5], formerCause: numbers[at + 6], milliseconds: numbers[at + 7],
-    isReused: numbers[at + 8], file: numbers[at + 9],
+    cause: numbers[at + 4], change: numbers[at + 5], note: numbers[at + 6], milliseconds: numbers[at + 7],
+    isReused: numbers[at + 8], file: numbers[at + 9], blame: numbers[at + 10],
   });
 }
+const blames = new Map(run.blames);
 const columnNames = columns.map((column) => column.join("/"));
 const nameOf = (result) => `${cases[result.case]}@${columnNames[result.column]}`;
 const hasFailed = (result) => result.cause !== 0 && result.kind !== SKIP;
@@ -62,7 +63,7 @@ function inScope() {
   const hasColumn = columns.map((own) => (target ?? own[0]) === own[0] && (driver ?? own[1]) === own[1]);
   const words = (chosen.get("search") ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (result) => {
-    const text = `${nameOf(result)} ${statuses[result.status]} ${causes[result.cause]}`.toLowerCase();
+    const text = `${nameOf(result)} ${statuses[result.status]} ${causes[result.cause]} ${blames.get(result.blame) ?? ""}`.toLowerCase();
     return words.every((word) => text.includes(word));
   };
   return results.filter((result) => hasCase[result.case] && hasColumn[result.column] && (!words.length || hasWords(result)));
@@ -114,17 +115,29 @@ function showMatrix(scope) {
 function showChanges(scope) {
   if (run.since === null) return;
   const groups = groupBy(scope.filter((result) => result.change), (result) => result.change);
-  const colours = [0, 3, 5, 4, 4, 1];
   const chips = [...groups].sort((a, b) => a[0] - b[0]).map(([change, own]) =>
-    filterButton(`.chip.k${colours[change - 1]}`, "change", change, `${run.changes[change - 1]} ${number(own.length)}`));
+    filterButton(`.chip.k${run.changes[change - 1][1]}`, "change", change, `${run.changes[change - 1][0]} ${number(own.length)}`));
   if (gone.length) chips.push(filterButton(".chip.k5", "change", GONE, `Is gone ${number(gone.length)}`));
-  fill(byId("changes"), h("h2", {}, `Since the run of ${time(run.since)}`), h("div.bar", {}, chips.length ? chips : "No result has changed."));
+  fill(byId("changes"), h("h2", {}, `Since the run of ${time(run.since)}`),
+    h("div.bar", {}, chips.length ? chips : "No result has changed."),
+    run.circumstances.length > 0 && h("ul.faint", { ariaLabel: "What else differs" }, run.circumstances.map((line) => h("li", {}, line))));
+}
+
+const worstOf = (list) => list.reduce((least, result) => Math.min(least, result.kind), SKIP);
+
+function showBlames(list) {
+  const groups = [...groupBy(list.filter((result) => result.blame), (result) => result.blame)].sort((a, b) => a[0] - b[0]);
+  fill(byId("blames"), groups.length > 0 && [
+    h("h2", {}, "Failures by blame"),
+    h("div.bar", {}, groups.map(([blame, own]) =>
+      filterButton(`.chip.k${worstOf(own)}`, "blame", blame, `${capital(blames.get(blame))} ${number(own.length)}`))),
+  ]);
 }
 
 function showCauses(list) {
   const isSkips = chosen.get("kind") === String(SKIP);
   const groups = [...groupBy(isSkips ? list : list.filter(hasFailed), (result) => result.cause)]
-    .map(([cause, own]) => ({ cause, count: own.length, worst: own.reduce((least, result) => Math.min(least, result.kind), SKIP) }))
+    .map(([cause, own]) => ({ cause, count: own.length, worst: worstOf(own) }))
     .sort((a, b) => a.worst - b.worst || b.count - a.count);
   fill(byId("causes"), groups.length > 0 && [
     h("h2", {}, isSkips ? "Skips by reason" : "Failures by cause"),
@@ -138,13 +151,14 @@ function showResults(list) {
   fill(byId("results"),
     h("h2", {}, `${number((isGone ? gone : list).length)} results `, clear),
     isGone ? limited("results", gone, (name) => h("div.row", {}, name)) : limited("results", list, (result) =>
-      toggle(`.row.k${result.kind}`, result === opened, () => choose({ open: nameOf(result) }), h("b", {}, statuses[result.status]), nameOf(result))));
+      toggle(`.row.k${result.kind}`, result === opened, () => choose({ open: nameOf(result) }), h("b", {}, statuses[result.status]), nameOf(result),
+        result.blame > 0 && h("span.faint.party", {}, blames.get(result.blame)))));
 }
 
 async function showDetails(result) {
   const pane = byId("details");
   if (!result) return fill(pane, h("h2.faint", {}, "Choose a result to see more of it."));
-  const former = result.change > 0 && `${run.changes[result.change - 1]}. ${result.formerCause ? `Before: ${causes[result.formerCause]}` : ""}`;
+  const former = result.change > 0 && `${run.changes[result.change - 1][0]}. ${notes[result.note]}`;
   const head = [
     h("h2", {}, nameOf(result)),
     h("div.bar", {}, h(`span.chip.k${result.kind}`, {}, statuses[result.status]), causes[result.cause],
@@ -167,7 +181,8 @@ function show(isNewChoice) {
   };
   const scope = inScope();
   const kinds = groupBy(scope, (result) => result.kind);
-  const ofAnyCause = run.kinds.flatMap((_, kind) => kinds.get(kind) ?? []).filter(has("kind")).filter(has("change"));
+  const ofAnyBlame = run.kinds.flatMap((_, kind) => kinds.get(kind) ?? []).filter(has("kind")).filter(has("change"));
+  const ofAnyCause = ofAnyBlame.filter(has("blame"));
   const list = ofAnyCause.filter(has("cause"));
   for (const key of ["search", "target", "driver"]) {
     if (byId(key).value !== (chosen.get(key) ?? "")) byId(key).value = chosen.get(key) ?? "";
@@ -175,9 +190,10 @@ function show(isNewChoice) {
   fill(byId("kinds"), run.kinds.map((title, kind) => (kinds.has(kind) || chosen.get("kind") === String(kind))
     && filterButton(`.chip.k${kind}`, "kind", kind, `${title} ${number(kinds.get(kind)?.length ?? 0)}`)));
   const [wanted, previous] = [chosen.get("open"), opened];
-  opened = wanted === null ? list.find(hasFailed) ?? null : results.find((result) => wanted.startsWith(cases[result.case]) && nameOf(result) === wanted) ?? null;
+  opened = wanted === null ? list.find(chosen.has("change") ? Boolean : hasFailed) ?? null : results.find((result) => wanted.startsWith(cases[result.case]) && nameOf(result) === wanted) ?? null;
   showMatrix(scope);
   showChanges(scope);
+  showBlames(ofAnyBlame);
   showCauses(ofAnyCause);
   showResults(list);
   if (opened !== previous) showDetails(opened);
@@ -189,9 +205,9 @@ function showRun() {
   document.title = `${run.headline} · Shaderproof`;
   fill(byId("headline"), run.headline).className = `k${run.colour}`;
   const shard = run.shard === null ? "" : `, shard ${run.shard}`;
-  const about = ({ label, name, version, api, kind, tools, former }) => h("span", {
+  const about = ({ label, name, version, api, kind, tools }) => h("span", {
     title: [name, `${api}, ${kind}`, ...Object.entries(tools).map((tool) => tool.join(": "))].join("\n"),
-  }, h("b", {}, label), ` ${version}${former === null ? "" : ` (was ${former})`}. `);
+  }, h("b", {}, label), ` ${version}. `);
   fill(byId("about"),
     run.error !== null && h("p.error", {}, run.error),
     h("p", {}, `Shaderproof ${run.release}, ${time(run.started)}, ${run.seconds.toFixed(1)} s${shard}`),

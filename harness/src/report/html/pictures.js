@@ -37,11 +37,12 @@ async function decodePng(base64) {
   return { width, height, channels, value, level: (index, channel) => value(index, channel) / (256 ** bytes - 1) };
 }
 
-/** Reads a reference in text. Floats are drawn from 0 to 1, and integers from 0 to 255. */
+/** Reads a reference in text. Floats are drawn from 0 to 1, integers from 0 to 255, and normalized channels up to their largest. */
 function decodeText(text) {
   const [, types, size, ...lines] = text.split("\n");
   const [width, height] = size.split(" ").slice(1).map(Number);
-  const ranges = types.split(" ").slice(1).map((type) => (type.includes("int") ? 255 : 1));
+  const range = (type) => (/norm|srgb/.test(type) ? 2 ** (type.match(/\d+/) - type.startsWith("sn")) - 1 : type.includes("int") ? 255 : 1);
+  const ranges = types.split(" ").slice(1).map(range);
   const words = lines.join(" ").split(" ");
   const value = (index, channel) => words[index * ranges.length + channel];
   return { width, height, channels: ranges.length, value, level: (index, channel) => value(index, channel) / ranges[channel] };
@@ -62,8 +63,8 @@ function paint({ width, height, channels, level }) {
   return canvas;
 }
 
-/** `start` is the pixel that the failure's message names, if it names one. */
-async function showPictures(images, start) {
+/** `titles` has the word for each role. `start` is the pixel that the failure's message names, if it names one. */
+async function showPictures(images, titles, start) {
   const pictures = [];
   for (const role of ["expected", "actual", "difference"]) {
     const image = images.find((image) => image.role === role);
@@ -95,7 +96,7 @@ async function showPictures(images, start) {
     const names = compared[0]?.channels === 1 ? ["value"] : ["red", "green", "blue", "alpha"].slice(0, compared[0]?.channels);
     fill(values,
       h("tr", {}, h("th", {}, `Pixel (${x}, ${y})`), names.map((name) => h("th", {}, name))),
-      rows.map((row, index) => h("tr", {}, h("th", {}, compared[index].role),
+      rows.map((row, index) => h("tr", {}, h("th", {}, titles[compared[index].role]),
         row.map((value, channel) => h(value === rows[0][channel] ? "td" : "td.wrong", {}, value)))));
   }
 
@@ -122,7 +123,7 @@ async function showPictures(images, start) {
     const placeOf = (event) => [event.offsetX, event.offsetY].map((at, axis) => centre[axis] + at * units() - SIZE / 2 / scale);
     picture.painted = paint(picture);
     picture.canvas = h("canvas", {
-      width: SIZE, height: SIZE, tabIndex: 0, ariaLabel: picture.role,
+      width: SIZE, height: SIZE, tabIndex: 0, ariaLabel: titles[picture.role],
       onpointermove(event) {
         hovered = inside(placeOf(event));
         move(event.buttons ? [-event.movementX * units(), -event.movementY * units()] : [0, 0]);
@@ -147,7 +148,7 @@ async function showPictures(images, start) {
   draw();
   return [
     h("div.side", {}, pictures.map(({ role, canvas, width, height }) =>
-      h("figure", {}, h("figcaption", {}, role[0].toUpperCase() + role.slice(1), h("span.faint", {}, ` ${width}×${height}`)), canvas))),
+      h("figure", {}, h("figcaption", {}, capital(titles[role]), h("span.faint", {}, ` ${width}×${height}`)), canvas))),
     h("div.bar", {},
       h("button.plain", { onclick: () => zoomOnPinned(2) }, "Zoom in"),
       h("button.plain", { onclick: () => zoomOnPinned(0.5) }, "Zoom out"),

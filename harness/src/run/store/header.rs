@@ -86,6 +86,9 @@ pub struct StoredDriver {
     /// Its manifest, if that was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
+    /// The variables that `--driver-env` and the suite file gave it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
     /// Its device.
     pub device: Device,
     /// The targets that it ran.
@@ -151,6 +154,7 @@ impl Header {
         let drivers = pool.drivers().iter().map(|driver| StoredDriver {
             label: driver.label.clone(),
             file: driver.choice.file.as_ref().map(|file| file.display().to_string()),
+            env: driver.choice.variables.clone(),
             device: driver.device.clone(),
             targets: driver.targets.iter().map(ToString::to_string).collect(),
             tools: driver
@@ -197,7 +201,7 @@ impl Header {
     }
 
     /// The labels of its drivers, sorted, with commas between.
-    pub(super) fn labels(&self) -> String {
+    pub fn labels(&self) -> String {
         let mut labels: Vec<_> = self.drivers.iter().map(|driver| driver.label.as_str()).collect();
         labels.sort_unstable();
         labels.join(", ")

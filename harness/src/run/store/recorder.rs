@@ -15,7 +15,7 @@ use super::stored::StoredRun;
 use super::totals::Totals;
 use super::{FAILURES_CSV, JOURNAL, NEEDED, RESULTS_CSV, RESULTS_JSON, artifacts};
 use crate::error::{AtPath, Error};
-use crate::run::results::{Attachment, Record, seconds};
+use crate::run::results::{Attachment, Record, Role, seconds};
 use crate::run::status::Status;
 
 /// The error in a journal's header, which is all that a run that is killed gets to say.
@@ -103,10 +103,12 @@ impl Recorder {
         &self.totals
     }
 
-    /// Records a result. If it went wrong, its outcome's files are saved and become its artifacts.
+    /// Records a result. Its kept outputs, and all its files if it went wrong, are saved and become its artifacts.
     pub fn add(&mut self, record: &mut Record) -> Result<(), Error> {
         let files = std::mem::take(&mut record.outcome.files);
-        for Attachment { name, role, bytes } in files.into_iter().filter(|_| record.outcome.verdict.is_failure()) {
+        let has_failed = record.outcome.verdict.is_failure();
+        for Attachment { name, role, bytes } in files.into_iter().filter(|file| has_failed || file.role == Role::Output)
+        {
             let path = artifacts::path(record, &name);
             if !record.artifacts.contains(&path) {
                 self.folder.create(&path, &bytes)?;

@@ -30,7 +30,8 @@ pub(super) fn run(
     engines: &mut Engines,
     link: &Link,
 ) -> Findings {
-    let inputs = setting.and_digest(task.driver_settings).and_value(&(&task.member, task.route));
+    let inputs =
+        setting.and_digest(task.driver_settings).and_value(&(&task.member, task.route, task.purpose == Purpose::Keep));
     let mut attempt =
         Attempt { task, link, router, engines, findings: Findings::default(), inputs, sent: BTreeSet::new() };
     let stop = attempt.run(file).err();
@@ -196,6 +197,9 @@ impl Attempt<'_> {
         self.findings.checks = execution.checks;
         self.findings.outputs =
             execution.outputs.iter().map(|output| (output.name.clone(), Digest(output.hash()))).collect();
+        if self.task.purpose == Purpose::Keep {
+            references::keep(&execution.outputs, self.link);
+        }
         if let Some(mismatch) = &execution.mismatch {
             references::send_evidence(mismatch, self.link);
         }
@@ -206,13 +210,13 @@ impl Attempt<'_> {
         self.link.send(&Reply::Step(Step::Compare));
         let wanted = references::wanted(self.task, outputs)?;
         self.findings.checks += wanted.len();
-        match &self.task.purpose {
-            Purpose::Judge | Purpose::Interpret => {
-                references::judge(&wanted, Path::new(&self.task.reference_folder), self.link)
-            }
-            Purpose::Confirm(folder) => references::judge(&wanted, Path::new(folder), self.link),
-            Purpose::Capture => references::capture(&wanted, self.link),
-        }
+        let folder = match &self.task.purpose {
+            Purpose::Judge | Purpose::Keep | Purpose::Interpret => &self.task.reference_folder,
+            Purpose::Confirm(folder) => folder,
+            Purpose::Capture => return references::capture(&wanted, self.link),
+        };
+        self.findings.distances = references::judge(&wanted, Path::new(folder), self.link)?;
+        Ok(())
     }
 
     fn send_shader(&mut self, EmittedShader { name, extension, bytes }: &EmittedShader) {

@@ -32,6 +32,7 @@ const VARIABLES: &[&str] = &[
     "NVK_",
     "PAN",
     "RADV_",
+    "SHADERPROOF_ASSUME_",
     "SOFTPIPE_",
     "SWIFTSHADER_",
     "TU_",

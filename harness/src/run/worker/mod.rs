@@ -42,8 +42,11 @@ pub(super) fn serve(registry: &Registry) -> ExitCode {
 }
 
 fn load(open: &Open, router: &Router) -> (Engines, Opened) {
+    // The compilers come first. A build of Mesa may bring a libSPIRV-Tools.so of its own, which would then stand in for
+    // theirs. It needs only the stable C API of theirs, and they need the C++ one.
+    let tools = router.tools();
     let (engines, mut opened) = Engines::open(open);
-    for tool in router.tools() {
+    for tool in tools {
         if let (true, Err(advice)) = (tool.required && open.api != Api::Cpu, &tool.version) {
             opened.missing_targets = open.targets.iter().map(|&target| (target, advice.clone())).collect();
         }

@@ -1,12 +1,13 @@
 //! A case's outputs against its approved files.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::path::Path;
 use std::{fs, io};
 
 use super::link::Link;
-use crate::compare::{Mismatch, Output, ReferenceError, Tolerance, compare};
+use crate::compare::{Distance, Mismatch, Output, ReferenceError, Tolerance, compare};
 use crate::outcome::{Step, Stop};
 use crate::run::protocol::{Purpose, Task};
 use crate::run::results::Role;
@@ -22,7 +23,7 @@ pub(super) fn wanted<'a>(task: &Task, outputs: &'a [Output]) -> Result<Vec<(&'a 
     let folder = Path::new(&task.reference_folder);
     let files = approved_files(folder).map_err(|error| failure(folder, None, error))?;
     // Otherwise renaming a buffer, or changing its format, would drop its check.
-    if task.purpose == Purpose::Judge
+    if matches!(task.purpose, Purpose::Judge | Purpose::Keep)
         && let Some(file) = files.iter().find(|file| outputs.iter().all(|output| **file != *output.file_name()))
     {
         let names: Vec<_> = outputs.iter().map(Output::file_name).collect();
@@ -36,8 +37,14 @@ pub(super) fn wanted<'a>(task: &Task, outputs: &'a [Output]) -> Result<Vec<(&'a 
     Ok(outputs.iter().filter_map(|output| Some((output, tolerance(output)?))).collect())
 }
 
-/// Compares each output with its file in `folder`, and sends the evidence of the first that differs.
-pub(super) fn judge(wanted: &[(&Output, Tolerance)], folder: &Path, link: &Link) -> Result<(), Stop> {
+/// Compares each output with its file in `folder`, and sends the evidence of the first that breaks its tolerance.
+/// Gives the distances of those that needed theirs.
+pub(super) fn judge(
+    wanted: &[(&Output, Tolerance)],
+    folder: &Path,
+    link: &Link,
+) -> Result<BTreeMap<String, Distance>, Stop> {
+    let mut distances = BTreeMap::new();
     for (actual, tolerance) in wanted {
         let path = folder.join(actual.file_name());
         let expected = read(&path, actual).inspect_err(|_| send_evidence(&Mismatch::alone(actual), link))?;
@@ -45,8 +52,10 @@ pub(super) fn judge(wanted: &[(&Output, Tolerance)], folder: &Path, link: &Link)
             send_evidence(&mismatch, link);
             Stop::fail(Step::Compare, mismatch)
         })?;
+        let distance = (actual.bytes != expected.bytes).then(|| Distance::between(actual, &expected)).flatten();
+        distances.extend(distance.filter(|it| it.differing > 0).map(|distance| (actual.name.clone(), distance)));
     }
-    Ok(())
+    Ok(distances)
 }
 
 fn read(path: &Path, like: &Output) -> Result<Output, Stop> {
@@ -75,6 +84,14 @@ pub(super) fn capture(wanted: &[(&Output, Tolerance)], link: &Link) -> Result<()
         );
     }
     Ok(())
+}
+
+/// Sends every output, in the order of their names.
+pub(super) fn keep(outputs: &[Output], link: &Link) {
+    let sorted = BTreeMap::from_iter(outputs.iter().map(|output| (&output.name, output)));
+    for (name, bytes) in sorted.into_values().filter_map(|output| output.to_kept().ok()) {
+        link.send_file(name, Role::Output, &bytes);
+    }
 }
 
 pub(super) fn send_evidence(mismatch: &Mismatch, link: &Link) {

@@ -3,6 +3,7 @@
 use ash::vk;
 
 use super::{Adapter, Verdict, lacks, supported, within};
+use crate::engine::vulkan::ASSUME_FORMATS;
 use crate::engine::vulkan::adapter::vk_format;
 use crate::engine::vulkan::memory::image_flags;
 use crate::engine::vulkan::resources::image_usage;
@@ -28,6 +29,9 @@ const TEXEL_FEATURES: [(Usage, vk::FormatFeatureFlags, &str); 2] = [
 pub(super) fn buffer(adapter: &Adapter, buffer: &Buffer) -> Verdict {
     let formatted = Usage::IMAGE | Usage::UNIFORM_TEXEL | Usage::STORAGE_TEXEL;
     let Some(format) = buffer.format.filter(|_| buffer.usage.intersects(formatted)) else { return Ok(()) };
+    if std::env::var_os(ASSUME_FORMATS).is_some_and(|value| value == "1") {
+        return Ok(());
+    }
     let properties = adapter.format_properties(format);
     let tables =
         [(&IMAGE_FEATURES[..], properties.optimal_tiling_features), (&TEXEL_FEATURES, properties.buffer_features)];
