@@ -75,7 +75,8 @@ fn run_trials(host: Host) -> ExitCode {
         let ignored = skips.contains(&name(listed)) || is_nextest && arguments.ignored && !arguments.list;
         Trial::ignorable_test(name(listed), test).with_ignored_flag(ignored)
     };
-    libtest_mimic::run(&arguments, jobs.iter().map(trial).collect()).exit_code()
+    let others = [Trial::test("every_operation_is_executed", move || strength::check_operations(host, &all_cases()))];
+    libtest_mimic::run(&arguments, others.into_iter().chain(jobs.iter().map(trial)).collect()).exit_code()
 }
 
 /// glslang takes only Vulkan's GLSL. wgpu's OpenGL backend would test wgpu, and nothing more of ours.
@@ -131,12 +132,13 @@ fn find_skips(host: Host, cases: &[Case], jobs: &[Job<'_>]) -> Result<HashSet<St
     Ok(skips)
 }
 
-/// The results that Mesa's OpenGL compiler gets wrong.
+/// The results that drivers get wrong. Those of Mesa's are ignored here.
 const DRIVER_FAULTS: &str = include_str!("../../ci/expectations/cases.txt");
 
 /// The control must run every case of our own, unless the device lacks something or the case needs our compiler.
 fn may_skip(job: &Job<'_>, outcome: &Outcome) -> bool {
-    let is_listed = || DRIVER_FAULTS.lines().any(|line| line.starts_with(&format!("{}/llvmpipe", name(job))));
+    let mesa = if api_of(job) == Api::Vulkan { "lavapipe" } else { "llvmpipe" };
+    let is_listed = || DRIVER_FAULTS.lines().any(|line| line.starts_with(&format!("{}/{mesa}", name(job))));
     match &outcome.skip {
         Some(SkipReason::NotImplemented(_)) => job.route.target != Target::Native,
         Some(_) => true,

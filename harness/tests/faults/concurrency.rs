@@ -2,19 +2,19 @@
 
 use shaderproof_translator::ir::Op::{self, *};
 use shaderproof_translator::ir::{
-    Builder, BuiltIn, GroupOperation, Immediate, Qualifiers, Scope, Semantics, Space, Type, Value, Values,
+    Builder, BuiltIn, GroupOperation, Immediate, Mode, OpSet, Qualifiers, Scope, Semantics, Space, Type, Value, Values,
 };
 use shaderproof_translator::passes::built_ins::load_built_in;
 
 use super::arithmetic::wrong_signedness;
-use super::catalog::{Catalog, both_ways, bypass, operand, remove, result, swap, zeroed};
+use super::catalog::{Catalog, both_ways, bypass, operand, remove, result, rewrite, swap, zeroed};
 use super::interfaces::redecorate;
 use super::memory::inline_at_uses;
 
 pub fn add(c: &mut Catalog) {
     c.area("Atomics", &["atomics", "traps", "memory-model"]);
     atomics(c);
-    c.area("Barriers and the memory model", &["workgroups", "memory-model"]);
+    c.area("Barriers and the memory model", &["workgroups", "memory-model", "order"]);
     barriers(c);
     c.area("Subgroups", &["subgroups"]);
     subgroups(c);
@@ -94,6 +94,11 @@ fn barriers(c: &mut Catalog) {
             Ok(spaces.map(|space| redecorate(module, space, |it, _| it.qualifiers.remove(qualifier))).sum())
         });
     }
+    c.module("dropped-interlock", |module| {
+        let interlocks = Mode::PixelInterlockOrdered..=Mode::ShadingRateInterlockUnordered;
+        module.entry_points[0].modes.retain(|mode| !interlocks.contains(mode));
+        rewrite(module, &OpSet::of(&[BeginInterlock, EndInterlock]), remove)
+    });
     c.module("restrict-assumed", |module| {
         Ok(redecorate(module, Space::Storage, |it, _| {
             if it.binding.is_some() {

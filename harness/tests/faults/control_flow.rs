@@ -6,11 +6,12 @@ use shaderproof_translator::ir::{Block, Builder, Case, Immediate, Module, Op, Op
 use super::catalog::{Catalog, Mistake, operand, remove, rewrite, zeroed};
 
 pub fn add(c: &mut Catalog) {
-    c.area("Control flow", &["control-flow", "phis", "traps", "order"]);
+    // In the first case no fault makes a loop endless.
+    c.area("Control flow", &["control-flow/else-and-continue", "control-flow", "phis", "traps", "order"]);
     branches(c);
     loops(c);
     switches(c);
-    c.area("Control flow", &["interfaces", "traps", "lowering"]);
+    c.area("Control flow", &["interfaces", "traps", "lowering", "subgroups"]);
     endings(c);
 }
 

@@ -132,11 +132,18 @@ fn misspelled(
         })
     }
     c.module(name, move |module| {
-        rewrite(module, &OpSet::of(Op::ALL), |b, value| {
+        let mut initializers = 0;
+        for (variable, old) in Vec::from_iter(module.globals().filter_map(|it| Some((it.value, it.initializer?)))) {
+            let new = respelled(module, old, &change);
+            module.global_mut(variable).into_iter().for_each(|global| global.initializer = Some(new));
+            initializers += usize::from(new != old);
+        }
+        let uses = rewrite(module, &OpSet::of(Op::ALL), |b, value| {
             let old = Values::from_slice(b.operands(value));
             let new: Values = old.iter().map(|&operand| respelled(b, operand, &change)).collect();
             (new != old).then(|| b.set_operands(value, &new)).map(|()| value)
-        })
+        });
+        Ok(initializers + uses?)
     });
 }
 

@@ -74,10 +74,11 @@ fn moved(c: &mut Catalog) {
         })
     });
     c.all("stores-to-one-buffer-reordered", &[Store], |b, store| {
+        let buffer = |it: Value| b.root(b.operands(it)[0]);
         let is_buffer = |it: Value| b[it].op == Store && b.space(b.operands(it)[0]) == Some(Space::Storage);
         let first = earlier(b, store)
             .find(|&it| b[it].op.effect() != Effect::Pure)
-            .filter(|&it| is_buffer(it) && is_buffer(store))?;
+            .filter(|&it| is_buffer(it) && is_buffer(store) && buffer(it) == buffer(store))?;
         b.remove(first);
         b.after(store, |b| b.place(first));
         Some(store)

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use shaderproof::Error;
+use shaderproof::hunt::blame::{Circumstances, Controls};
 use shaderproof::outcome::Step;
 use shaderproof::route::{Route, Target};
-use shaderproof::run::{Host, Verdict};
+use shaderproof::run::{Blame, Host, Job, Outcome, Verdict};
 use shaderproof::suite::Case;
 
 use super::Bench;
@@ -18,71 +19,110 @@ use crate::faults::{FAULTS, Fault};
 
 /// The share of the faults that the suite must catch.
 const LEAST_CAUGHT: f64 = 0.98;
+/// The share of those for which blame must name the translator.
+const LEAST_BLAMED: f64 = 0.95;
 
-#[derive(Default)]
-struct Finding<'a> {
-    /// The first case that gave a wrong result.
-    catcher: Option<&'a Case>,
-    /// How many cases ran with the fault before that one.
-    tried: usize,
-    /// The last of them that ended in any other way than a Pass or a Skip, with the cause.
-    spoiled: Option<String>,
+enum Finding<'a> {
+    /// The first job that gave a wrong result, and what it gave.
+    Caught(Box<(Job<'a>, Outcome)>),
+    Survives {
+        /// How many cases ran with the fault.
+        tried: usize,
+        /// The last of them that ended in any other way than a Pass or a Skip, with the cause.
+        spoiled: Option<String>,
+    },
 }
 
 fn is_changed(shaders: &Shaders<'_>, fault: &Fault) -> bool {
     shaders.stages.iter().any(|(_, module)| fault.inject(&mut module.clone()).is_ok_and(|places| places > 0))
 }
 
-fn hunt<'a>(bench: &mut Bench<'a>, all: &[Shaders<'a>], fault: &Fault) -> Result<Finding<'a>, Error> {
-    let route = Route { pass: fault.name.parse().ok(), ..Target::Spirv.into() };
-    let rank =
-        |it: &&Shaders<'_>| fault.area.folders.iter().position(|&folder| it.case.name.as_str().starts_with(folder));
+/// Runs the cases that `fault` changes on the first driver, up to a catch. A driver may do the right thing whatever its
+/// shader says, so the area's own cases then run on each of the others.
+fn hunt<'a>(bench: &Bench, all: &[Shaders<'a>], fault: &Fault) -> Result<Finding<'a>, Error> {
+    let folders = fault.area.folders;
+    let rank = |case: &Case| folders.iter().take_while(|&folder| !case.name.as_str().starts_with(folder)).count();
     let mut ordered = Vec::from_iter(all);
-    ordered.sort_by_cached_key(|it| rank(it).unwrap_or(usize::MAX));
-    let mut finding = Finding::default();
-    for &Shaders { case, .. } in ordered.into_iter().filter(|shaders| is_changed(shaders, fault)) {
-        let outcome = bench.run(case, route)?;
-        match (outcome.verdict, outcome.step) {
-            (Verdict::Fail, Some(Step::Compare)) if bench.passes(case)? => {
-                return Ok(Finding { catcher: Some(case), ..finding });
-            }
-            (Verdict::Pass | Verdict::Skip, _) => {}
-            (verdict, _) => finding.spoiled = Some(format!("{}: {verdict} in {}", case.name, outcome.explanation())),
+    ordered.sort_by_cached_key(|shaders| rank(shaders.case));
+    let (mut tried, mut spoiled, mut valid) = (0, None, Vec::new());
+    let job = |case, driver: usize| {
+        let target = bench.pool.drivers()[driver].targets[0];
+        Job { driver, ..crate::job(case, Route { pass: fault.name.parse().ok(), ..target.into() }) }
+    };
+    let is_catch = |job: &Job<'_>, outcome: &Outcome| {
+        let is_wrong = (outcome.verdict, outcome.step) == (Verdict::Fail, Some(Step::Compare));
+        Ok::<_, Error>(is_wrong && bench.passes(&Job { route: job.route.target.into(), ..job.clone() })?)
+    };
+    for job in ordered.into_iter().filter(|shaders| is_changed(shaders, fault)).map(|shaders| job(shaders.case, 0)) {
+        let outcome = bench.pool.run(&job)?;
+        match outcome.verdict {
+            _ if is_catch(&job, &outcome)? => return Ok(Finding::Caught((job, outcome).into())),
+            Verdict::Pass => valid.push(job.case),
+            Verdict::Skip => {}
+            verdict => spoiled = Some(format!("{}: {verdict} in {}", job.case.name, outcome.explanation())),
         }
-        finding.tried += 1;
+        tried += 1;
     }
-    Ok(finding)
+    valid.retain(|case| rank(case) < folders.len());
+    for job in (1..bench.pool.drivers().len()).flat_map(|driver| valid.iter().map(move |case| job(case, driver))) {
+        let outcome = bench.pool.run(&job)?;
+        if is_catch(&job, &outcome)? {
+            return Ok(Finding::Caught((job, outcome).into()));
+        }
+    }
+    Ok(Finding::Survives { tried, spoiled })
 }
 
-/// Prints what became of each fault whose name starts with one of `chosen`, or of all, and the totals.
-pub fn measure(host: Host, cases: &[Case], chosen: &[String]) -> Result<ExitCode, Error> {
+/// A fault, and who was blamed if it was caught.
+type Row<'a> = (&'a Fault, Option<Blame>);
+
+/// Prints what became of each fault, and the totals. An argument is `--driver=D`, or the start of some faults' names.
+pub fn measure(host: Host, cases: &[Case], arguments: &[String]) -> Result<ExitCode, Error> {
+    let drivers = Vec::from_iter(arguments.iter().filter_map(|argument| argument.strip_prefix("--driver=")));
+    let chosen = Vec::from_iter(arguments.iter().filter(|argument| !argument.starts_with("--driver=")));
     let all = shaders::read(cases);
-    let mut bench = Bench::start(host, cases, vec![Target::Spirv])?;
-    let is_chosen = |fault: &&Fault| chosen.is_empty() || chosen.iter().any(|start| fault.name.starts_with(start));
-    let mut results = Vec::new();
+    let bench = Bench::start(host, cases, &drivers, vec![Target::Spirv, Target::Cpp])?;
+    let controls = Controls::new(&bench.pool);
+    let is_chosen = |fault: &&Fault| chosen.is_empty() || chosen.iter().any(|start| fault.name.starts_with(*start));
+    let mut rows = Vec::<Row<'_>>::new();
     for fault in FAULTS.iter().filter(is_chosen) {
-        let Finding { catcher, tried, spoiled } = hunt(&mut bench, &all, fault)?;
-        match catcher {
-            Some(case) => println!("caught   {} by {} after {tried}", fault.name, case.name),
-            None => {
+        match hunt(&bench, &all, fault)? {
+            Finding::Caught(caught) => {
+                let (job, mut outcome) = *caught;
+                controls.blame(&job, &mut outcome, Circumstances::default())?;
+                let blame = outcome.blame.unwrap_or(Blame::Undecided);
+                let note = if blame == Blame::Translator {
+                    String::new()
+                } else {
+                    format!(", BLAMED ON {blame:?}: {}", outcome.evidence)
+                };
+                println!("caught   {}{note}", job.name(&bench.pool.drivers()[job.driver]));
+                rows.push((fault, Some(blame)));
+            }
+            Finding::Survives { tried, spoiled } => {
                 let note = spoiled.map(|it| format!("; {}", it.lines().next().unwrap_or_default())).unwrap_or_default();
-                println!("SURVIVES {} in {tried} cases that it changes{note}", fault.name);
+                println!("SURVIVES {} in the {tried} cases that it changes{note}", fault.name);
+                rows.push((fault, None));
             }
         }
-        results.push((fault, catcher.is_some()));
     }
-    println!("\n| Area | Kinds | Faults | Caught |\n|---|---|---|---|");
-    for area in results.chunk_by(|one, other| one.0.area.name == other.0.area.name) {
-        print_row(area[0].0.area.name, area);
+    println!(
+        "\n| Area | Kinds | Kinds wholly caught | Faults | Caught | Blamed on the translator |\n|---|---|---|---|---|---|"
+    );
+    for area in rows.chunk_by(|one, other| one.0.area.name == other.0.area.name) {
+        print_totals(area[0].0.area.name, area);
     }
-    let caught = print_row("All", &results);
-    Ok(if caught as f64 >= LEAST_CAUGHT * results.len() as f64 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let [faults, caught, blamed] = print_totals("All", &rows).map(|count| count as f64);
+    let is_strong = faults > 0.0 && caught >= LEAST_CAUGHT * faults && blamed >= LEAST_BLAMED * caught;
+    Ok(if is_strong { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn print_row(name: &str, results: &[(&Fault, bool)]) -> usize {
+fn print_totals(name: &str, rows: &[Row<'_>]) -> [usize; 3] {
     let mut kinds = BTreeMap::new();
-    results.iter().for_each(|(fault, is_caught)| *kinds.entry(fault.kind()).or_insert(true) &= is_caught);
-    let caught = results.iter().filter(|result| result.1).count();
-    println!("| {name} | {} | {} | {caught} |", kinds.len(), results.len());
-    caught
+    rows.iter().for_each(|(fault, blame)| *kinds.entry(fault.kind()).or_insert(true) &= blame.is_some());
+    let wholly = kinds.values().filter(|&&is_caught| is_caught).count();
+    let caught = rows.iter().filter(|row| row.1.is_some()).count();
+    let blamed = rows.iter().filter(|row| row.1 == Some(Blame::Translator)).count();
+    println!("| {name} | {} | {wholly} | {} | {caught} | {blamed} |", kinds.len(), rows.len());
+    [rows.len(), caught, blamed]
 }

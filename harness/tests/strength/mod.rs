@@ -1,44 +1,49 @@
 //! How strong `cases/` is: which operations it executes, and which seeded faults it catches.
 
 mod measure;
+mod operations;
 mod shaders;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use shaderproof::Error;
-use shaderproof::route::{Api, Route, Target};
-use shaderproof::run::{Host, Outcome, Pool, Settings, Verdict};
+use shaderproof::route::{Api, Target};
+use shaderproof::run::{DriverChoice, Host, Job, Pool, Settings, Verdict};
 use shaderproof::suite::Case;
 
 pub use self::measure::measure;
+pub use self::operations::check_operations;
 
-/// The Vulkan driver, under its validation layers.
-struct Bench<'a> {
+/// Vulkan drivers under their validation layers, and the CPU engine if a target needs it.
+struct Bench {
     pool: Pool,
-    /// Whether each case that was tried passes on `spirv`.
-    passes: HashMap<&'a str, bool>,
+    /// Whether each job that was asked about passes.
+    passes: RefCell<HashMap<String, bool>>,
 }
 
-impl<'a> Bench<'a> {
-    fn start(host: Host, cases: &[Case], targets: Vec<Target>) -> Result<Self, Error> {
-        let usual = crate::settings(cases, Api::Vulkan, targets, NonZeroUsize::MIN)?;
-        // Some faults make a loop endless.
-        let settings = Settings { validate: true, timeout: Duration::from_secs(20), ..usual };
-        Ok(Self { pool: Pool::start(host, settings)?, passes: HashMap::new() })
+impl Bench {
+    /// `drivers` are what `--driver` takes. None means the one that the tests use.
+    fn start(host: Host, cases: &[Case], drivers: &[&str], targets: Vec<Target>) -> Result<Self, Error> {
+        let mut settings =
+            Settings { validate: true, ..crate::settings(cases, Api::Vulkan, targets, NonZeroUsize::MIN)? };
+        if !drivers.is_empty() {
+            settings.drivers = drivers.iter().map(|it| DriverChoice::parse(it, cases)).collect::<Result<_, _>>()?;
+            // Some faults make a loop endless.
+            settings.timeout = Duration::from_secs(15);
+        }
+        Ok(Self { pool: Pool::start(host, settings)?, passes: RefCell::default() })
     }
 
-    fn run(&self, case: &Case, route: Route) -> Result<Outcome, Error> {
-        self.pool.run(&crate::job(case, route))
-    }
-
-    fn passes(&mut self, case: &'a Case) -> Result<bool, Error> {
-        if let Some(&known) = self.passes.get(case.name.as_str()) {
+    fn passes(&self, job: &Job<'_>) -> Result<bool, Error> {
+        let name = job.name(&self.pool.drivers()[job.driver]);
+        if let Some(&known) = self.passes.borrow().get(&name) {
             return Ok(known);
         }
-        let passes = self.run(case, Target::Spirv.into())?.verdict == Verdict::Pass;
-        self.passes.insert(case.name.as_str(), passes);
+        let passes = self.pool.run(job)?.verdict == Verdict::Pass;
+        self.passes.borrow_mut().insert(name, passes);
         Ok(passes)
     }
 }

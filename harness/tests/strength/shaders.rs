@@ -11,7 +11,6 @@ use shaderproof_translator::ir::Module;
 /// A case that draws or dispatches.
 pub struct Shaders<'a> {
     pub case: &'a Case,
-    #[expect(dead_code, reason = "no test runs it itself")]
     pub script: Script,
     /// Each distinct stage of its programs.
     pub stages: Vec<(ProgramStage, Module)>,
