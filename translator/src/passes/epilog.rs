@@ -7,7 +7,7 @@ use crate::ir::{Builder, BuiltIn, Edit, Module, Op, OpSet, Space, Stage, Value};
 /// A builder at a point that the first entry point reaches exactly once, before all its own code.
 pub fn at_entry(module: &mut Module) -> Builder<'_> {
     if is_shared(module) {
-        wrap(module);
+        wrap(module, 0);
     }
     Builder::at_start(module, module.entry_points[0].function)
 }
@@ -17,7 +17,7 @@ pub fn at_exit(module: &mut Module) -> Builder<'_> {
     let (body, mut returns) = (module[module.entry_points[0].function].body, false);
     module.walk(body, &mut |value| returns |= module[value].op == Op::Return);
     if returns || module.is_terminated(body) || is_shared(module) {
-        wrap(module);
+        wrap(module, 0);
     }
     Builder::at_end(module, module.entry_points[0].function)
 }
@@ -27,12 +27,12 @@ fn is_shared(module: &Module) -> bool {
     module.entry_points[1..].iter().any(|other| other.function == module.entry_points[0].function)
 }
 
-/// Gives the first entry point a new function, which only calls its old one.
-fn wrap(module: &mut Module) {
-    let old = module.entry_points[0].function;
+/// Gives an entry point a new function, which only calls its old one.
+pub(crate) fn wrap(module: &mut Module, entry: usize) {
+    let old = module.entry_points[entry].function;
     let new = module.add_function(module[old].name, module[old].result);
     module[old].name = Some(module.names.intern("main_body"));
-    module.entry_points[0].function = new;
+    module.entry_points[entry].function = new;
     Builder::at_end(module, new).call(old, &[]);
 }
 

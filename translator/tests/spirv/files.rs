@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use shaderproof_translator::back;
 use shaderproof_translator::front::spirv;
 use shaderproof_translator::ir::text;
 
@@ -70,4 +71,17 @@ fn shaders_read_in_either_byte_order_and_survive_the_text_form() {
         let swapped: Vec<u8> = words.into_iter().flat_map(u32::to_be_bytes).collect();
         assert_eq!(text::print(&spirv::read_bytes(&swapped).unwrap()), printed);
     }
+}
+
+#[test]
+fn entry_points_that_share_a_function_keep_their_own_modes() {
+    let source = r#"
+        entry Compute "narrow" @f workgroup_size(1u, 1u, 1u)
+        entry Compute "wide" @f workgroup_size(8u, 1u, 1u)
+        function @f() {
+        }"#;
+    let words = back::spirv::emit(text::parse(source).unwrap(), &Default::default()).unwrap().code;
+    let module = spirv::read(&words).unwrap();
+    let widths = module.entry_points.iter().map(|entry| module.as_index(entry.workgroup_size.unwrap()[0]));
+    assert_eq!(Vec::from_iter(widths), [Some(1), Some(8)]);
 }

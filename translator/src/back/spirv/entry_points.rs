@@ -23,12 +23,7 @@ impl Writer<'_> {
             self.needs.add_if(tessellates, Capability::Tessellation);
             self.needs.add_if(entry.stage == Stage::Geometry, Capability::Geometry);
         }
-        for (index, entry) in module.entry_points.iter().enumerate() {
-            // Modes belong to the function.
-            if module.entry_points[..index].iter().all(|earlier| earlier.function != entry.function) {
-                self.modes(entry);
-            }
-        }
+        module.entry_points.iter().for_each(|entry| self.modes(entry));
     }
 
     fn modes(&mut self, entry: &EntryPoint) {
