@@ -15,7 +15,7 @@ FOLDER, *NAMES = sys.argv[1:]
 IS_QUICK = NAMES[:1] == ["--quick"]
 NAMES = NAMES[IS_QUICK:]
 HAS_HARNESS = Path(FOLDER, "shaderproof").exists()
-TARGETS = ["spirv", "vulkan-glsl", "glsl", "wgsl", "hlsl", "msl", "cpp", "ir", "reflection"]
+TARGETS = ["spirv", "vulkan-glsl", "glsl --version 450", "wgsl", "hlsl --shader-model 62", "msl", "cpp", "ir", "reflection"]
 # The address space and the CPU time that a refusal may take, and the time for what has to work.
 MEMORY, SECONDS, PATIENCE = 10**9, 1, 20
 
@@ -36,8 +36,10 @@ def run(label: str, files: Files, target: str | None, is_capped: bool) -> Run:
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY if is_capped else 8 * MEMORY,) * 2)
 
     name = next(iter(files))
-    command = [Path(FOLDER, "shaderproof-translate").resolve(), name, "--to", target, "--output", "out"]
-    if not target:
+    command = [Path(FOLDER, "shaderproof-translate").resolve(), name, "--output", "out", "--to"]
+    if target:
+        command += target.split()
+    else:
         command = [Path(FOLDER, "shaderproof").resolve(), "run", name, *"--target reference -j 1 --reruns 0 -o out".split()]
     with tempfile.TemporaryDirectory() as folder:
         for name, contents in files.items():
@@ -46,7 +48,7 @@ def run(label: str, files: Files, target: str | None, is_capped: bool) -> Run:
             printed = process.stdout.read().decode(errors="replace")
             _, status, usage = os.wait4(process.pid, 0)
     status, seconds = os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
-    return Run(f"{label} {target or 'run'}", status, printed, seconds)
+    return Run(f"{label} {(target or 'run').split()[0]}", status, printed, seconds)
 
 
 def works(outcome: Run, may_be_unsupported: bool) -> bool:

@@ -1,6 +1,5 @@
 //! What the fuzz targets share.
 
-#[cfg(feature = "cases")]
 pub mod cases;
 pub mod findings;
 pub mod mutate;

@@ -67,7 +67,7 @@ pub fn glsl(input: &[u8], random: &mut Rng) {
 }
 
 /// GLSL shaders of one program, or one shader alone.
-pub fn glsl_program(shaders: &[(Stage, &[Source])], spec: Option<Spec>, random: &mut Rng) {
+fn glsl_program(shaders: &[(Stage, &[Source])], spec: Option<Spec>, random: &mut Rng) {
     for &(stage, sources) in shaders {
         match glsl::compile(sources, &glsl::Options { spec, ..glsl::Options::new(stage) }) {
             Err(glsl::Failure::Internal(fault)) => panic!("ill-formed module: {fault}"),

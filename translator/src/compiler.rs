@@ -151,10 +151,10 @@ impl Compiler {
         let (options, api) = (&self.options, self.options.target.as_ref().and_then(Target::api));
         // What is GLSL for either API means Vulkan's when it goes there, with its own bindings and clip space.
         let may_be_vulkan = options.spec.is_none() && api == Some(Api::Vulkan) && sources.iter().any(has_version);
-        let as_vulkan = may_be_vulkan.then(|| self.read(stage, sources, Some(Spec::Vulkan)).ok()).flatten();
-        let mut shader = match as_vulkan.filter(|shader| has_locations(&shader.module)) {
-            Some(shader) => shader,
-            None => self.read(stage, sources, options.spec)?,
+        let mut shader = match may_be_vulkan.then(|| self.read(stage, sources, Some(Spec::Vulkan))) {
+            Some(Ok(shader)) if has_locations(&shader.module) => shader,
+            Some(Err(failure @ Failure::Translation(Error::Limit(_)))) => return Err(failure),
+            _ => self.read(stage, sources, options.spec)?,
         };
         let is_described = matches!(options.target, Some(Target::Reflection));
         let mut compiled = Compiled {

@@ -17,6 +17,8 @@ pub enum Limit {
     TypeWeight,
     /// Instructions in a module, after lowering has expanded it.
     Instructions,
+    /// Lines of the IR's text form.
+    Lines,
     /// Tokens in one GLSL shader.
     Tokens,
     /// Tokens that macros and included files produce, in all.
@@ -54,6 +56,7 @@ impl Limit {
             // A fuzzer would spend its time on small shaders that expand, so it gets less.
             Self::Instructions | Self::MacroExpansion if cfg!(fuzzing) => 1 << 16,
             Self::Instructions | Self::MacroExpansion => 1 << 22,
+            Self::Lines => 1 << 20,
             Self::Tokens => 1 << 23,
             Self::MacroNesting => 256,
             Self::IncludeNesting => 64,
@@ -83,6 +86,7 @@ impl fmt::Display for Limit {
             Self::TypeNesting => "levels of nested types",
             Self::TypeWeight => "members in one type",
             Self::Instructions => "instructions",
+            Self::Lines => "lines of IR text",
             Self::Tokens => "tokens",
             Self::MacroExpansion => "tokens from macros and included files",
             Self::MacroNesting => "levels of nesting in the preprocessor",

@@ -219,8 +219,8 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn must_stop(&self) -> bool {
-        self.diagnostics.is_full() || self.b.value_count() > Limit::Instructions.maximum()
+    fn must_stop(&mut self) -> bool {
+        self.diagnostics.is_full() || self.within(Limit::Instructions, self.b.value_count()).is_err()
     }
 
     /// Runs `read` one level of recursion deeper.

@@ -32,7 +32,8 @@ pub fn parse(text: &str) -> Result<Module> {
         type_depth: 0,
     };
     let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1));
-    parser.module.source.line_starts = line_starts.map(Span::of_byte).collect();
+    parser.module.source.line_starts = line_starts.map(Span::of_byte).take(Limit::Lines.maximum() + 2).collect();
+    Limit::Lines.check(parser.module.source.line_starts.len() - 1)?;
     parser.module_scope()?;
     verify(&parser.module)?;
     Ok(parser.module)
