@@ -211,6 +211,23 @@ def large_run(browser, folder):
     return min(times)
 
 
+def time_comparison(folder):
+    """The large run against one in which all passed, and a tenth had other outputs."""
+    document = json.loads((folder / "large/results.json").read_text())
+    passed = document["results"][1]
+    for number, result in enumerate(document["results"]):
+        outputs = {"out": f"{number:016x}"} if number % 10 == 1 else passed["outputs"]
+        document["results"][number] = {**passed, **{key: result[key] for key in ["name", "case", "target"]}, "outputs": outputs}
+    (folder / "earlier").mkdir()
+    (folder / "earlier/results.json").write_text(json.dumps(document))
+    for options in [["--no-report"], []]:
+        command = ["time", "-f", "%U %S %M", os.environ["SHADERPROOF"], "compare", "earlier", "large", *options]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        assert "broken: 2000, drifted: 10000 (both runs have 100000 results)" in run.stdout, run
+        user, system, kilobytes = map(float, run.stderr.split()[-3:])
+        print(f"{' '.join(command[4:])}: {user + system:.2f} s of CPU, and {kilobytes / 1000:.0f} MB at most.")
+
+
 def picture(browser, folder):
     """Some of the project's own cases, of which one is changed so that it no longer draws its reference."""
     shutil.copytree(ROOT / "cases", folder / "cases"), shutil.copytree(ROOT / "reference-images", folder / "reference-images")
@@ -235,4 +252,5 @@ with tempfile.TemporaryDirectory() as scratch, Browser(f"{scratch}/profile") as 
     if "--picture" in sys.argv:
         picture(chromium, Path(scratch) / "picture")
     if "--time" in sys.argv:
+        time_comparison(Path(scratch))
         assert milliseconds < 2000, "the page of 100,000 results is too slow to open"

@@ -213,7 +213,7 @@ fn step(bench: &Bench<'_>, build: &mut Build, options: &Options) -> Result<u8, E
         (None, None) if trials.is_empty() => (UNTESTABLE, "cannot be tested (skip)", &[][..]),
         (None, None) => (0, "does not have the change (good, or old)", &[][..]),
     };
-    if let Some((name, trial)) = reasons.first() {
+    if let Some((name, trial)) = reasons.iter().find(|(_, trial)| trial.explanation().is_some()).or(reasons.first()) {
         let others = if reasons.len() > 1 { format!(", and {} more", reasons.len() - 1) } else { String::new() };
         say(&format!("{name}{others}\n{}", indented(trial.explanation().unwrap_or(&trial.to_string()))));
     }

@@ -110,6 +110,22 @@ fn one_build_gives_gits_statuses() {
 }
 
 #[test]
+fn a_build_in_which_nothing_works_is_stepped_round() {
+    let scratch = Scratch::with(&[("a.amber", &passing()), ("b.amber", &passing())]).with_faulty_driver();
+    scratch
+        .expect(0, &format!("bisect . --repeat 1 {}", builds(&["", "", "CRASH=1", "", IDLE])))
+        .says("      2  Broken: the build fails even the health check\n")
+        .says("The change is in b4, which follows b3:");
+}
+
+#[test]
+fn wrong_results_stand_though_the_health_check_fails_too() {
+    let scratch = Scratch::with(&[]).with_faulty_driver();
+    (0..10).for_each(|number| scratch.write(&format!("{number}.amber"), passing()));
+    scratch.expect(0, &format!("bisect . --repeat 1 {}", builds(&["", IDLE]))).says("     10  Fail in compare");
+}
+
+#[test]
 fn a_gpu_that_stays_dead_stops_the_search() {
     let scratch = Scratch::with(&[("a.amber", &compute(DIE, Some(7)))]).with_faulty_driver();
     scratch.expect(128, &format!("bisect . {}", builds(&["HARDWARE=1"]))).says("no longer works");

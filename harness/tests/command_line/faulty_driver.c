@@ -3,6 +3,7 @@
 // A dispatch misbehaves according to its number of work groups (see `dispatch`), and these variables apply:
 //   FAULTY_FAMILY   claim to be SwiftShader
 //   FAULTY_IDLE     drop every dispatch
+//   FAULTY_CRASH    crash in every dispatch
 //   FAULTY_EVERY    drop every Nth dispatch of a process
 //   FAULTY_BROKEN   crash on loading, if the file of this name exists; a crash in a dispatch creates it
 //   FAULTY_HARDWARE claim to be a discrete GPU
@@ -45,7 +46,7 @@ static void dispatch(void *commands, uint32_t x, uint32_t y, uint32_t z) {
     Dl_info self;
     dladdr((void *)dispatch, &self);
     append("FAULTY_WORK", strrchr(self.dli_fname, '/'));
-    switch (x) {
+    switch (getenv("FAULTY_CRASH") ? CRASH : x) {
     case FLAKE:
         // Every other one is dropped, starting with the first.
         if (unlink("flaked")) return (void)close(creat("flaked", 0666));

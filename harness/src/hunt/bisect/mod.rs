@@ -9,7 +9,7 @@ pub use self::search::{Finding, Rules, Search};
 pub use self::trial::{Side, Sought, Trial, outputs_of};
 use crate::error::Error;
 use crate::route::Route;
-use crate::run::{Driver, Host, Job, Plan, Pool, Selection, Settings};
+use crate::run::{Driver, Host, Job, Plan, Pool, Selection, Settings, Verdict};
 use crate::suite::Case;
 
 /// One build of a driver.
@@ -99,20 +99,31 @@ impl Bench<'_> {
             if searches.is_empty() {
                 searches.extend(jobs.iter().map(|job| (subject(job), Search::default())));
             }
-            let mut attempts = 0;
-            let record = |name: String| {
-                attempts += 1;
+            let mut last = None;
+            let record = |name: String, verdict| {
+                last = Some((name.clone(), verdict));
                 tried.insert(name);
             };
             match self.attempt(&pool, jobs, place, searches, &wants, record) {
                 Ok(()) => break "the build has no such target",
                 // A GPU that stays dead would make every later build look bad. A software driver ends with its worker.
-                Err(Error::DeadDevice { .. }) if !pool.drivers().iter().any(Driver::is_hardware) => {
-                    searches.values_mut().filter_map(|it| it.trials.get_mut(&place)).for_each(Trial::close_if_failed);
-                    if attempts == 0 {
-                        break "the build no longer works";
+                Err(Error::DeadDevice { .. }) if !pool.drivers().iter().any(Driver::is_hardware) => match last {
+                    None => break "the build no longer works",
+                    Some((culprit, Verdict::Crash | Verdict::Timeout)) => {
+                        for (name, search) in searches.iter_mut().filter(|it| *it.0 == culprit || wants(it.1)) {
+                            search.trials.entry(place).or_default().give_up(self.message.is_none());
+                            tried.insert(name.clone());
+                        }
+                        return Ok(tried);
                     }
-                }
+                    // Wrong results lead to a check only by their number, so they stand, and the other cases go on.
+                    Some(_) => {
+                        searches
+                            .values_mut()
+                            .filter_map(|it| it.trials.get_mut(&place))
+                            .for_each(Trial::close_if_failed);
+                    }
+                },
                 Err(error) => return Err(error),
             }
         };
@@ -131,7 +142,7 @@ impl Bench<'_> {
         place: usize,
         searches: &mut Searches,
         wants: impl Fn(&Search) -> bool,
-        mut record: impl FnMut(String) + Send,
+        mut record: impl FnMut(String, Verdict) + Send,
     ) -> Result<(), Error> {
         let message = self.message;
         loop {
@@ -141,7 +152,7 @@ impl Bench<'_> {
             }
             pool.run_all(&jobs, |job, outcome| {
                 searches.entry(subject(job)).or_default().trials.entry(place).or_default().add(&outcome, message);
-                record(subject(job));
+                record(subject(job), outcome.verdict);
                 Ok(())
             })?;
         }

@@ -63,8 +63,9 @@ impl Search {
             return Ok(Finding::Unchanged([first, last]));
         }
 
-        // A skip is a state of its own only if it is one of the ends'.
-        let counts = |state: &State<'_>| tells(state) && (*state != State::Skip || [old, new].contains(state));
+        // A build that skips the case or does not work at all is stepped round, unless an end is like that.
+        let is_aside = |state: &State<'_>| matches!(state, State::Skip | State::Broken) && ![old, new].contains(state);
+        let counts = |state: &State<'_>| tells(state) && !is_aside(state);
         let mut known = Vec::new();
         for (&build, trial) in self.trials.range(first..=last) {
             if !trial.is_settled(rules.repeat, rules.repeat) {

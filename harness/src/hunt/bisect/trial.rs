@@ -12,6 +12,8 @@ use crate::run::{Outcome, Verdict};
 /// One time-out may be the machine's doing, and each costs the whole limit.
 const TIMEOUTS: usize = 2;
 
+const BROKEN: &str = "the build fails even the health check";
+
 /// A change to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Sought {
@@ -40,6 +42,8 @@ pub enum State<'a> {
     /// With its cause. A crash and a time-out have none, as one fault often gives either.
     Fail(&'a str),
     Skip,
+    /// A case crashed or hung, and then even the health check failed.
+    Broken,
 }
 
 impl Sought {
@@ -47,10 +51,10 @@ impl Sought {
     pub fn side(self, state: State<'_>, is_old: impl Fn(Digest) -> bool) -> Option<Side> {
         let is_new = match (self, state) {
             (Self::Skip, _) => state == State::Skip,
-            (_, State::Skip) | (Self::Drift, State::Fail(_)) => return None,
+            (_, State::Skip) | (Self::Drift, State::Fail(_) | State::Broken) => return None,
             (Self::Drift, State::Pass(outputs)) => !is_old(outputs?),
             (_, State::Pass(_)) => self == Self::Fix,
-            (_, State::Fail(_)) => self == Self::Failure,
+            (_, State::Fail(_) | State::Broken) => self == Self::Failure,
         };
         Some(if is_new { Side::New } else { Side::Old })
     }
@@ -84,6 +88,7 @@ pub struct Trial {
     pub unreadable: Option<String>,
     /// Whether no further attempt is to be made.
     is_closed: bool,
+    is_broken: bool,
 }
 
 impl Trial {
@@ -119,6 +124,12 @@ impl Trial {
         (self.obstacle, self.is_closed) = (Some(reason.into()), true);
     }
 
+    /// The build fails its health check. If that is not what is looked for, it only makes the build untestable.
+    pub(super) fn give_up(&mut self, is_looked_for: bool) {
+        self.obstruct(BROKEN);
+        self.is_broken = is_looked_for;
+    }
+
     /// Makes do with the failures so far, if there are any.
     pub(super) fn close_if_failed(&mut self) {
         self.is_closed |= self.failures > 0;
@@ -132,6 +143,7 @@ impl Trial {
     /// Nothing if the build is untestable. One failure outweighs any number of passes.
     pub fn state(&self, sought: Option<Sought>) -> Option<State<'_>> {
         match (&self.failure, sought == Some(Sought::Drift)) {
+            _ if self.is_broken => Some(State::Broken),
             (Some(failure), _) => Some(State::Fail(if failure.verdict == Verdict::Fail { &failure.cause } else { "" })),
             _ if self.obstacle.is_some() => None,
             _ if self.skip.is_some() => Some(State::Skip),
@@ -158,6 +170,7 @@ impl fmt::Display for Trial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let attempts = self.passes + self.failures;
         match (&self.failure, &self.obstacle, &self.skip) {
+            _ if self.is_broken => write!(f, "Broken: {BROKEN}"),
             (Some(Failure { cause, .. }), ..) if self.passes > 0 => {
                 write!(f, "{cause} (flaky: {} of {attempts} attempts)", self.failures)
             }
