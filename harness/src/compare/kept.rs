@@ -11,7 +11,7 @@ impl Output {
             self.layout.fields.iter().all(|field| is_sample(field.scalar))
         };
         let (extension, bytes) = if self.size.is_some() && (has_only(8) || has_only(16)) {
-            ("png", picture::encode(self)?)
+            ("png", picture::encode(self, picture::Use::Evidence)?)
         } else {
             ("txt", text::encode(self).into_bytes())
         };

@@ -49,8 +49,9 @@ impl Mismatch {
     pub fn artifacts(&self) -> Vec<(String, Vec<u8>)> {
         let Evidence { actual, expected } = &*self.evidence;
         let stem = actual.file_stem();
-        let file =
-            |role, output: &Output| Some((format!("{stem}.{role}.{}", output.extension()), output.encode().ok()?));
+        let file = |role, output: &Output| {
+            Some((format!("{stem}.{role}.{}", output.extension()), output.encode_for(picture::Use::Evidence).ok()?))
+        };
         let difference = expected.as_ref().and_then(|expected| picture::difference(actual, expected));
         let files = [
             file("actual", actual),

@@ -97,7 +97,11 @@ impl Output {
 
     /// The contents of its reference file, which loses nothing: PNG for a normalized image, and text otherwise.
     pub fn encode(&self) -> Result<Vec<u8>, ReferenceError> {
-        if picture::suits(self) { Ok(picture::encode(self)?) } else { Ok(text::encode(self).into_bytes()) }
+        self.encode_for(picture::Use::Reference)
+    }
+
+    pub(super) fn encode_for(&self, to: picture::Use) -> Result<Vec<u8>, ReferenceError> {
+        if picture::suits(self) { Ok(picture::encode(self, to)?) } else { Ok(text::encode(self).into_bytes()) }
     }
 
     /// Reads a reference file as an output of the same type as this one. Its size may differ.

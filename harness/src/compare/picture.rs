@@ -59,14 +59,39 @@ fn rgba(scales: &[Scale], texel: &[u8]) -> [u64; 4] {
     if scales.len() == 1 { [samples[0], samples[0], samples[0], samples[3]] } else { samples }
 }
 
-fn write_png(samples: &[u8], [width, height]: [u32; 2], color: ExtendedColorType) -> ImageResult<Vec<u8>> {
+/// The byte of a texel that holds each of red, green, blue and alpha, if those are its samples as they are.
+fn byte_order(output: &Output) -> Option<[usize; 4]> {
+    let fields: [Field; 4] = ordered_fields(&output.layout).try_into().ok()?;
+    let is_sample = |field: &Field| field.scalar.bits == 8 && field.scalar.numeric != Numeric::Snorm;
+    (output.layout.stride == 4 && fields.iter().all(is_sample)).then(|| fields.map(|field| field.bit_offset / 8))
+}
+
+/// What a PNG file is for.
+#[derive(Clone, Copy)]
+pub(super) enum Use {
+    /// It goes into version control, so it is made small.
+    Reference,
+    /// It goes into one run's output, so it is made quickly.
+    Evidence,
+}
+
+fn write_png(samples: &[u8], [width, height]: [u32; 2], color: ExtendedColorType, to: Use) -> ImageResult<Vec<u8>> {
+    let (compression, filter) = match to {
+        Use::Reference => (CompressionType::Default, FilterType::Adaptive),
+        Use::Evidence => (CompressionType::Fast, FilterType::Up),
+    };
     let mut file = Vec::new();
-    PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive)
-        .write_image(samples, width, height, color)?;
+    PngEncoder::new_with_quality(&mut file, compression, filter).write_image(samples, width, height, color)?;
     Ok(file)
 }
 
-pub(super) fn encode(output: &Output) -> ImageResult<Vec<u8>> {
+pub(super) fn encode(output: &Output, to: Use) -> ImageResult<Vec<u8>> {
+    let size = output.size.unwrap_or_default();
+    if let Some(order) = byte_order(output) {
+        let pixels: Vec<_> =
+            output.bytes.as_chunks::<4>().0.iter().map(|texel| order.map(|at| texel[at % 4])).collect();
+        return write_png(pixels.as_flattened(), size, ExtendedColorType::Rgba8, to);
+    }
     let scales = Scale::all(output, sample_max(output));
     let (channels, narrow, wide) = match scales.len() {
         1 => (1, ExtendedColorType::L8, ExtendedColorType::L16),
@@ -74,11 +99,10 @@ pub(super) fn encode(output: &Output) -> ImageResult<Vec<u8>> {
         _ => (3, ExtendedColorType::Rgb8, ExtendedColorType::Rgb16),
     };
     let samples = output.elements().flat_map(|texel| rgba(&scales, texel).into_iter().take(channels));
-    let size = output.size.unwrap_or_default();
     if scales[0].max == 0xff {
-        write_png(&samples.map(|sample| sample as u8).collect::<Vec<_>>(), size, narrow)
+        write_png(&samples.map(|sample| sample as u8).collect::<Vec<_>>(), size, narrow, to)
     } else {
-        write_png(&samples.flat_map(|sample| (sample as u16).to_ne_bytes()).collect::<Vec<_>>(), size, wide)
+        write_png(&samples.flat_map(|sample| (sample as u16).to_ne_bytes()).collect::<Vec<_>>(), size, wide, to)
     }
 }
 
@@ -87,7 +111,15 @@ pub(super) fn decode(like: &Output, file: &[u8]) -> Result<(Option<[u32; 2]>, Ve
     let picture = read_png(file)?;
     let size = [picture.width(), picture.height()];
     let narrow_file = picture.color().bytes_per_pixel() == picture.color().channel_count();
-    let bytes = if narrow_file && sample_max(like) == 0xff {
+    let bytes = if let Some(order) = byte_order(like).filter(|_| narrow_file) {
+        let mut bytes = picture.into_rgba8().into_raw();
+        let [red, green, blue, alpha] = order.map(|at| 8 * at);
+        for texel in bytes.as_chunks_mut::<4>().0 {
+            let [r, g, b, a] = texel.map(u32::from);
+            *texel = (r << red | g << green | b << blue | a << alpha).to_le_bytes();
+        }
+        Ok(bytes)
+    } else if narrow_file && sample_max(like) == 0xff {
         texels(like, size, &picture.into_rgba8(), 0xff)
     } else {
         texels(like, size, &picture.into_rgba16(), 0xffff)
@@ -138,12 +170,15 @@ pub(super) fn mean_flip(actual: &Output, expected: &Output) -> f64 {
 pub(super) fn difference(actual: &Output, expected: &Output) -> Option<Vec<u8>> {
     let size = actual.size.filter(|_| actual.size == expected.size && actual.layout == expected.layout)?;
     let color = |(actual_texel, expected_texel): (&[u8], &[u8])| {
+        if actual_texel == expected_texel {
+            return [0; 3];
+        }
         let gaps = actual.layout.fields.iter().filter_map(|field| {
             let (first, second) = (field.load(actual_texel), field.load(expected_texel));
             (first != second).then(|| (field.scalar.value(first) - field.scalar.value(second)).abs().min(1.0))
         });
         gaps.reduce(f64::max).map_or([0; 3], |gap| [0xff, (gap.sqrt() * 255.0) as u8, 0])
     };
-    let samples: Vec<u8> = actual.elements().zip(expected.elements()).flat_map(color).collect();
-    write_png(&samples, size, ExtendedColorType::Rgb8).ok()
+    let pixels: Vec<_> = actual.elements().zip(expected.elements()).map(color).collect();
+    write_png(pixels.as_flattened(), size, ExtendedColorType::Rgb8, Use::Evidence).ok()
 }

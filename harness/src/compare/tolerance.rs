@@ -61,6 +61,10 @@ impl Tolerance {
         if actual == expected {
             return true;
         }
+        // Only a NaN can match a value with other bits.
+        if self.absolute.is_none() && self.ulp.is_none() && !scalar.is_float() {
+            return false;
+        }
         match Gap::between(scalar, actual, expected) {
             Gap::Whole(size) => self.absolute.is_some_and(|limit| size <= limit as u128),
             Gap::Real { steps, size } => {

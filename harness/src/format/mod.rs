@@ -51,7 +51,11 @@ impl Field {
     /// The field's bits in `element`, which must reach to the end of [`bytes`](Self::bytes).
     #[inline]
     pub fn load(&self, element: &[u8]) -> u64 {
-        let word = element[self.bytes()].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let word = match element[self.bytes()] {
+            [a] => a.into(),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            ref bytes => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
         word >> (self.bit_offset % 8) & self.scalar.mask()
     }
 
@@ -59,6 +63,9 @@ impl Field {
     #[inline]
     pub fn store(&self, element: &mut [u8], bits: u64) {
         let shift = self.bit_offset % 8;
+        if (shift, self.scalar.bits) == (0, 32) {
+            return element[self.bit_offset / 8..][..4].copy_from_slice(&(bits as u32).to_le_bytes());
+        }
         let mask = (self.scalar.mask() << shift).to_le_bytes();
         let bits = (bits << shift).to_le_bytes();
         for ((byte, mask), bits) in element[self.bytes()].iter_mut().zip(mask).zip(bits) {

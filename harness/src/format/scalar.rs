@@ -111,6 +111,8 @@ impl Scalar {
                 u64::from(f16::from_f64(number.to_f64()).to_bits() >> (15 - width)) & self.mask()
             }
             (_, _, Number::Integer(value)) => value as u64 & self.mask(),
+            // Converting to 64 bits is one instruction, and to 128 a library call.
+            (_, _, Number::Float(value)) if value.abs() < i64::MAX as f64 => value as i64 as u64 & self.mask(),
             (_, _, Number::Float(value)) => value as i128 as u64 & self.mask(),
         }
     }

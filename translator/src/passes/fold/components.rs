@@ -36,11 +36,16 @@ pub fn component(op: Op, [from, second]: [Scalar; 2], to: Scalar, [x, y, z, w]: 
 /// The same number in another type, as a constructor in GLSL converts it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn convert(from: Scalar, to: Scalar, bits: u64) -> u64 {
-    let integer = if from.is_signed() { i128::from(from.sign_extend(bits)) } else { i128::from(bits) };
+    let integer = if from.is_signed() { from.sign_extend(bits) as u64 } else { bits };
     match to {
-        _ if from.is_float() && to.is_integer() => from.decode(bits) as i128 as u64,
-        _ if to.is_integer() => integer as u64,
+        _ if from.is_float() && to.is_integer() => match from.decode(bits) {
+            // Converting to 64 bits is one instruction, and to 128 a library call.
+            number if number.abs() < i64::MAX as f64 => number as i64 as u64,
+            number => number as i128 as u64,
+        },
+        _ if to.is_integer() => integer,
         // Going through `f64` would round a 64-bit integer twice.
+        Scalar::F32 if from.is_signed() => (integer as i64 as f32).to_bits().into(),
         Scalar::F32 if from.is_integer() => (integer as f32).to_bits().into(),
         _ => to.encode(from.decode(bits)),
     }

@@ -39,7 +39,9 @@ impl Signature {
             Op::ShiftLeft | Op::ShiftRightLogical | Op::ShiftRightArithmetic => (y >= width, OversizedShift),
             Op::BitFieldInsert => (z + w > width, OversizedShift),
             Op::BitFieldSExtract | Op::BitFieldUExtract => (y + z > width, OversizedShift),
-            Op::ConvertFToU => (!(number(x) > -1.0 && number(x) < (1_u128 << self.to.bits()) as f64), OutOfDomain),
+            Op::ConvertFToU => {
+                (!(number(x) > -1.0 && number(x) < 2.0 * (1_u64 << (self.to.bits() - 1)) as f64), OutOfDomain)
+            }
             Op::ConvertFToS => {
                 let half = (1_u64 << (self.to.bits() - 1)) as f64;
                 (!(number(x) < half && (number(x) >= -half || number(x) > -half - 1.0)), OutOfDomain)

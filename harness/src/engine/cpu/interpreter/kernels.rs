@@ -78,6 +78,7 @@ pub(super) fn kernel(signature: Signature) -> Kernel {
         F32 -> F32: FAdd FSub FMul FDiv FMod FNegate FAbs FMin FMax FClamp FMix Step SmoothStep Floor Fract Sqrt;
         F32 -> Bool: FOrdEqual FUnordNotEqual FOrdLessThan FOrdGreaterThan FOrdLessThanEqual FOrdGreaterThanEqual;
         F32 -> I32: ConvertFToS;
+        F32 -> U32: ConvertFToU;
         I32 -> F32: ConvertSToF;
         U32 -> F32: ConvertUToF;
         I32 -> I32: IAdd ISub IMul SDiv SMod SMin SMax SClamp BitwiseAnd BitwiseOr BitwiseXor ShiftLeft ShiftRightArithmetic;
