@@ -81,6 +81,7 @@ impl Parser<'_> {
         let mut index = MemberIndex::default();
         loop {
             let (qualifier, first) = (self.qualifier()?, self.peek());
+            self.precise.has_members |= qualifier.is_precise() || block.qualifier.is_precise();
             let agrees = qualifier.storage.is_none_or(|storage| Some(storage) == block.qualifier.storage);
             self.check(
                 agrees && !qualifier.is_const(),

@@ -60,6 +60,7 @@ impl Parser<'_> {
             let name = self.expect(Kind::Identifier)?;
             let is_constant =
                 self.declarator(Declarator { qualifier: &qualifier, name, specifier: base, precision })?;
+            self.note_precise(&qualifier, name);
             if !self.accept(Kind::Comma) {
                 self.expect(Kind::Semicolon)?;
                 return Ok((is_first && is_constant).then(|| name.symbol()));
@@ -77,6 +78,7 @@ impl Parser<'_> {
         }
         let precision = self.precision(qualifier.precision, specifier, span);
         self.declarator(Declarator { qualifier: &qualifier, name, specifier, precision })?;
+        self.note_precise(&qualifier, name);
         match self.scopes.find(name.symbol()) {
             Some(&Meaning::Variable(variable)) => Ok(self.mention(variable, name.span)),
             _ => self.fail(name.span, "this is not a variable"),

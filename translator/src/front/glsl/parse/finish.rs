@@ -4,7 +4,7 @@ use super::Parser;
 use crate::front::glsl::{
     Compatibility, Extension, Function, LoopDeclaration, Pragmas, Resource, StageLayout, Variable,
 };
-use crate::ir::{BuiltIn, EntryPoint, Flags, FunctionId, Mode, Name, Qualifiers, Space, Span, Stage, Value};
+use crate::ir::{BuiltIn, EntryPoint, FunctionId, Mode, Name, Qualifiers, Space, Span, Stage, Value};
 
 /// What a [`Shader`](crate::front::glsl::Shader) has beside its module.
 pub(in crate::front::glsl) struct Facts {
@@ -42,9 +42,7 @@ impl Parser<'_> {
         if has_main {
             self.add_entry_point();
         }
-        if self.uses_precise {
-            self.forbid_contraction();
-        }
+        self.precise.forbid_contraction(&mut self.b);
         let is_global = |variable: &Variable| self.b.global(variable.value).is_some();
         Facts {
             variables: self.records.0.into_iter().map(|record| record.variable).filter(is_global).collect(),
@@ -263,18 +261,5 @@ impl Parser<'_> {
             "the shader must declare its primitives and its number of vertices",
         );
         self.b.entry_points.push(entry);
-    }
-
-    /// `precise` asks this of the operations that reach one variable. Asking it of all is never wrong.
-    fn forbid_contraction(&mut self) {
-        use crate::ir::Op::{Dot, FMod, FNegate, Fma, MatrixTimesMatrix, Round};
-        for value in (0..self.b.value_count()).map(Value::new) {
-            let op = self.b[value].op;
-            let is_arithmetic =
-                [FNegate..=FMod, Dot..=MatrixTimesMatrix, Round..=Fma].iter().any(|ops| ops.contains(&op));
-            if is_arithmetic && self.b.type_of(value).is_float() {
-                self.b.add_flags(value, Flags::NO_CONTRACTION);
-            }
-        }
     }
 }

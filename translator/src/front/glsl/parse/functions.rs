@@ -57,6 +57,7 @@ impl Parser<'_> {
             return self.fail(name.span, "a function cannot be declared inside another");
         }
         let index = self.declare_function(name, declared, defines)?;
+        self.precise.functions.extend(qualifier.is_precise().then(|| self.functions[index].function.id));
         if defines { self.definition(index, name) } else { self.expect(Kind::Semicolon).map(drop) }
     }
 
@@ -330,6 +331,7 @@ impl Parser<'_> {
                 self.b.store(pointer, parameter);
             }
             let mut variable = Operand { flavor, ..Operand::variable(pointer, ty, precision, self.b.span) };
+            self.precise.variables.extend(words.contains(Words::PRECISE).then_some(pointer));
             variable.traits.is_non_uniform = words.contains(Words::NON_UNIFORM);
             if let Some(place) = &mut variable.place {
                 (place.memory, place.lock) = (memory, words.contains(Words::CONST).then_some(Lock::Constant));

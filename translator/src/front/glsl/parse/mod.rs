@@ -25,6 +25,7 @@ mod members;
 mod operand;
 mod operators;
 mod places;
+mod precise;
 mod qualifiers;
 mod redeclarations;
 mod selection;
@@ -92,7 +93,7 @@ struct Parser<'a> {
     layouts: Layouts,
     loop_declarations: Vec<LoopDeclaration>,
     constants: Vec<(Name, Value)>,
-    uses_precise: bool,
+    precise: precise::Precise,
     /// Whether an image was passed to a parameter of another format.
     mixes_image_formats: bool,
 }
@@ -134,7 +135,7 @@ pub(super) fn parse(
         layouts: Layouts::default(),
         loop_declarations: Vec::new(),
         constants: Vec::new(),
-        uses_precise: false,
+        precise: Default::default(),
         mixes_image_formats: false,
     };
     parser.translation_unit();

@@ -184,7 +184,6 @@ impl Parser<'_> {
                 }
                 rank
             } else {
-                self.uses_precise |= qualifier.words.contains(Words::PRECISE);
                 return Ok(());
             };
             self.advance();

@@ -87,6 +87,7 @@ impl Parser<'_> {
             self.check(!is_used, name.span, "a qualifier cannot be added after the variable is used");
             let is_here = self.scopes.is_global() || self.scopes.find_here(name.symbol()).is_some() || self.is_es();
             self.check(is_here, name.span, "a qualifier can only be added in the variable's own scope");
+            self.note_precise(qualifier, name);
             if is_invariant {
                 self.make_invariant(&variable, name.span);
             }
@@ -288,6 +289,9 @@ impl Parser<'_> {
             self.check_varying_qualifiers(own, space);
             self.allow_layout(&own.layout, allowed, "a member of this block", own.span);
             let id = self.declare_row(found, name.span);
+            if own.is_precise() || qualifier.is_precise() {
+                self.precise.variables.insert(self.records[id].variable.value);
+            }
             let xfb_buffer = shared.xfb_buffer.filter(|_| member.offset.is_some());
             let decorations =
                 Decorations { qualifiers: member.decorations.qualifiers, offset: member.offset, xfb_buffer, ..shared };

@@ -181,6 +181,7 @@ impl Parser<'_> {
         let (mut members, mut flavors, mut index) = (Vec::new(), Vec::new(), MemberIndex::default());
         loop {
             let qualifier = self.qualifier()?;
+            self.precise.has_members |= qualifier.is_precise();
             // Compilers have long ignored a matrix order here, and Vulkan shaders rely on that.
             let is_plain = qualifier.is_only_precision() || (self.is_vulkan() && qualifier.storage.is_none());
             self.check(is_plain, qualifier.span, "a struct's member can only have a precision qualifier");
