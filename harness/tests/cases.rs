@@ -75,7 +75,10 @@ fn run_trials(host: Host) -> ExitCode {
         let ignored = skips.contains(&name(listed)) || is_nextest && arguments.ignored && !arguments.list;
         Trial::ignorable_test(name(listed), test).with_ignored_flag(ignored)
     };
-    let others = [Trial::test("every_operation_is_executed", move || strength::check_operations(host, &all_cases()))];
+    let others = [
+        Trial::test("every_operation_is_executed", move || strength::check_operations(host, &all_cases())),
+        Trial::test("a_seeded_fault_of_each_area_is_caught", move || strength::check_some_faults(host, &all_cases())),
+    ];
     libtest_mimic::run(&arguments, others.into_iter().chain(jobs.iter().map(trial)).collect()).exit_code()
 }
 

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+use libtest_mimic::Failed;
 use shaderproof::Error;
 use shaderproof::hunt::blame::{Circumstances, Controls};
 use shaderproof::outcome::Step;
@@ -115,6 +116,24 @@ pub fn measure(host: Host, cases: &[Case], arguments: &[String]) -> Result<ExitC
     let [faults, caught, blamed] = print_totals("All", &rows).map(|count| count as f64);
     let is_strong = faults > 0.0 && caught >= LEAST_CAUGHT * faults && blamed >= LEAST_BLAMED * caught;
     Ok(if is_strong { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The first fault of each area is caught on the tests' driver, and blamed on the translator.
+pub fn check_some_faults(host: Host, cases: &[Case]) -> Result<(), Failed> {
+    let all = shaders::read(cases);
+    let bench = Bench::start(host, cases, &[], vec![Target::Spirv])?;
+    let controls = Controls::new(&bench.pool);
+    for fault in FAULTS.chunk_by(|one, other| one.area == other.area).map(|area| &area[0]) {
+        let Finding::Caught(caught) = hunt(&bench, &all, fault)? else {
+            return Err(format!("no case catches {}", fault.name).into());
+        };
+        let (job, mut outcome) = *caught;
+        controls.blame(&job, &mut outcome, Circumstances::default())?;
+        if outcome.blame != Some(Blame::Translator) {
+            return Err(format!("{} in {}: {:?}", fault.name, job.case.name, outcome.attribution()).into());
+        }
+    }
+    Ok(())
 }
 
 fn print_totals(name: &str, rows: &[Row<'_>]) -> [usize; 3] {

@@ -14,7 +14,7 @@ use shaderproof::route::{Api, Target};
 use shaderproof::run::{DriverChoice, Host, Job, Pool, Settings, Verdict};
 use shaderproof::suite::Case;
 
-pub use self::measure::measure;
+pub use self::measure::{check_some_faults, measure};
 pub use self::operations::check_operations;
 
 /// Vulkan drivers under their validation layers, and the CPU engine if a target needs it.
