@@ -7,11 +7,15 @@ import time
 
 
 class Browser:
-    def __init__(self, profile, width=1440, height=900):
+    def __init__(self, profile, width=1440, height=900, graphics="--disable-gpu", origin="file:"):
+        """Pages may load only data and what starts with `origin`."""
+        self.origin = origin
         (commands, self.send), (replies, answers) = os.pipe(), os.pipe()
         # Chromium reads descriptor 3 and writes 4. Its sandbox cannot start as root, and the pages are our own files.
-        options = "--headless --remote-debugging-pipe --no-sandbox --disable-gpu --no-first-run --hide-scrollbars "
-        options += "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND'"
+        options = f"--headless --remote-debugging-pipe {graphics} --no-first-run --hide-scrollbars "
+        options += "--no-sandbox " if os.geteuid() == 0 else ""
+        options += "--disable-background-networking --disable-component-update --disable-quic --disable-sync "
+        options += "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE localhost'"
         self.process = subprocess.Popen(
             ["bash", "-c", f'exec chromium {options} --user-data-dir="$0" about:blank 3<&0 4>&1 </dev/null >&2', profile],
             stdin=commands, stdout=answers, stderr=subprocess.DEVNULL)
@@ -51,7 +55,7 @@ class Browser:
     def notice(self, event, params):
         if event in ["Runtime.exceptionThrown", "Page.javascriptDialogOpening"]:
             self.problems.append(params)
-        elif event == "Network.requestWillBeSent" and not params["request"]["url"].startswith(("file:", "data:")):
+        elif event == "Network.requestWillBeSent" and not params["request"]["url"].startswith((self.origin, "data:")):
             self.problems.append(params["request"]["url"])
 
     def value(self, expression):

@@ -62,6 +62,8 @@ bitflags::bitflags! {
         const MULTIVIEW = 1 << 14;
         /// naga's barycentric inputs.
         const BARYCENTRICS = 1 << 15;
+        /// wgpu's writable buffers and textures in a vertex shader.
+        const VERTEX_STORES = 1 << 16;
     }
 }
 

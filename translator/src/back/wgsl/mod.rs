@@ -16,6 +16,9 @@ use super::Output;
 use crate::Result;
 use crate::ir::Module;
 
+/// What [`Options::enable_subgroups`] adds. Vulkan lets a subgroup operation stand in any control flow.
+pub const ENABLE_SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n";
+
 /// Translates the first entry point of a verified module, and tells what a pipeline needs to know about it.
 pub fn emit(mut module: Module, options: &Options) -> Result<(Output<String>, Interface)> {
     module.select_entry_point(None, None)?;

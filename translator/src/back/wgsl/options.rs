@@ -25,6 +25,9 @@ pub struct Options {
     pub assume_one_integer_level: bool,
     /// Accepts `precise` arithmetic, which WGSL implementations may still fuse and reassociate.
     pub drop_precise: bool,
+    /// Leaves each barrier where it is, even if WGSL cannot prove that all invocations reach it. naga accepts that, and
+    /// browsers that use Tint do not.
+    pub keep_barriers: bool,
     /// Writes `enable subgroups;` where it applies. The specification requires it, and naga rejects it.
     pub enable_subgroups: bool,
 }

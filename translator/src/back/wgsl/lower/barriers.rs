@@ -5,7 +5,7 @@
 use super::{Lowering, other};
 use crate::Result;
 use crate::back::wgsl::Extensions;
-use crate::ir::{Edit, Immediate, Module, Op, OpSet, Scope, Semantics, Stage, Type};
+use crate::ir::{Edit, Immediate, Module, Op, OpSet, Scope, Semantics, Stage, Type, Value};
 use crate::passes::barriers::{SYNCHRONIZING, join_memory_barriers, ordered_memory};
 
 const BARRIERS: [(Semantics, &str); 3] = [
@@ -13,6 +13,11 @@ const BARRIERS: [(Semantics, &str); 3] = [
     (Semantics::IMAGE, "textureBarrier"),
     (Semantics::WORKGROUP, "workgroupBarrier"),
 ];
+
+/// Whether a lowered instruction waits for the whole workgroup.
+pub fn is_workgroup_barrier(module: &Module, value: Value) -> bool {
+    matches!(module[value].immediate, Immediate::Name(name) if BARRIERS.iter().any(|it| it.1 == &module.names[name]))
+}
 
 impl Lowering<'_> {
     pub(super) fn barriers(&mut self, module: &mut Module) -> Result<()> {
@@ -31,6 +36,7 @@ impl Lowering<'_> {
                     call("subgroupBarrier");
                 }
                 _ => {
+                    self.has_workgroup_barriers = true;
                     let memory = fenced | ordered_memory(synchronization);
                     let memory = if memory.is_empty() { Semantics::WORKGROUP } else { memory };
                     BARRIERS.iter().filter(|barrier| memory.contains(barrier.0)).for_each(|barrier| call(barrier.1));

@@ -8,6 +8,7 @@ mod control;
 mod guarantees;
 mod images;
 mod inputs;
+mod lockstep;
 mod memory;
 mod operations;
 mod outputs;
@@ -16,6 +17,7 @@ mod stored_types;
 mod subgroups;
 mod survey;
 mod textures;
+mod uniformity;
 mod volatile;
 
 use rustc_hash::FxHashMap;
@@ -88,6 +90,7 @@ pub struct Lowering<'o> {
     pub has_derivatives: bool,
     pub interface: Interface,
     pub bindings: BindingMap,
+    has_workgroup_barriers: bool,
     usage: Table<Value, Usage>,
     /// Where each variable that was split from an array of descriptors came from.
     elements: FxHashMap<Value, Element>,
@@ -144,6 +147,8 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowering<'
     lowering.inputs(module)?;
     lowering.outputs(module)?;
     follow_spaces(module);
+    // This must see every variable and jump as WGSL will.
+    lowering.keep_lockstep(module)?;
 
     operations::adapt_operations(module, scalars)?;
     constants::defer_constants(module)?;
@@ -166,6 +171,7 @@ impl<'o> Lowering<'o> {
             has_derivatives: false,
             interface: Interface::default(),
             bindings: BindingMap::default(),
+            has_workgroup_barriers: false,
             usage: Table::default(),
             elements: FxHashMap::default(),
             flattened_workgroup: None,

@@ -165,7 +165,7 @@ impl StoredTypes {
     }
 
     /// A float's cell holds its bits.
-    fn cell(&mut self, module: &mut Module, scalar: Scalar) -> Stored {
+    pub fn cell(&mut self, module: &mut Module, scalar: Scalar) -> Stored {
         let integer = Type::of(if scalar.is_float() { scalar.raw() } else { scalar });
         let known = self.cells.iter().copied().find(|&cell| module.types.part(cell, 0) == Some(integer));
         let ty = known.unwrap_or_else(|| {

@@ -1,9 +1,9 @@
 //! The last look at the lowered code: it refuses what is left that WGSL lacks, and finds what must be declared.
 
 use super::operations::DERIVATIVES;
-use super::{Lowering, inexpressible, other};
-use crate::back::wgsl::Extensions;
+use super::{Declaration, Lowering, inexpressible, other};
 use crate::back::wgsl::spelling::MISSING;
+use crate::back::wgsl::{Access, BufferUsage, Extensions, ResourceKind};
 use crate::ir::{Block, Effect, Module, Op, Scalar, ScalarSet, Stage, Table, Value, Values};
 use crate::{Feature, Result};
 
@@ -35,6 +35,14 @@ impl Lowering<'_> {
 
         if survey.has_derivatives && self.stage != Stage::Fragment {
             return other("derivatives outside fragment shaders");
+        }
+        let is_writable = |declaration: &Declaration| match declaration.resource.kind {
+            ResourceKind::Buffer { usage, .. } => usage == BufferUsage::Storage,
+            ResourceKind::StorageTexture { access, .. } => access != Access::Read,
+            _ => false,
+        };
+        if self.stage == Stage::Vertex && self.declarations.iter().any(is_writable) {
+            self.interface.extensions |= Extensions::VERTEX_STORES;
         }
         self.has_derivatives |= survey.has_derivatives;
         self.interface.overrides.iter().for_each(|of| survey.scalars |= ScalarSet::of(&[of.1]));

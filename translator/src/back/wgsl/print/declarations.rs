@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::back::text::{Expressions, Precedence, Statements};
 use crate::back::wgsl::lower::Attribute;
-use crate::back::wgsl::{BufferUsage, Extensions, Interpolation, ResourceKind, Sampling};
+use crate::back::wgsl::{BufferUsage, ENABLE_SUBGROUPS, Extensions, Interpolation, ResourceKind, Sampling};
 use crate::ir::{Block, FunctionId, Immediate, Op, OpSet, Space, Stage, Type};
 
 const ENABLES: [(Extensions, &str); 7] = [
@@ -23,7 +23,7 @@ impl Printer<'_> {
         let extensions = lowering.interface.extensions;
         let mut text: String = ENABLES.iter().filter(|of| extensions.contains(of.0)).map(|of| of.1).collect();
         if extensions.contains(Extensions::SUBGROUPS) && lowering.options.enable_subgroups {
-            text.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
+            text.push_str(ENABLE_SUBGROUPS);
         }
         if lowering.has_derivatives && self.module.uses_any(&const { OpSet::range(Op::If, Op::Switch) }) {
             text.push_str("diagnostic(off, derivative_uniformity);\n");

@@ -159,13 +159,15 @@ impl Printer<'_> {
         let is_negative = !scalar.is_unsigned() && bits >> (scalar.bits() - 1) != 0;
         self.grouped(if is_negative { Precedence::Unary } else { Precedence::Postfix }, context, |this| {
             match scalar {
+                // The shortest form of the largest float lies above it, where WGSL need not round.
+                Scalar::F32 if f32::from_bits(bits as u32).abs() == f32::MAX => {
+                    this.float(Scalar::F64, scalar.decode(bits).to_bits());
+                }
                 _ if scalar.is_float() => this.float(scalar, bits),
                 _ if scalar.is_signed() => this.integer(scalar.sign_extend(bits)),
                 _ => this.integer(bits),
             }
             this.push(match scalar {
-                // Read as a double, the shortest form of the largest float is out of range.
-                Scalar::F32 if f32::from_bits(bits as u32).abs() == f32::MAX => "f",
                 Scalar::U32 => "u",
                 Scalar::F16 => "h",
                 Scalar::F64 => "lf",

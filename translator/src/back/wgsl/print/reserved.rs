@@ -57,5 +57,5 @@ pub static NAMES: Reserved = Reserved::new(concat!(
     textureDimensions textureGather textureGatherCompare textureLoad textureNumLayers textureNumLevels
     textureNumSamples textureSample textureSampleBias textureSampleCompare textureSampleCompareLevel textureSampleGrad
     textureSampleLevel textureStore transpose trunc unpack2x16float unpack2x16snorm unpack2x16unorm unpack4x8snorm
-    unpack4x8unorm workgroupBarrier"
+    unpack4x8unorm workgroupBarrier workgroupUniformLoad"
 ));
