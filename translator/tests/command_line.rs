@@ -316,3 +316,9 @@ fn the_passes_on_colours_refuse_what_they_cannot_do() {
     folder.fails("b.frag --two-sided-color=0:2", "already has an input at location 2");
     folder.fails("b.frag --two-sided-color=1:5", "not a scalar or a vector");
 }
+
+#[test]
+fn completions_list_the_options_and_their_values() {
+    let script = Folder::new().succeeds("--completions fish");
+    assert!(script.contains("-l out-dir") && script.contains("vulkan-glsl"), "{script}");
+}

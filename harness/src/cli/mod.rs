@@ -4,8 +4,10 @@ mod baseline;
 mod bisect;
 mod bless;
 mod compare;
+mod completions;
 mod conclusion;
 mod devices;
+mod init;
 mod merge;
 mod plugins;
 mod report;
@@ -35,6 +37,8 @@ const LONGEST_TIMEOUT: f64 = 365.0 * 24.0 * 3600.0;
 #[derive(Parser)]
 #[command(name = "shaderproof", version)]
 enum Command {
+    /// Write a small starter suite
+    Init(init::Options),
     /// Run cases on each target and driver
     #[command(after_help = conclusion::EXIT_STATUSES)]
     Run(Box<run::Options>),
@@ -55,6 +59,8 @@ enum Command {
     Devices(devices::Options),
     /// Write reference images and buffers from the native target
     Bless(bless::Options),
+    /// Print the script that completes these commands in a shell
+    Completions(completions::Options),
 }
 
 /// The options of every command that runs cases.
@@ -116,6 +122,8 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 /// Does what this process's arguments say, as the `shaderproof` program does.
 pub fn command_line(host: Host) -> ExitCode {
     let result = match Command::try_parse() {
+        Ok(Command::Init(options)) => init::init(&options),
+        Ok(Command::Completions(options)) => completions::completions(&options),
         Ok(Command::Run(options)) => run::run(host, &options),
         Ok(Command::Merge(options)) => merge::merge(&options),
         Ok(Command::Report(options)) => report::report(&options),

@@ -13,7 +13,7 @@ mod plan;
 mod pool;
 mod process;
 mod protocol;
-mod reproduce;
+pub(crate) mod reproduce;
 mod results;
 mod reuse;
 mod status;

@@ -36,7 +36,7 @@ fn program(route: Route) -> OsString {
 }
 
 /// `word` as one word of a command, all of it printable.
-fn quoted(word: &OsStr) -> String {
+pub(crate) fn quoted(word: &OsStr) -> String {
     match word.to_str().filter(|text| !text.contains(char::is_control)) {
         Some(text) if text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=+@%".contains(c)) => text.into(),
         Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
