@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::pool::{Job, Pool};
 use super::protocol::Purpose;
-use super::results::{Attachment, Outcome};
+use super::results::{Attachment, Outcome, Role};
 use super::status::Verdict;
 use crate::error::{AtPath, Error, replace_file};
 use crate::route::Target;
@@ -84,10 +84,11 @@ fn capture<'a, 'b>(
             continue;
         }
         let folder = tempfile::tempdir().at(&std::env::temp_dir())?;
-        for Attachment { name, bytes, .. } in &outcome.files {
+        let outputs: Vec<_> = outcome.files.into_iter().filter(|file| file.role == Role::Actual).collect();
+        for Attachment { name, bytes, .. } in &outputs {
             fs::write(folder.path().join(name), bytes).at(folder.path())?;
         }
-        let names = outcome.files.into_iter().map(|file| file.name).collect();
+        let names = outputs.into_iter().map(|file| file.name).collect();
         candidates.push(Candidate { blessing, folder, names, confirmed: false });
     }
     Ok(candidates)

@@ -153,7 +153,8 @@ fn stored_bits(value: Number, scalar: Scalar) -> u64 {
 pub(super) fn spirv_words(bytes: &[u8]) -> Parsed<Vec<u32>> {
     let (words, rest) = bytes.as_chunks();
     require!(rest.is_empty(), "SPIR-V is made of 4-byte words, but this is {} bytes long", bytes.len());
-    Ok(words.iter().copied().map(u32::from_le_bytes).collect())
+    let is_big_endian = words.first() == Some(&rspirv::spirv::MAGIC_NUMBER.to_be_bytes());
+    Ok(words.iter().copied().map(if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes }).collect())
 }
 
 /// The words of a SPIR-V module that is written as hexadecimal bytes.

@@ -27,11 +27,18 @@ impl Files<'_> {
         let resolve = |path: &Path| {
             Path::new(".").join(path).canonicalize().map_err(|error| format!("cannot read {}: {error}", path.display()))
         };
-        let resolved = resolve(&path)?;
+        let (resolved, root) = (resolve(&path)?, resolve(self.suite_root)?);
         require!(
-            resolved.starts_with(resolve(self.suite_root)?),
-            "`{name}` lies outside the suite, whose root is {}",
+            resolved.starts_with(&root),
+            "`{name}` lies outside the suite, whose root is {}; a suite.toml marks another",
             self.suite_root.display()
+        );
+        // A checkout keeps its secrets in files such as `.env` and `.git/config`, and searches for cases leave them out.
+        let own = resolve(&self.script.with_file_name("")).unwrap_or_else(|_| root.clone());
+        let mut further = resolved.ancestors().take_while(|it| !own.starts_with(it) && *it != root);
+        require!(
+            !further.any(|it| it.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))),
+            "`{name}` is hidden or lies in a hidden folder, and so is no part of the suite"
         );
         let bytes = read(&resolved)?;
         self.named_bytes.set(self.named_bytes.get() + bytes.len() as u64);
@@ -59,7 +66,7 @@ pub(super) fn read(path: &Path) -> Parsed<Vec<u8>> {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the file is not UTF-8 text")]
+#[error("the file is not UTF-8 text; save it as UTF-8, and not as UTF-16 or in a code page")]
 pub(crate) struct NotText {
     pub line: u32,
 }
@@ -73,16 +80,17 @@ impl NotText {
 /// The text of a file, without a byte-order mark and with `\n` ending its lines.
 pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let text = str::from_utf8(bytes).map_err(|error| not_text(bytes, error.valid_up_to()))?;
+    // UTF-16 without a byte-order mark is valid UTF-8 with a zero beside each letter.
+    if let Some(offset) = text.find('\0') {
+        return Err(not_text(bytes, offset));
+    }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() })
 }
 
 /// Like [`text`], for GLSL, whose comments may be in any 8-bit encoding.
 pub(super) fn shader_text(bytes: &[u8]) -> Result<String, NotText> {
-    match bytes.iter().position(|&byte| byte == 0) {
-        Some(offset) => Err(not_text(bytes, offset)),
-        None => text(String::from_utf8_lossy(bytes).as_bytes()).map(Cow::into_owned),
-    }
+    text(String::from_utf8_lossy(bytes).as_bytes()).map(Cow::into_owned)
 }
 
 fn not_text(bytes: &[u8], offset: usize) -> NotText {

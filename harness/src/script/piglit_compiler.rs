@@ -213,7 +213,7 @@ mod tests {
             ("// [config]\n// checklink: true", "2: expected a key such as"),
             ("// [config]\n// pass", "2: expected `key: value`"),
             ("int a; // [config]", "1: no comment line starts with `[config]`"),
-            ("/\0/\0 \0", "1: the file is not UTF-8 text"),
+            ("/\0/\0 \0", "1: the file is not UTF-8 text; save it as UTF-8, and not as UTF-16 or in a code page"),
         ] {
             let error = read("a.vert", text.as_bytes()).unwrap_err().to_string();
             assert!(error.starts_with(&format!("a.vert:{message}")), "{text}\ngave {error}");

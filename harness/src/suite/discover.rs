@@ -8,7 +8,7 @@ use std::{env, fs, io};
 use walkdir::WalkDir;
 
 use super::name::relative_path;
-use super::{Case, CaseName, SUITE_FILE, Suite};
+use super::{Case, CaseName, SUITE_FILE, Suite, links};
 use crate::error::{AtPath, Error};
 use crate::script::{CASE_FILES, case_names, is_case_file};
 
@@ -22,10 +22,14 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let (given, chosen) = split_member(given);
         let before = cases.len();
         let absolute = without_parents(current.join(given));
-        for inside in case_files(given)? {
+        let Found { files, has_links } = case_files(given)?;
+        for inside in files {
             // Joining an empty path would add a trailing slash.
             let [path, absolute] = [given, &absolute].map(|base| base.iter().chain(&inside).collect::<PathBuf>());
             let suite = suites.of(absolute.parent())?;
+            if has_links {
+                links::check_case(&path, &suite.root, given)?;
+            }
             let relative = relative_path(&suite.root, &absolute);
             let members = members.entry(absolute).or_insert_with(|| case_names(&path, &suite.root));
             let file = Case { name: CaseName::new(&relative), path, member: None, suite, relative };
@@ -46,6 +50,7 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
     for (root, suite) in suites.by_folder.iter().filter(|(folder, suite)| **folder == suite.root) {
         suite.check_globs(cases.iter().filter(|case| case.suite.root == *root).map(|case| case.relative.as_path()))?;
     }
+    cases.iter().try_for_each(links::check_references)?;
     match cases.windows(2).find(|pair| pair[0].name == pair[1].name) {
         None => Ok(cases),
         Some(pair) => Err(Error::Usage(format!(
@@ -73,14 +78,23 @@ fn is_within(member: &str, chosen: &str) -> bool {
         .is_some_and(|rest| rest.starts_with('.') || ["", "_vertex", "_fragment"].contains(&rest))
 }
 
-/// The case files under `given`, as paths from it. Hidden files and folders are left out.
-pub(super) fn case_files(given: &Path) -> Result<Vec<PathBuf>, Error> {
+/// What a search of a folder found.
+pub(super) struct Found {
+    /// The case files, as paths from the folder.
+    pub files: Vec<PathBuf>,
+    /// Whether it met any symbolic link.
+    has_links: bool,
+}
+
+/// The case files under `given`. Hidden files and folders are left out.
+pub(super) fn case_files(given: &Path) -> Result<Found, Error> {
     if !fs::metadata(given).at(given)?.is_dir() && !is_case_file(given) {
         return Err(Error::Usage(format!("{}: not a case file; those are {CASE_FILES}", given.display())));
     }
     let walk = WalkDir::new(given).follow_links(true).into_iter();
-    let mut files = Vec::new();
+    let (mut files, mut has_links) = (Vec::new(), false);
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.') {
+        has_links |= entry.as_ref().is_ok_and(|entry| entry.path_is_symlink());
         let path = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) => entry.into_path(),
@@ -99,7 +113,7 @@ pub(super) fn case_files(given: &Path) -> Result<Vec<PathBuf>, Error> {
             files.extend(path.strip_prefix(given).map(Path::to_owned));
         }
     }
-    Ok(files)
+    Ok(Found { files, has_links })
 }
 
 /// Resolves each `..` as the file system does. Other links stay, so that a linked case keeps its place in its suite.

@@ -2,6 +2,7 @@
 
 mod discover;
 mod file;
+mod links;
 mod name;
 mod references;
 
@@ -29,18 +30,24 @@ pub const SUITE_FILE: &str = "suite.toml";
 #[derive(Debug)]
 pub struct Suite {
     root: PathBuf,
+    references_root: PathBuf,
     file: SuiteFile,
 }
 
 impl Suite {
     /// Reads the suite file in the absolute folder `root`.
     fn open(root: &Path) -> Result<Self, Error> {
-        Ok(Self { root: root.into(), file: SuiteFile::read(&root.join(SUITE_FILE))? })
+        Ok(Self::new(root.into(), SuiteFile::read(&root.join(SUITE_FILE))?))
     }
 
     /// The suite of the cases that have no suite file above them.
     fn implicit(root: PathBuf) -> Self {
-        Self { root, file: SuiteFile::default() }
+        Self::new(root, SuiteFile::default())
+    }
+
+    fn new(root: PathBuf, file: SuiteFile) -> Self {
+        let references = file.references.as_deref().unwrap_or(Path::new("reference-images"));
+        Self { references_root: discover::without_parents(root.join(references)), root, file }
     }
 
     /// The folder that case names and the suite file's paths start from.
@@ -54,7 +61,7 @@ impl Suite {
         let mut unmatched: Vec<_> = self.file.globs().collect();
         unmatched.retain(|(glob, _)| !known.clone().any(|case| glob.is_match(case)));
         if !unmatched.is_empty() {
-            let all = discover::case_files(&self.root)?;
+            let all = discover::case_files(&self.root)?.files;
             unmatched.retain(|(glob, _)| !all.iter().any(|case| glob.is_match(case)));
         }
         let Some(&(glob, line)) = unmatched.first() else { return Ok(()) };
@@ -94,10 +101,9 @@ impl Case {
 
     /// The folder that holds this case's approved outputs.
     pub fn reference_folder(&self) -> PathBuf {
-        let folder = self.suite.file.references.as_deref().unwrap_or(Path::new("reference-images"));
         let is_named = self.member.is_some() || self.relative.starts_with("..");
         let inside = if is_named { self.name.to_folder() } else { self.relative.clone() };
-        discover::without_parents(self.suite.root.join(folder)).join(inside)
+        self.suite.references_root.join(inside)
     }
 
     /// The outputs that must have a reference, each with its tolerance. The last rule for an output decides.

@@ -39,7 +39,7 @@ pub(super) struct VirtualFile<'a> {
 type Reader = fn(&[u8]) -> Parsed<Source>;
 
 fn text(bytes: &[u8]) -> Parsed<String> {
-    Ok(files::text(bytes).map_err(|error| format!("line {} of the shader: {error}", error.line))?.into_owned())
+    Ok(files::shader_text(bytes).map_err(|error| format!("line {} of the shader: {error}", error.line))?)
 }
 
 fn reader(format: &str) -> Parsed<Reader> {

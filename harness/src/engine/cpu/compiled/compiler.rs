@@ -145,6 +145,9 @@ impl Compiler {
         if self.version.contains("clang") {
             // A cache that was restored from an archive has new dates.
             command.args(["-Xclang", "-fno-pch-timestamp"]);
+        } else {
+            // GCC would quote whatever file a shader's `#line` names.
+            command.arg("-fno-diagnostics-show-caret");
         }
         command
     }
