@@ -58,6 +58,7 @@ pub mod route;
 pub mod run;
 pub mod script;
 pub mod suite;
+mod toml_file;
 
 pub use cli::command_line;
 pub use digest::Digest;

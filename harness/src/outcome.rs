@@ -14,6 +14,8 @@ pub enum Step {
     Parse,
     /// Our translator.
     Translate,
+    /// An outside emitter, in its place.
+    Emit,
     /// glslang, spirv-as or another compiler that is not ours.
     OutsideCompile,
     /// Creating resources and pipelines on the device.
@@ -29,6 +31,7 @@ impl fmt::Display for Step {
         f.write_str(match self {
             Self::Parse => "parse",
             Self::Translate => "translate",
+            Self::Emit => "emit",
             Self::OutsideCompile => "outside compile",
             Self::Pipeline => "pipeline",
             Self::Execute => "execute",
@@ -50,6 +53,9 @@ pub enum SkipReason {
     /// Shaderproof does not support it.
     #[error("not implemented: {0}")]
     NotImplemented(String),
+    /// An outside emitter says, in these words, that it does not support the shader.
+    #[error("the emitter refuses it: {0}")]
+    EmitterLacks(String),
     /// The skips file of this name says not to run it.
     #[error("listed in {0}")]
     Listed(String),
@@ -83,6 +89,12 @@ pub enum Cause {
     /// The interpreter gave up on a shader that ran too long.
     #[error("{0}")]
     StepLimit(String),
+    /// An outside emitter crashed.
+    #[error("{0}")]
+    EmitterCrash(String),
+    /// An outside emitter did not finish.
+    #[error("{0}")]
+    EmitterHang(String),
 }
 
 /// Where and why a case stopped.

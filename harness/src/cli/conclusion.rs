@@ -14,6 +14,7 @@ pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if all is as expected, 2 
 pub(super) fn conclude(finished: Finished, ran: Result<(), Error>) -> Result<ExitCode, Error> {
     let Finished { mut folder, header, totals } = finished;
     let reported = StoredRun::open(folder.root()).and_then(|run| report::write(&mut folder, &run, None));
+    reported.iter().for_each(|scorecard| scorecard.print_emitters());
     terminal::totals(&totals, header.seconds, folder.root());
     if let (Err(_), Some(recipe)) = (&ran, &header.recipe) {
         let (done, all) = (totals.all(), recipe.results);

@@ -19,12 +19,18 @@ pub(super) struct Options {
     /// Also show what has changed since the run in this folder
     #[arg(long, value_name = "OLD_DIR")]
     since: Option<PathBuf>,
+    /// Also print the scorecard of each translated target
+    #[arg(long)]
+    scorecard: bool,
 }
 
-pub(super) fn report(Options { results, since }: &Options) -> Result<ExitCode, Error> {
+pub(super) fn report(Options { results, since, scorecard }: &Options) -> Result<ExitCode, Error> {
     let (run, since) = (StoredRun::open(results)?, since.as_deref().map(StoredRun::open).transpose()?);
     let mut comparison = since.as_ref().map(|old| Comparison::new(old, &run, &[])).transpose()?;
-    report::write(&mut OutputFolder::open(results, &report::FILES)?, &run, comparison.as_mut())?;
+    let scores = report::write(&mut OutputFolder::open(results, &report::FILES)?, &run, comparison.as_mut())?;
+    if *scorecard {
+        scores.print();
+    }
     say(&format!("The report is {}.", results.join(PAGE).display()));
     Ok(ExitCode::SUCCESS)
 }

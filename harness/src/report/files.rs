@@ -6,7 +6,7 @@ use std::path::Path;
 use super::html::Details;
 use super::junit::Junit;
 use super::overview::Overview;
-use super::{html, markdown};
+use super::{Scorecard, html, markdown};
 use crate::error::{AtPath, Error};
 use crate::hunt::compare::Comparison;
 use crate::run::{OutputFolder, StoredRun};
@@ -26,7 +26,7 @@ pub fn write(
     folder: &mut OutputFolder,
     run: &StoredRun,
     mut comparison: Option<&mut Comparison<'_>>,
-) -> Result<(), Error> {
+) -> Result<Scorecard, Error> {
     let root = folder.root().to_owned();
     let (mut overview, mut details) = (Overview::new(&run.header), Details::default());
     let mut junit = Junit::new(&root).at(&root)?;
@@ -42,5 +42,6 @@ pub fn write(
     overview.comparison = comparison.as_deref();
     folder.write(Path::new(JUNIT), |file| junit.finish(file, &overview))?;
     folder.write(Path::new(SUMMARY), |file| file.write_all(markdown::summary(&overview).as_bytes()))?;
-    folder.write(Path::new(PAGE), |file| html::page(file, &overview))
+    folder.write(Path::new(PAGE), |file| html::page(file, &overview))?;
+    Ok(overview.scorecard)
 }

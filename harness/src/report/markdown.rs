@@ -24,11 +24,11 @@ fn code(text: &str) -> String {
 }
 
 /// A table's row ends at a bar even inside a code span.
-fn cell(text: &str) -> String {
+pub(super) fn cell(text: &str) -> String {
     code(&text.replace('|', "%7C"))
 }
 
-fn row(cells: impl IntoIterator<Item = String>) -> String {
+pub(super) fn row(cells: impl IntoIterator<Item = String>) -> String {
     format!("| {} |\n", Vec::from_iter(cells).join(" | "))
 }
 
@@ -39,7 +39,7 @@ fn group(title: &str, count: usize, names: impl Iterator<Item = String>) -> Stri
     format!("- **{count}** {title}\n{names}{}", if rest > 0 { format!("  - and {rest} more\n") } else { String::new() })
 }
 
-fn section(heading: &str, body: &str) -> String {
+pub(super) fn section(heading: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("\n### {heading}\n\n{body}") }
 }
 
@@ -52,6 +52,7 @@ pub(super) fn summary(overview: &Overview) -> String {
     text.extend((totals.reused > 0).then(|| format!(", {} of them reused", totals.reused)));
     text += ". `report/index.html` has them all.\n\n";
     text += &table(overview);
+    text += &overview.scorecard.markdown();
     text += &section("Failures by cause", &causes(overview, Kind::Regression));
     text += &section("Failures by blame", &blames(overview));
     let improved = || overview.rows.iter().filter(|row| row.kind == Kind::Improvement).map(|row| overview.name(row));

@@ -9,9 +9,11 @@ mod junit;
 mod list;
 mod markdown;
 mod overview;
+mod scorecard;
 pub mod terminal;
 mod text;
 
 pub use cause::cause;
 pub use files::{FILES, PAGE, SIGNATURE, write};
 pub use list::List;
+pub use scorecard::Scorecard;

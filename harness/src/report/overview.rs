@@ -2,6 +2,7 @@
 
 use super::cause::cause;
 use super::list::List;
+use super::scorecard::Scorecard;
 use crate::hunt::compare::{Change, Comparison, Difference};
 use crate::run::{Blame, Header, Record, Status, Totals, Verdict};
 
@@ -64,6 +65,7 @@ pub(super) struct Overview<'a> {
     pub comparison: Option<&'a Comparison<'a>>,
     pub rows: Vec<Row>,
     pub totals: Totals,
+    pub scorecard: Scorecard,
     pub cases: List<String>,
     /// Each pair of a target and a driver.
     pub columns: List<(String, String)>,
@@ -82,6 +84,7 @@ impl<'a> Overview<'a> {
             comparison: None,
             rows: Vec::new(),
             totals: Totals::default(),
+            scorecard: Scorecard::default(),
             cases: List::new(),
             columns: List::new(),
             statuses: List::new(),
@@ -96,6 +99,7 @@ impl<'a> Overview<'a> {
 
     pub fn add(&mut self, record: &Record, change: Option<(&Comparison<'_>, &Difference)>, details: Option<u32>) {
         self.totals.add(record);
+        self.scorecard.add(record);
         let cause = self.causes.position(cause(&record.outcome));
         let note = change.and_then(|(comparison, Difference { shift, .. })| {
             Some(format!("Before: {}. {}", comparison.summaries(*shift)[0]?, shift.factors?.sentence()))

@@ -14,7 +14,7 @@ use crate::outcome::{SkipReason, Step, Stop};
 use crate::script::{Program, ProgramStage, TargetEnvironment};
 
 /// The model of a route that names none: the last before the intrinsics that glslang lacks.
-const USUAL_MODEL: u16 = 62;
+pub(super) const USUAL_MODEL: u16 = 62;
 
 impl Trip<'_> {
     fn shader_model(&self) -> ShaderModel {

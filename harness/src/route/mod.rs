@@ -7,6 +7,7 @@ mod hlsl;
 mod includes;
 pub mod msl;
 mod opengl;
+mod outside;
 mod passthrough;
 pub mod prefix;
 mod reference;
@@ -25,6 +26,7 @@ pub use tools::{HLSL_COMPILER, ToolStatus};
 
 use self::source::Sources;
 use self::tools::Tools;
+use crate::digest::Digest;
 use crate::engine::gl::Implementation;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
 use crate::outcome::{SkipReason, Step, Stop};
@@ -49,6 +51,16 @@ pub struct Routed {
     pub programs: Result<Vec<RoutedProgram>, Stop>,
     /// All that our translator wrote, even if a later step refused it.
     pub emitted: Vec<EmittedShader>,
+    /// The SPIR-V that an outside emitter got.
+    pub inputs: Vec<EmittedShader>,
+    /// The hash of what decides, beside its output, how that is run.
+    pub(crate) convention: Digest,
+}
+
+impl From<Stop> for Routed {
+    fn from(stop: Stop) -> Self {
+        Self { programs: Err(stop), emitted: Vec::new(), inputs: Vec::new(), convention: Digest::default() }
+    }
 }
 
 /// Compiles and translates shaders. A worker keeps one, so that the outside compilers stay warm.
@@ -107,6 +119,8 @@ struct Trip<'a> {
     validate: bool,
     on_step: &'a mut dyn FnMut(Step),
     emitted: Vec<EmittedShader>,
+    inputs: Vec<EmittedShader>,
+    convention: Digest,
 }
 
 impl<'a> Trip<'a> {
@@ -120,14 +134,19 @@ impl<'a> Trip<'a> {
             opengl: None,
             on_step,
             emitted: Vec::new(),
+            inputs: Vec::new(),
+            convention: Digest::default(),
         }
     }
 
     fn finish(mut self) -> Routed {
-        Routed { programs: self.programs(), emitted: self.emitted }
+        Routed { programs: self.programs(), emitted: self.emitted, inputs: self.inputs, convention: self.convention }
     }
 
     fn programs(&mut self) -> Result<Vec<RoutedProgram>, Stop> {
+        if let Some(emitter) = self.route.active_emitter() {
+            return self.outside(emitter);
+        }
         match self.route.target {
             Target::Native => self.stage_by_stage(Self::native),
             Target::Reference => self.stage_by_stage(Self::reference),

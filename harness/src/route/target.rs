@@ -152,13 +152,31 @@ impl Target {
         matches!(self, Self::Native | Self::Spirv | Self::VulkanGlsl | Self::Hlsl)
     }
 
+    /// The target that stands for its language, whatever runs that.
+    pub(crate) fn language(self) -> Self {
+        if self == Self::WgslOnGl { Self::Wgsl } else { self }
+    }
+
+    /// The extension of a file that holds a translation for it.
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Native | Self::Spirv | Self::SpirvOnWgpu => "spv",
+            Self::VulkanGlsl | Self::Glsl | Self::Essl => "glsl",
+            Self::Wgsl | Self::WgslOnGl => "wgsl",
+            Self::Hlsl | Self::HlslOnWgpu => "hlsl",
+            Self::Msl | Self::MslOnMetal => "metal",
+            Self::Cpp => "cpp",
+            Self::Reference => "ir",
+        }
+    }
+
     /// Whether a stand-in takes the place of its language's own compiler.
     pub fn is_emulation(self) -> bool {
         self == Self::Msl
     }
 
     /// The versions of its language that can be chosen.
-    fn versions(self) -> &'static [u16] {
+    pub(crate) fn versions(self) -> &'static [u16] {
         match self {
             Self::Glsl => &[110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460],
             Self::Msl => &[12, 20, 21, 22, 23, 24, 30, 31, 32, 40],

@@ -23,20 +23,30 @@ impl Trip<'_> {
         let (output, _) =
             back::glsl::emit(module, &back::glsl::Options::vulkan()).map_err(|error| self.stop(stage, error))?;
         self.keep(stage, "glsl", output.code.as_bytes());
+        let module = self.compile_vulkan_glsl(stage, &output.code, version.minor())?;
+        self.for_vulkan(stage, module, output.entry_point)
+    }
+
+    /// Has glslang compile a translation whose source was SPIR-V 1.`minor`.
+    pub(super) fn compile_vulkan_glsl(
+        &mut self,
+        stage: &ProgramStage,
+        source: &str,
+        minor: u8,
+    ) -> Result<Vec<u32>, Stop> {
         (self.on_step)(Step::OutsideCompile);
         // Subgroup operations take SPIR-V 1.3 in GLSL, though a source may have had them from an older extension.
-        let least = if output.code.contains("#extension GL_KHR_shader_subgroup") { 3 } else { 0 };
+        let least = if source.contains("#extension GL_KHR_shader_subgroup") { 3 } else { 0 };
         let job = Job {
             language: Language::Glsl,
-            source: &output.code,
+            source,
             stage: stage.stage,
-            entry_point: &output.entry_point,
-            environment: TargetEnvironment::of_spirv(version.minor().max(least)),
+            entry_point: "main",
+            environment: TargetEnvironment::of_spirv(minor.max(least)),
             includes: &[],
         };
         let compiled = self.router.tools.shaderc().map_err(Rejection::from).and_then(|shaderc| shaderc.compile(&job));
-        let module = compiled.map_err(|rejection| self.refused(stage, "glslang", &rejection))?;
-        self.for_vulkan(stage, module, output.entry_point)
+        compiled.map_err(|rejection| self.refused(stage, "glslang", &rejection))
     }
 
     /// The skip or failure for an error of our translator.

@@ -49,11 +49,11 @@ impl Trip<'_> {
     }
 }
 
-fn validate(code: &str) -> Result<(), Rejection> {
+pub(super) fn validate(code: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Rejection> {
     let module = naga::front::wgsl::parse_str(code).map_err(|error| error.emit_to_string(code))?;
     let mut validator = naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
-    validator.validate(&module).map_err(|error| error.emit_to_string(code))?;
-    Ok(())
+    let info = validator.validate(&module).map_err(|error| error.emit_to_string(code))?;
+    Ok((module, info))
 }
 
 /// The engine skips a case for which either assumption made here is wrong.

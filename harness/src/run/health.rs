@@ -69,7 +69,7 @@ impl Health {
     pub fn doubt(&mut self, name: impl Fn() -> String, outcome: &Outcome) -> Option<String> {
         let is_on_device = outcome.step >= Some(Step::Pipeline);
         match outcome.verdict {
-            _ if outcome.reused || outcome.blame.is_some() => {}
+            _ if outcome.reused || outcome.step == Some(Step::Emit) || outcome.blame.is_some() => {}
             Verdict::Crash => return Some("a crash".into()),
             Verdict::Timeout => return Some("a time-out".into()),
             Verdict::Pass if outcome.inputs.is_some() => {

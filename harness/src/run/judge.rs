@@ -145,6 +145,7 @@ impl<'a> Judge<'a> {
             case: job.case.name.clone(),
             target: job.route.to_string(),
             driver: driver.label.clone(),
+            emitter: job.route.active_emitter().map(String::from),
             emulation: job.route.target.is_emulation(),
             compiler: (driver.tools.iter())
                 .find(|tool| job.route.target == Target::Hlsl && tool.name == HLSL_COMPILER)
@@ -152,7 +153,7 @@ impl<'a> Judge<'a> {
             status,
             outcome,
             attempts: verdicts,
-            command: has_failed.then(|| reproduce::command(job, driver, self.pool.settings())),
+            command: has_failed.then(|| reproduce::command(job, self.pool)),
             host: self.host.clone().filter(|_| has_failed),
             artifacts: Vec::new(),
             roles: Vec::new(),

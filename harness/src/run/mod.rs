@@ -23,6 +23,7 @@ mod survey;
 mod worker;
 
 use std::env;
+use std::ffi::OsStr;
 use std::process::ExitCode;
 
 pub use beside::Place;
@@ -41,16 +42,32 @@ pub use status::{Expectation, Status, Verdict};
 pub use store::{Finished, Header, OutputFolder, Recipe, Recorder, Shard, StoredDriver, StoredRun, Totals, merge};
 pub use survey::{Found, Survey, survey};
 
-use crate::registry::Registry;
+use crate::error::Error;
+use crate::registry::{Choice, Registry};
 
 /// Proof that this program went through [`enter`], so that it can start itself as a worker.
 #[derive(Clone, Copy, Debug)]
-pub struct Host(&'static Registry);
+pub struct Host {
+    registry: &'static Registry,
+    emitter: Option<&'static Choice>,
+}
 
 impl Host {
     /// What the program has registered.
     pub fn registry(self) -> &'static Registry {
-        self.0
+        self.registry
+    }
+
+    /// One whose pools can run the emitter that `--emitter` would take `argument` for. A pool that is given no targets
+    /// then runs those that the emitter writes.
+    pub fn with_emitter(self, argument: impl AsRef<OsStr>) -> Result<Self, Error> {
+        let choice = Choice::find(argument.as_ref(), self.registry)?;
+        Ok(Self { emitter: Some(Box::leak(Box::new(choice))), ..self })
+    }
+
+    /// That emitter.
+    pub fn emitter(self) -> Option<&'static Choice> {
+        self.emitter
     }
 }
 
@@ -66,7 +83,7 @@ pub fn enter(runner: impl FnOnce(Host) -> ExitCode) -> ExitCode {
     enter_with(Registry::new(), runner)
 }
 
-/// As [`enter`], for a program with passes of its own.
+/// As [`enter`], for a program with passes or emitters of its own.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {
@@ -78,6 +95,6 @@ pub fn enter_with(registry: Registry, runner: impl FnOnce(Host) -> ExitCode) -> 
     let registry = Box::leak(Box::new(registry));
     match env::args_os().nth(1) {
         Some(argument) if argument == protocol::WORKER_ARGUMENT => worker::serve(registry),
-        _ => runner(Host(registry)),
+        _ => runner(Host { registry, emitter: None }),
     }
 }

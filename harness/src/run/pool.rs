@@ -1,17 +1,20 @@
 //! The workers of a run: finding each driver, and starting workers for it.
 
+use std::env;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::time::Duration;
+
+use tempfile::TempDir;
 
 use super::Host;
 use super::device::{Device, DeviceKind};
 use super::driver::{DriverChoice, DriverVariable, Label};
 use super::lease::Gpu;
-use super::protocol::{Open, Opened, Purpose};
+use super::protocol::{Open, Opened, Order, Purpose};
 use super::results::Tool;
 use super::supervise::{Loss, OPEN_LIMIT, Starting, Worker};
-use crate::error::Error;
+use crate::error::{AtPath, Error};
 use crate::route::prefix::ValidationLayers;
 use crate::route::{Api, Route, Target};
 use crate::suite::Case;
@@ -40,17 +43,21 @@ impl Settings {
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
     /// The APIs that the run has a use for, and those of them that a target which was asked for cannot do without.
-    fn apis(&self) -> (Vec<Api>, Vec<Api>) {
+    fn apis(&self, host: Host) -> (Vec<Api>, Vec<Api>) {
         let needed: Vec<_> =
             Api::ALL.into_iter().filter(|&api| self.targets.iter().any(|target| target.api() == Some(api))).collect();
         let has_control = |api| self.targets.contains(&Target::Native) && self.control_apis.contains(api);
-        let is_wanted = |api| self.targets.is_empty() || needed.contains(api) || has_control(api);
+        let is_offered =
+            |&api: &Api| host.emitter().is_none_or(|own| own.targets.iter().any(|it| it.api() == Some(api)));
+        let is_wanted = |api| self.targets.is_empty() && is_offered(api) || needed.contains(api) || has_control(api);
         (Api::ALL.iter().filter(|&api| is_wanted(api)).copied().collect(), needed.clone())
     }
 
     /// The targets to run on a driver. One that nobody named does not run `wgsl` a second time, on OpenGL.
-    fn targets_of(&self, choice: &DriverChoice) -> Vec<Target> {
+    fn targets_of(&self, choice: &DriverChoice, host: Host) -> Vec<Target> {
+        let is_offered = |target: &Target| host.emitter().is_none_or(|own| own.targets.contains(&target.language()));
         let is_asked = |target: &Target| match target {
+            _ if self.targets.is_empty() && !is_offered(target) => false,
             Target::SpirvOnWgpu | Target::HlslOnWgpu => self.targets.contains(target),
             Target::WgslOnGl if choice.argument.is_none() => self.targets.contains(target),
             _ => self.targets.is_empty() || self.targets.iter().any(|asked| asked.on(choice.api()) == Some(*target)),
@@ -134,12 +141,12 @@ pub struct Pool {
 impl Pool {
     /// Finds every driver, or says which driver or target is missing. The workers that look go on to run cases.
     pub fn start(host: Host, settings: Settings) -> Result<Self, Error> {
-        let launcher = Launcher::new(settings)?;
+        let launcher = Launcher::new(host, settings)?;
         let mut choices = launcher.settings.drivers.clone();
         if choices.is_empty() {
             choices.push(DriverChoice::default());
         }
-        let (wanted, needed) = launcher.settings.apis();
+        let (wanted, needed) = launcher.settings.apis(host);
         let mut meanings = choices.iter().flat_map(|choice| choice.for_each_api(&wanted, &needed));
         if needed.contains(&Api::Cpu) && meanings.all(|choice| choice.api() != Api::Cpu) {
             choices.push(DriverChoice::cpu());
@@ -221,24 +228,39 @@ pub(super) struct Launcher {
     pub settings: Settings,
     /// Selects the validation layers that go with the outside compilers.
     layers: Option<ValidationLayers>,
+    host: Host,
+    /// For the files of an outside emitter.
+    scratch: Option<TempDir>,
 }
 
 impl Launcher {
-    fn new(settings: Settings) -> Result<Self, Error> {
+    fn new(host: Host, settings: Settings) -> Result<Self, Error> {
         let layers = if settings.validate { ValidationLayers::find() } else { Ok(None) };
         let layers =
             layers.map_err(|error| Error::Unavailable(format!("cannot use the validation layers: {error}")))?;
-        Ok(Self { settings, layers })
+        let scratch = host.emitter().map(|_| tempfile::tempdir().at(&env::temp_dir())).transpose()?;
+        Ok(Self { settings, layers, host, scratch })
     }
 
     pub fn launch(&self, choice: &DriverChoice) -> Result<Starting, Error> {
-        self.launch_for(choice, self.settings.targets_of(choice))
+        self.launch_for(choice, self.settings.targets_of(choice, self.host))
     }
 
     pub fn launch_for(&self, choice: &DriverChoice, targets: Vec<Target>) -> Result<Starting, Error> {
         let layers = self.layers.iter().flat_map(ValidationLayers::environment);
-        let open =
-            Open { api: choice.api(), selector: choice.selector.clone(), targets, validate: self.settings.validate };
+        let emitter = self.host.emitter().zip(self.scratch.as_ref()).map(|(choice, scratch)| Order {
+            choice: choice.clone(),
+            scratch: scratch.path().into(),
+            // The worker must end a command that hangs before the runner ends the worker.
+            limit: self.settings.timeout.mul_f64(0.75),
+        });
+        let open = Open {
+            api: choice.api(),
+            selector: choice.selector.clone(),
+            targets,
+            validate: self.settings.validate,
+            emitter,
+        };
         Starting::new(layers.chain(choice.environment()).collect(), open)
     }
 
@@ -286,7 +308,7 @@ impl Launcher {
         let Some((first, _)) = found.first_mut() else { return Err(absent.swap_remove(0).1) };
         for (choice, error) in absent.iter().filter(|(choice, _)| choice.argument.is_none()) {
             let reason = error.to_string().lines().next().unwrap_or_default().to_owned();
-            let lost = self.settings.targets_of(choice).into_iter().filter(|target| target.api().is_some());
+            let lost = self.settings.targets_of(choice, self.host).into_iter().filter(|target| target.api().is_some());
             first.missing_targets.extend(lost.map(|target| (target, reason.clone())));
         }
         Ok(found)
@@ -309,7 +331,7 @@ impl Launcher {
 
         let identical = opened.places_of(&device);
         let Opened { missing_targets, tools, .. } = opened;
-        let mut targets = self.settings.targets_of(&choice);
+        let mut targets = self.settings.targets_of(&choice, self.host);
         targets.retain(|target| missing_targets.iter().all(|(missing, _)| missing != target));
         if let Some((target, reason)) = missing_targets.first()
             && (targets.is_empty() || !self.settings.targets.is_empty())

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use super::results::{Role, Tool};
 use crate::compare::{Distance, Tolerance};
 use crate::digest::Digest;
 use crate::outcome::{Step, Stop};
+use crate::registry::Choice;
 use crate::route::{Api, Route, Target};
 
 /// The first argument of a process that is to serve as a worker.
@@ -31,6 +33,17 @@ pub(super) struct Open {
     pub selector: Selector,
     pub targets: Vec<Target>,
     pub validate: bool,
+    pub emitter: Option<Order>,
+}
+
+/// The outside emitter of a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Order {
+    pub choice: Choice,
+    /// A folder for its files, which the runner removes.
+    pub scratch: OsString,
+    /// The time that one of its commands gets.
+    pub limit: Duration,
 }
 
 /// One case on one target. Paths travel as `OsString`, which need not be UTF-8.

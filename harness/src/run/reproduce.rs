@@ -4,16 +4,18 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use super::pool::{Driver, Job, Settings};
+use super::Host;
+use super::pool::{Job, Pool, Settings};
 use crate::route::{Route, Target};
 
 /// A line for Bash. It has an output folder of its own, so as not to clear the results that it came from.
-pub(super) fn command(job: &Job<'_>, driver: &Driver, settings: &Settings) -> String {
+pub(super) fn command(job: &Job<'_>, pool: &Pool) -> String {
+    let (driver, settings, host) = (&pool.drivers()[job.driver], pool.settings(), pool.host);
     let is_like_an_option = job.case.path.as_os_str().as_encoded_bytes().starts_with(b"-");
     let mut case = Path::new(if is_like_an_option { "." } else { "" }).join(&job.case.path).into_os_string();
     job.case.member.iter().for_each(|member| case.extend([OsStr::new(":"), member.as_ref()]));
 
-    let mut words = vec![program(job.route), "run".into(), case];
+    let mut words = vec![program(job.route, host), "run".into(), case];
     let mut option = |name: &str, value: &dyn ToString| words.extend([name.into(), value.to_string().into()]);
     option("--target", &Route { version: job.route.version, ..job.route.target.into() });
     job.route.via.iter().filter(|_| job.route.target != Target::Native).for_each(|via| option("--via", via));
@@ -26,13 +28,23 @@ pub(super) fn command(job: &Job<'_>, driver: &Driver, settings: &Settings) -> St
         option("--timeout", &settings.timeout.as_secs_f64());
     }
     option("--output", &"results-alone");
+    if let Some(name) = job.route.active_emitter() {
+        let chosen = host.emitter().filter(|chosen| chosen.name == name);
+        // One word, since a file's name may start with a dash.
+        words.push(
+            [OsStr::new("--emitter"), chosen.map_or(name.as_str().as_ref(), |chosen| &chosen.argument)]
+                .join(OsStr::new("=")),
+        );
+    }
     words.extend(settings.validate.then(|| "--validate".into()));
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Only the program that registered a pass has it.
-fn program(route: Route) -> OsString {
-    route.active_pass().and_then(|_| env::args_os().next()).unwrap_or_else(|| "shaderproof".into())
+/// Only the program that registered a pass or an emitter has it.
+fn program(route: Route, host: Host) -> OsString {
+    let is_own =
+        [route.active_pass(), route.active_emitter()].into_iter().flatten().any(|name| host.registry().is_taken(name));
+    env::args_os().next().filter(|_| is_own).unwrap_or_else(|| "shaderproof".into())
 }
 
 /// `word` as one word of a command, all of it printable.

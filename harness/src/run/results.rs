@@ -220,6 +220,9 @@ pub struct Record {
     pub case: CaseName,
     /// The target, with any choice that is not the default.
     pub target: String,
+    /// The outside emitter that took the place of our translator.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub emitter: Option<String>,
     /// Whether a stand-in took the place of the language's own compiler.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub emulation: bool,

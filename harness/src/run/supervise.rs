@@ -151,8 +151,8 @@ fn finished(Findings { stop, checks, outputs, distances, inputs, reused }: Findi
         Cause::Fail(_) | Cause::PastLimit(_) | Cause::CompilerFault(_) | Cause::Validation(_) | Cause::Undefined(_) => {
             (Verdict::Fail, None)
         }
-        Cause::StepLimit(_) => (Verdict::Timeout, None),
-        Cause::DeviceLost(_) => (Verdict::Crash, None),
+        Cause::StepLimit(_) | Cause::EmitterHang(_) => (Verdict::Timeout, None),
+        Cause::DeviceLost(_) | Cause::EmitterCrash(_) => (Verdict::Crash, None),
     };
     Outcome { verdict, step: Some(stop.step), reason, skip, undefined, symptom, ..passed }
 }

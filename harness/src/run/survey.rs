@@ -73,7 +73,8 @@ impl Survey {
     fn open(&mut self, choice: DriverChoice) -> Result<Vec<Device>, Error> {
         let api = choice.api();
         let targets: Vec<_> = Target::ALL.iter().copied().filter(|target| target.on(api) == Some(*target)).collect();
-        let open = Open { api, selector: choice.selector.clone(), targets: targets.clone(), validate: false };
+        let open =
+            Open { api, selector: choice.selector.clone(), targets: targets.clone(), validate: false, emitter: None };
         let place = choice.argument.as_ref().map_or_else(String::new, |argument| format!("{argument}: "));
         let (worker, opened) = match Starting::new(choice.environment(), open)?.wait(OPEN_LIMIT) {
             Ok(answer) => answer,

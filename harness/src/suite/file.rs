@@ -13,6 +13,7 @@ use toml::Spanned;
 use crate::compare::Tolerance;
 use crate::error::{Error, read_text};
 use crate::run::Label;
+use crate::toml_file::{TomlFile, line_at};
 
 const VERSION: u32 = 1;
 
@@ -58,23 +59,8 @@ pub struct DriverEntry {
 
 impl SuiteFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
-        #[derive(Deserialize)]
-        struct Header {
-            version: Option<Spanned<u32>>,
-        }
-
         let text = read_text(path)?;
-        let invalid = |offset, message| Error::Invalid { path: path.into(), line: line_at(&text, offset), message };
-        let malformed =
-            |error: toml::de::Error| invalid(error.span().map_or(0, |span| span.start), error.message().into());
-
-        // The version comes first: it is the better explanation of an unknown key.
-        let Header { version } = toml::from_str(&text).map_err(malformed)?;
-        if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
-            let message = format!("this release reads suite files of version {VERSION}, not {}", version.get_ref());
-            return Err(invalid(version.span().start, message));
-        }
-        let file = toml::from_str(&text).map_err(malformed)?;
+        let file = TomlFile { text: &text, path }.parse("suite files", VERSION)?;
         Ok(Self { text, ..file })
     }
 
@@ -85,10 +71,6 @@ impl SuiteFile {
             rule.cases.get_ref().0.iter().map(move |glob| (&glob.0, line))
         })
     }
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// One string or an array of one or more, parsed.

@@ -8,6 +8,7 @@ mod compare;
 mod compiled;
 mod confinement;
 mod drivers;
+mod emitters;
 mod expectations;
 mod fixture;
 mod generated;

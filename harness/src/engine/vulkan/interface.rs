@@ -11,7 +11,7 @@ use crate::script::{DescriptorKind, Dimension, Stage};
 
 /// The shape of image that a shader declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct ImageType {
+pub(crate) struct ImageType {
     /// Absent for cubes and arrays, which a script cannot make.
     pub dimension: Option<Dimension>,
     pub multisampled: bool,
@@ -19,7 +19,7 @@ pub(super) struct ImageType {
 
 /// A descriptor that an entry point uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Resource {
+pub(crate) struct Resource {
     pub set: u32,
     pub binding: u32,
     /// The kinds that can be bound to it, the usual one first.
@@ -30,7 +30,7 @@ pub(super) struct Resource {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Interface {
+pub(crate) struct Interface {
     pub capabilities: Vec<Capability>,
     /// Its execution modes that take no operands.
     pub modes: Vec<ExecutionMode>,
@@ -57,7 +57,7 @@ struct Index<'a> {
     uses: HashMap<u32, Vec<u32>>,
 }
 
-fn instructions(module: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
+pub(crate) fn instructions(module: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
     let mut rest = module.get(5..).unwrap_or_default();
     std::iter::from_fn(move || {
         let instruction;
@@ -76,6 +76,18 @@ fn execution_model(stage: Stage) -> ExecutionModel {
         Stage::Fragment => ExecutionModel::Fragment,
         Stage::Compute => ExecutionModel::GLCompute,
     }
+}
+
+/// The function of the entry point with this stage and name.
+pub(crate) fn entry_point(module: &[u32], stage: Stage, name: &str) -> Option<u32> {
+    instructions(module).find_map(|instruction| match instruction {
+        (Op::EntryPoint, &[model, id, ref rest @ ..])
+            if model == execution_model(stage) as u32 && spells(rest, name) =>
+        {
+            Some(id)
+        }
+        _ => None,
+    })
 }
 
 fn spells(words: &[u32], name: &str) -> bool {
@@ -100,20 +112,15 @@ impl Interface {
     /// Absent if the module has no such entry point.
     pub fn of(module: &[u32], stage: Stage, name: &str) -> Option<Self> {
         let (mut interface, mut index) = (Self::default(), Index::default());
-        let (mut entry, mut function, mut collective) = (None, None, HashSet::new());
+        let (entry, mut function, mut collective) = (entry_point(module, stage, name)?, None, HashSet::new());
         for (op, operands) in instructions(module) {
             match (op, operands) {
                 (Op::Capability, &[capability]) => interface.capabilities.extend(Capability::from_u32(capability)),
-                (Op::EntryPoint, &[model, id, ref rest @ ..]) => {
-                    if model == execution_model(stage) as u32 && spells(rest, name) {
-                        entry = Some(id);
-                    }
-                }
-                (Op::ExecutionMode, &[id, mode]) if entry == Some(id) => {
+                (Op::ExecutionMode, &[id, mode]) if entry == id => {
                     interface.modes.extend(ExecutionMode::from_u32(mode));
                 }
                 (Op::ExecutionMode, &[id, mode, x, y, z]) => {
-                    if entry == Some(id) && mode == ExecutionMode::LocalSize as u32 {
+                    if entry == id && mode == ExecutionMode::LocalSize as u32 {
                         interface.workgroup_size = Some([x, y, z]);
                     }
                 }
@@ -129,8 +136,8 @@ impl Interface {
             }
         }
 
-        let used = index.reachable(entry?);
-        interface.uses_subgroups = collective.iter().any(|id| entry == Some(*id) || used.contains(id));
+        let used = index.reachable(entry);
+        interface.uses_subgroups = collective.iter().any(|id| entry == *id || used.contains(id));
         for &(id, pointer, class) in index.variables.iter().filter(|variable| used.contains(&variable.0)) {
             match class {
                 StorageClass::PushConstant => interface.push_constants = true,

@@ -9,7 +9,7 @@ mod feedback;
 mod framebuffer;
 mod graphics;
 mod instance;
-mod interface;
+pub(crate) mod interface;
 mod memory;
 mod owned;
 mod pipeline;

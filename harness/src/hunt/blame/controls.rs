@@ -116,7 +116,7 @@ impl<'a> Trial<'a> {
     /// Absent if this machine has nothing to run it on.
     pub fn run(&mut self, control: Control) -> Option<Finding> {
         let (route, native) = (self.job.route, Route::from(Target::Native));
-        let spirv = Route { target: Target::Spirv, version: None, ..route };
+        let spirv = Route { target: Target::Spirv, version: None, emitter: None, ..route };
         let (own_api, case_api) = (self.bench.pool.drivers()[self.job.driver].api(), self.job.case.api());
         let validate = self.bench.pool.settings().validate;
         let here = |route, api, validate| (api == own_api).then(|| self.on(self.place, route, validate)).flatten();

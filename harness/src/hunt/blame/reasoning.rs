@@ -61,7 +61,11 @@ impl Inquiry<'_, '_> {
         let has_died = own.verdict != Verdict::Fail;
         match own.step {
             _ if own.shows(Symptom::Killed) => rule!(Blame::Undecided, "Something outside the run killed the worker."),
-            Some(Step::Translate) if has_died => rule!(author, "The worker died or hung inside {name}."),
+            Some(Step::Translate) if has_died => {
+                rule!(Blame::Translator, "The worker died or hung inside the translator.")
+            }
+            Some(Step::Emit) if has_died => rule!(author, "It is {name} that crashed or hung, on a valid shader."),
+            Some(Step::Emit) => rule!(author, "The shader passes spirv-val, and {name} refuses it."),
             _ if own.shows(Symptom::Panic) => rule!(Blame::Shaderproof, "The harness's own code panicked."),
             None => rule!(Blame::Undecided, "The worker never began the case."),
             Some(Step::Parse) if has_died => rule!(Blame::Shaderproof, "The worker died or hung reading the case."),
@@ -75,7 +79,7 @@ impl Inquiry<'_, '_> {
     }
 
     fn translating(&mut self) -> Ruling {
-        let (author, name) = self.author();
+        let (author, name) = (Blame::Translator, "the translator");
         match (self.ask)(Control::Native) {
             Some(native) if native.stops_at_shaders() => {
                 rule!(Blame::Case, "{native} fails at the same shaders, without {name}.")
@@ -146,6 +150,12 @@ impl Inquiry<'_, '_> {
             return self.running_source(own, reference.as_ref());
         }
         let native = (self.ask)(Control::Native).filter(|native| !native.stops_at_shaders());
+        // An emitter gets our SPIR-V where `native` has none.
+        if let Some(name) = self.route.active_emitter().filter(|_| native.as_ref().is_none_or(Finding::passes))
+            && let Some(ours) = (self.ask)(Control::Spirv).filter(|ours| ours.fails_like(own))
+        {
+            rule!(Blame::Undecided, "{ours} fails alike without {name}.");
+        }
         match native {
             Some(native) if !native.passes() && (native.kinship == Kinship::Same || native.fails_like(own)) => {
                 self.running_source(&native, reference.as_ref())

@@ -21,8 +21,13 @@ use crate::hunt::compare::Change;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
-const SCRIPTS: [&str; 4] =
-    [include_str!("dom.js"), include_str!("pictures.js"), include_str!("details.js"), include_str!("page.js")];
+const SCRIPTS: [&str; 5] = [
+    include_str!("dom.js"),
+    include_str!("pictures.js"),
+    include_str!("details.js"),
+    include_str!("page.js"),
+    include_str!("scorecard.js"),
+];
 
 /// JSON that can stand inside a `script` element.
 fn embedded(value: &impl Serialize) -> io::Result<String> {
@@ -78,6 +83,7 @@ pub(super) fn page(file: &mut impl Write, overview: &Overview) -> io::Result<()>
         "shard": (header.shard().count > 1).then(|| header.shard()), "since": comparison.map(|it| it.old.header.started),
         "drivers": Vec::from_iter(drivers), "circumstances": Vec::from_iter(circumstances), "blames": Vec::from_iter(blames),
         "kinds": Kind::ALL.map(|kind| kind.1), "changes": Vec::from_iter(changes),
+        "scorecard": overview.scorecard.json(),
     });
     let data = Data {
         run,

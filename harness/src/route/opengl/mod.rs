@@ -44,7 +44,7 @@ impl Router {
                 let validate = self.validate || script.pipelines.is_empty();
                 Trip { linked, validate, ..Trip::new(self, &script, route, on_step) }.finish()
             }
-            Err(stop) => Routed { programs: Err(stop), emitted: Vec::new() },
+            Err(stop) => stop.into(),
         };
         RoutedCase { script, routed, sources }
     }

@@ -108,7 +108,7 @@ impl Attempt<'_> {
         let _limit = case.memory_limit.and_then(MemoryLimit::new);
         let outputs = match self.task.route.target {
             Target::Native => self.as_written(case),
-            Target::Glsl | Target::Essl => self.as_glsl(case),
+            Target::Glsl | Target::Essl if self.task.route.emitter.is_none() => self.as_glsl(case),
             _ => self.as_script(case),
         };
         outputs.map_err(|stop| match self.findings.checks.checked_sub(1).and_then(|probe| case.meanings().nth(probe)) {
@@ -178,7 +178,11 @@ impl Attempt<'_> {
 
     fn programs(&mut self, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
         // They go now, so that the runner has them if the driver crashes.
+        for EmittedShader { name, extension, bytes } in &routed.inputs {
+            self.send(name, extension, Role::Source, bytes);
+        }
         routed.emitted.iter().for_each(|shader| self.send_shader(shader));
+        self.inputs = self.inputs.and_digest(routed.convention);
         routed.programs
     }
 

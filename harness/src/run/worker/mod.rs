@@ -2,6 +2,7 @@
 
 mod case;
 pub(super) mod describe;
+mod emitter;
 mod engines;
 mod inputs;
 mod link;
@@ -30,9 +31,12 @@ pub(super) fn serve(registry: &Registry) -> ExitCode {
     };
     report_panics(link.clone());
     let Ok(Request::Open(open)) = requests.recv() else { return ExitCode::FAILURE };
+    let registry = emitter::add(registry, &open);
     let mut router = Router::with(registry.clone(), open.validate);
-    let (mut engines, opened) = load(&open, &router);
+    let (mut engines, mut opened) = load(&open, &router);
     let setting = inputs::of_worker(&open, &opened);
+    // That leaves out the emitter's version, so that --reuse executes only what a new one emits differently.
+    emitter::describe(&registry, &open, &mut opened);
     link.send(&Reply::Opened(Box::new(opened)));
     let mut last_file = case::LastFile::default();
     while let Ok(Request::Run(task)) = requests.recv() {
