@@ -5,7 +5,7 @@ use shaderproof_translator::back::wgsl::{
 };
 use shaderproof_translator::back::{Binding, BindingMap, Part, Slot};
 use shaderproof_translator::ir::{
-    self, Block, BuiltIn, Contents, Dimension, Length, Mode, Module, Op, Qualifiers, Space, Value,
+    self, Block, BuiltIn, Contents, Dimension, Global, Length, Mode, Module, Op, Qualifiers, Space,
 };
 use shaderproof_translator::passes::bind_arguments::bind_arguments;
 use shaderproof_translator::passes::built_ins::find_built_in;
@@ -124,7 +124,7 @@ fn bind(module: &mut Module, stage: Stage, numbering: &mut Numbering, interface:
                 interface.immediate_size = u32::try_from(module.declared_size(ty, None)).unwrap_or(u32::MAX);
                 continue;
             }
-            (Some(Space::Uniform | Space::Storage), _) => buffer(module, variable, usage[variable]),
+            (Some(Space::Uniform | Space::Storage), _) => buffer(module, &global, stage, usage[variable]),
             (_, Some(image)) => match (image.dimension, image.storage) {
                 (Dimension::D2 | Dimension::D3, _) | (Dimension::Cube, false) => {
                     interface.extensions |= atomics(image_uses[variable]);
@@ -163,11 +163,17 @@ fn bind(module: &mut Module, stage: Stage, numbering: &mut Numbering, interface:
     Ok(map)
 }
 
-fn buffer(module: &Module, variable: Value, used: Usage) -> ResourceKind {
-    let ty = module.pointee(variable);
+fn buffer(module: &Module, global: &Global, stage: Stage, used: Usage) -> ResourceKind {
+    let (variable, ty) = (global.value, module.pointee(global.value));
+    // wgpu's read-only view of a buffer that is also written is a copy, which would miss the other variable's stores.
+    let members = module.types.members(ty).iter().map(|member| member.decorations.qualifiers);
+    let sees_others = members.map(|own| own | global.decorations.qualifiers).any(|qualifiers| {
+        qualifiers.intersects(Qualifiers::ALIASED | Qualifiers::COHERENT | Qualifiers::VOLATILE)
+            && !qualifiers.contains(Qualifiers::NON_WRITABLE)
+    });
     let usage = match module.space(variable) {
         Some(Space::Uniform) => BufferUsage::Uniform,
-        _ if used.contains(Usage::WRITTEN) => BufferUsage::Storage,
+        _ if used.contains(Usage::WRITTEN) || sees_others && stage != Stage::Vertex => BufferUsage::Storage,
         _ => BufferUsage::ReadOnlyStorage,
     };
     // wgpu binds no empty range.
