@@ -43,6 +43,7 @@
 //! Drivers are loaded only in worker processes, which are copies of the program itself. So a program that runs suites
 //! starts with [`enter`], or with [`enter_with`] to add a [`Registry`] of its own, and may hand over to [`command_line`].
 
+pub mod check;
 mod cli;
 pub mod compare;
 mod digest;

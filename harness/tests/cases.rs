@@ -5,6 +5,7 @@
 //! The program has two more uses. With the arguments `--seeded-faults [NAME...]` it measures how many of the seeded
 //! faults the cases catch. With `SHADERPROOF_WITH_FAULTS` set it is `shaderproof`, with each fault as a `--pass`.
 
+mod checked;
 mod faults;
 mod strength;
 
@@ -76,6 +77,7 @@ fn run_trials(host: Host) -> ExitCode {
         Trial::ignorable_test(name(listed), test).with_ignored_flag(ignored)
     };
     let others = [
+        Trial::test("check_catches_wrong_translations", checked::catches_wrong_translations),
         Trial::test("every_operation_is_executed", move || strength::check_operations(host, &all_cases())),
         Trial::test("a_seeded_fault_of_each_area_is_caught", move || strength::check_some_faults(host, &all_cases())),
     ];

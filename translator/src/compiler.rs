@@ -286,7 +286,8 @@ fn has_version(source: &Source) -> bool {
     source.text.split(|&byte| byte == b'\n').any(is_directive)
 }
 
-fn has_locations(module: &Module) -> bool {
+/// Whether each input and output has a location or is built in, as Vulkan demands.
+pub fn has_locations(module: &Module) -> bool {
     module.globals().filter(|global| module.space(global.value).is_some_and(Space::is_varying)).all(|global| {
         let members = module.types.members(module.types.innermost(module.pointee(global.value)));
         let mut all = members.iter().map(|member| &member.decorations).chain([&global.decorations]);

@@ -3,6 +3,7 @@
 mod baseline;
 mod bisect;
 mod bless;
+mod check;
 mod compare;
 mod completions;
 mod conclusion;
@@ -42,6 +43,9 @@ enum Command {
     /// Run cases on each target and driver
     #[command(after_help = conclusion::EXIT_STATUSES)]
     Run(Box<run::Options>),
+    /// Test the translation of bare shaders, with generated inputs
+    #[command(after_help = check::EXIT_STATUSES)]
+    Check(Box<check::Options>),
     /// Join the shards of a run, and the runs of different drivers
     #[command(after_help = conclusion::EXIT_STATUSES)]
     Merge(merge::Options),
@@ -125,6 +129,7 @@ pub fn command_line(host: Host) -> ExitCode {
         Ok(Command::Init(options)) => init::init(&options),
         Ok(Command::Completions(options)) => completions::completions(&options),
         Ok(Command::Run(options)) => run::run(host, &options),
+        Ok(Command::Check(options)) => check::check(host, &options),
         Ok(Command::Merge(options)) => merge::merge(&options),
         Ok(Command::Report(options)) => report::report(&options),
         Ok(Command::Compare(options)) => compare::compare(&options),

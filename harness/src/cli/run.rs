@@ -12,20 +12,22 @@ use super::requirements::Requirements;
 use super::routes::RouteOptions;
 use crate::error::Error;
 use crate::report::terminal::{self, Progress, say};
+use crate::route::Target;
 use crate::run::{
     Blamed, Earlier, Expectations, Header, Host, Judge, Patterns, Persistence, Plan, Pool, Purpose, Recipe, Recorder,
     Selection, Shard, StoredRun, catch_interrupts,
 };
+use crate::suite::Case;
 
 #[derive(Args)]
 pub(super) struct Options {
     #[command(flatten)]
     routes: RouteOptions,
     #[command(flatten)]
-    cases: CaseOptions,
+    pub cases: CaseOptions,
     /// Where results go
     #[arg(long, short, value_name = "DIR", default_value = "results")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Save every buffer and image that a case writes, so that `compare` can measure a drift
     #[arg(long)]
     keep_outputs: bool,
@@ -101,7 +103,7 @@ impl SelectionOptions {
 }
 
 pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
-    let (recorder, ran) = record(host, options)?;
+    let (recorder, ran) = record(host, options, &options.cases.cases()?, &[])?;
     match (recorder.finish(ran.as_ref().err()), ran) {
         (Ok(finished), ran) => conclude(finished, ran),
         (Err(error), ran) => {
@@ -112,21 +114,27 @@ pub(super) fn run(host: Host, options: &Options) -> Result<ExitCode, Error> {
     }
 }
 
-/// Runs the cases. Once the output folder is taken, what goes wrong is the inner error.
-fn record(host: Host, options: &Options) -> Result<(Recorder, Result<(), Error>), Error> {
+/// Runs `cases`, on `controls` too if targets are named. Once the output folder is taken, what goes wrong is the inner error.
+pub(super) fn record(
+    host: Host,
+    options: &Options,
+    cases: &[Case],
+    controls: &[Target],
+) -> Result<(Recorder, Result<(), Error>), Error> {
     let ExpectationOptions { baseline, flakes, skips, reruns, fail_on_flake } = &options.expectations;
     let SelectionOptions { shard, repeat, max_fails, .. } = options.selection;
     let (selection, expectations) = (options.selection.selection()?, Expectations::read(baseline, flakes, skips)?);
-    let cases = options.cases.cases()?;
     let routes = options.routes.load(host, &[])?;
-    let settings = options.cases.settings(&cases, routes.targets.clone())?;
+    let mut targets = routes.targets.clone();
+    targets.extend(controls.iter().filter(|control| !routes.targets.is_empty() && !routes.targets.contains(control)));
+    let settings = options.cases.settings(cases, targets)?;
     let earlier = options.reuse.as_deref().map(StoredRun::find).transpose()?.flatten();
     let earlier = earlier.map(|run| Earlier::read(&run, settings.timeout)).transpose()?;
     let mut pool = Pool::start(routes.host(), settings)?;
     options.requirements.apply(&mut pool)?;
     terminal::drivers(pool.drivers());
 
-    let mut plan = Plan::new(&cases, pool.drivers(), |driver| routes.of(driver), &selection)?;
+    let mut plan = Plan::new(cases, pool.drivers(), |driver| routes.of(driver), &selection)?;
     plan.jobs.iter_mut().filter(|_| options.keep_outputs).for_each(|job| job.purpose = Purpose::Keep);
     let results = plan.jobs.len();
     if results == 0 && plan.case_count < shard.count as usize {

@@ -78,6 +78,8 @@ pub enum Purpose {
     Capture,
     /// Compare them with the files in this folder, which await approval.
     Confirm(OsString),
+    /// There are none: the file is a bare shader. Give back its [studies](crate::check::study) with this seed, as JSON.
+    Study(u64),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{ParseError, Parsed, limits, require};
+use super::{ParseError, Parsed, Problem, limits, require};
 use crate::digest::Digest;
 
 /// Where a script's file names are looked up.
@@ -52,6 +52,11 @@ impl Files<'_> {
     }
 }
 
+/// A file that is no larger than a case may be.
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>, String> {
+    read(path).map_err(|(Problem::Invalid(message) | Problem::NotImplemented(message))| message)
+}
+
 pub(super) fn read(path: &Path) -> Parsed<Vec<u8>> {
     let unreadable = |error| format!("cannot read {}: {error}", path.display());
     let metadata = fs::metadata(path).map_err(unreadable)?;
@@ -72,7 +77,7 @@ pub(crate) struct NotText {
 }
 
 impl NotText {
-    pub(super) fn at(self, path: &Path) -> ParseError {
+    pub(crate) fn at(self, path: &Path) -> ParseError {
         ParseError::Invalid { path: path.to_owned(), line: self.line, message: self.to_string() }
     }
 }
@@ -89,7 +94,7 @@ pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
 }
 
 /// Like [`text`], for GLSL, whose comments may be in any 8-bit encoding.
-pub(super) fn shader_text(bytes: &[u8]) -> Result<String, NotText> {
+pub(crate) fn shader_text(bytes: &[u8]) -> Result<String, NotText> {
     text(String::from_utf8_lossy(bytes).as_bytes()).map(Cow::into_owned)
 }
 

@@ -22,6 +22,7 @@ mod vkscript;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use amber::ALLOW_UNDEFINED_OUTPUTS;
 pub use case_file::{CASE_FILES, CaseFile, Test, case_names, is_case_file, is_for_opengl};
 pub use model::*;
 

@@ -9,11 +9,32 @@ use walkdir::WalkDir;
 
 use super::name::relative_path;
 use super::{Case, CaseName, SUITE_FILE, Suite, links};
+use crate::check::{SHADER_FILES, is_shader_file};
 use crate::error::{AtPath, Error};
 use crate::script::{CASE_FILES, case_names, is_case_file};
 
+/// A kind of file to look for.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    name: &'static str,
+    description: &'static str,
+    accepts: fn(&Path) -> bool,
+}
+
+pub(super) const CASES: Kind = Kind { name: "case file", description: CASE_FILES, accepts: is_case_file };
+const SHADERS: Kind = Kind { name: "shader", description: SHADER_FILES, accepts: is_shader_file };
+
 /// The cases in `paths`, which are files, folders or `FILE:NAME`, sorted by name and each listed once.
 pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+    find(paths, CASES)
+}
+
+/// The same for bare shaders, which are named as cases are.
+pub fn discover_shaders(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
+    find(paths, SHADERS)
+}
+
+fn find(paths: &[PathBuf], kind: Kind) -> Result<Vec<Case>, Error> {
     let current = env::current_dir().at(Path::new("."))?;
     let mut suites = Suites { implicit: Arc::new(Suite::implicit(current.clone())), by_folder: HashMap::new() };
     let mut cases = Vec::new();
@@ -22,7 +43,7 @@ pub fn discover(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
         let (given, chosen) = split_member(given);
         let before = cases.len();
         let absolute = without_parents(current.join(given));
-        let Found { files, has_links } = case_files(given)?;
+        let Found { files, has_links } = files(given, kind)?;
         for inside in files {
             // Joining an empty path would add a trailing slash.
             let [path, absolute] = [given, &absolute].map(|base| base.iter().chain(&inside).collect::<PathBuf>());
@@ -80,16 +101,16 @@ fn is_within(member: &str, chosen: &str) -> bool {
 
 /// What a search of a folder found.
 pub(super) struct Found {
-    /// The case files, as paths from the folder.
+    /// The files, as paths from the folder.
     pub files: Vec<PathBuf>,
     /// Whether it met any symbolic link.
     has_links: bool,
 }
 
-/// The case files under `given`. Hidden files and folders are left out.
-pub(super) fn case_files(given: &Path) -> Result<Found, Error> {
-    if !fs::metadata(given).at(given)?.is_dir() && !is_case_file(given) {
-        return Err(Error::Usage(format!("{}: not a case file; those are {CASE_FILES}", given.display())));
+/// The files of a kind under `given`. Hidden files and folders are left out.
+pub(super) fn files(given: &Path, Kind { name, description, accepts }: Kind) -> Result<Found, Error> {
+    if !fs::metadata(given).at(given)?.is_dir() && !accepts(given) {
+        return Err(Error::Usage(format!("{}: not a {name}; those are {description}", given.display())));
     }
     let walk = WalkDir::new(given).follow_links(true).into_iter();
     let (mut files, mut has_links) = (Vec::new(), false);
@@ -109,7 +130,7 @@ pub(super) fn case_files(given: &Path) -> Result<Found, Error> {
                 }
             }
         };
-        if is_case_file(&path) {
+        if accepts(&path) {
             files.extend(path.strip_prefix(given).map(Path::to_owned));
         }
     }

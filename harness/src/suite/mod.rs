@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use discover::discover;
+pub use discover::{discover, discover_shaders};
 pub use file::DriverEntry;
 use file::SuiteFile;
 pub use name::CaseName;
@@ -61,7 +61,7 @@ impl Suite {
         let mut unmatched: Vec<_> = self.file.globs().collect();
         unmatched.retain(|(glob, _)| !known.clone().any(|case| glob.is_match(case)));
         if !unmatched.is_empty() {
-            let all = discover::case_files(&self.root)?.files;
+            let all = discover::files(&self.root, discover::CASES)?.files;
             unmatched.retain(|(glob, _)| !all.iter().any(|case| glob.is_match(case)));
         }
         let Some(&(glob, line)) = unmatched.first() else { return Ok(()) };
@@ -94,6 +94,11 @@ pub struct Case {
 }
 
 impl Case {
+    /// The case in the file at `path`, which was made of this shader. Only a rule for every case gives it references.
+    pub fn generated(&self, name: CaseName, path: PathBuf) -> Self {
+        Self { name, path, relative: "..".into(), ..self.clone() }
+    }
+
     /// The API that it was written for.
     pub fn api(&self) -> Api {
         if is_for_opengl(&self.path) { Api::OpenGl } else { Api::Vulkan }

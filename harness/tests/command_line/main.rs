@@ -4,6 +4,7 @@ mod bad_input;
 mod baselines;
 mod bisect;
 mod blame;
+mod check;
 mod compare;
 mod compiled;
 mod confinement;

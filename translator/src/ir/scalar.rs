@@ -92,7 +92,7 @@ impl Scalar {
     }
 
     /// Its name in GLSL, and how the names of its vectors, matrices and images start there.
-    pub(crate) const fn glsl_spelling(self) -> (&'static str, &'static str) {
+    pub const fn glsl_spelling(self) -> (&'static str, &'static str) {
         match self {
             Self::Bool => ("bool", "b"),
             Self::I8 => ("int8_t", "i8"),

@@ -12,7 +12,7 @@ mod usage;
 use serde::{Serialize, Serializer};
 
 pub use self::glsl::{Fit, Precision, ShaderInterface, ShaderVariable, reflect_shader};
-pub(crate) use self::resources::kind as resource_kind;
+pub use self::resources::kind as resource_kind;
 pub use self::resources::{Access, ActiveRange, PushConstants, Resource, ResourceKind, Use};
 pub use self::types::{ArrayLevel, DataType, Element, Member, Size, Struct};
 use self::usage::Usage;

@@ -86,7 +86,8 @@ pub struct ActiveRange {
     pub size: u64,
 }
 
-pub(crate) fn kind(module: &Module, global: &Global) -> Option<ResourceKind> {
+/// What the host supplies for a variable, if it is one of [`Reflection::resources`](super::Reflection::resources).
+pub fn kind(module: &Module, global: &Global) -> Option<ResourceKind> {
     use ResourceKind as Kind;
     let element = module.types.kind(module.types.innermost(module.pointee(global.value)));
     Some(match (module.space(global.value)?, element) {

@@ -28,6 +28,16 @@ impl Collective {
         Self { op, scalar, group: GroupOperation::Reduce, cluster: 0 }
     }
 
+    /// The fine derivative for a coarse one.
+    pub(super) fn finer(&self) -> Option<Op> {
+        match self.op {
+            Op::DPdxCoarse => Some(Op::DPdxFine),
+            Op::DPdyCoarse => Some(Op::DPdyFine),
+            Op::FwidthCoarse => Some(Op::FwidthFine),
+            _ => None,
+        }
+    }
+
     /// Gives each `active` lane its result with the lanes that it comes from, or nothing if it needs an inactive one.
     pub(super) fn run(
         &self,

@@ -72,7 +72,14 @@ impl<'a> Memory<'a> {
             ((binding.set, binding.binding), binding.elements.iter().map(|element| self.resource(element)).collect())
         });
         let is_robust = self.script.requirements.features.iter().any(|it| it.member() == "robustBufferAccess");
-        Resources { bindings: bindings.collect(), push_constants, is_robust, program }
+        Resources {
+            bindings: bindings.collect(),
+            push_constants,
+            is_robust,
+            program,
+            spills: self.script.allows_undefined_outputs,
+            disturbance: None,
+        }
     }
 
     fn resource(&self, descriptor: &Descriptor) -> Resource<'_> {

@@ -4,6 +4,8 @@ mod batch;
 mod collective;
 pub mod compiled;
 mod compute;
+mod contention;
+mod disturbed;
 mod draw;
 mod image;
 mod interpreter;
@@ -20,6 +22,7 @@ mod undefined;
 
 pub use batch::{Batch, LANES, Mask, Row};
 pub use collective::{Collective, Vector};
+pub use disturbed::DisturbedEngine;
 pub use image::ImageView;
 pub use interpreter::{Interpreter, InterpreterOptions, SourceLines};
 pub use invocations::{Event, Invocations, Lockstep, Position};

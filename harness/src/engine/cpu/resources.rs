@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::ImageView;
+use super::{DisturbedEngine, ImageView};
 use crate::engine::RoutedShader;
 use crate::script::Sampler;
 
@@ -33,6 +33,9 @@ pub struct Resources<'a> {
     pub is_robust: bool,
     /// Every stage of the pipeline, since an undefined value may come from an earlier one.
     pub(super) program: &'a [RoutedShader],
+    /// Whether an undefined value may be written to an output.
+    pub(super) spills: bool,
+    pub(super) disturbance: Option<&'a DisturbedEngine>,
 }
 
 impl<'a> Resources<'a> {

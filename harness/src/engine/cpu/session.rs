@@ -1,7 +1,7 @@
 //! The engine's side of [`Engine`] and [`Session`].
 
 use super::memory::{Allocation, Memory};
-use super::{Bytes, Resources, Shader, compute, draw, requirements, subgroups};
+use super::{Bytes, DisturbedEngine, Resources, Shader, compute, draw, requirements, subgroups};
 use crate::engine::{Engine, EngineError, Place, Readback, RoutedProgram, Session, ShaderCode};
 use crate::script::{Clear, Dispatch, Draw, PipelineId, Script, Stage};
 
@@ -19,14 +19,23 @@ impl Engine for CpuEngine {
         script: &'a Script,
         programs: &'a [RoutedProgram],
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
-        Ok(Box::new(CpuSession { script, programs, memory: Memory::new(script) }))
+        Ok(begin(script, programs, None))
     }
+}
+
+pub(super) fn begin<'a>(
+    script: &'a Script,
+    programs: &'a [RoutedProgram],
+    disturbance: Option<&'a DisturbedEngine>,
+) -> Box<dyn Session + 'a> {
+    Box::new(CpuSession { script, programs, memory: Memory::new(script), disturbance })
 }
 
 struct CpuSession<'a> {
     script: &'a Script,
     programs: &'a [RoutedProgram],
     memory: Memory<'a>,
+    disturbance: Option<&'a DisturbedEngine>,
 }
 
 /// A shader of a pipeline.
@@ -42,7 +51,8 @@ impl CpuSession<'_> {
         let mut stages = self.script[program].stages.iter().zip(&self.programs[program.0].shaders);
         let (source, routed) = stages.find(|(source, _)| source.stage == stage)?;
         let ShaderCode::Cpu(shader) = &routed.code else { return None };
-        Some(Staged { shader: &**shader, subgroup_size: subgroups::size(source.subgroup) })
+        let other = self.disturbance.and_then(DisturbedEngine::subgroup_size);
+        Some(Staged { shader: &**shader, subgroup_size: other.unwrap_or(subgroups::size(source.subgroup)) })
     }
 
     /// Gives `run` the pipeline's resources and its first stage.
@@ -55,6 +65,8 @@ impl CpuSession<'_> {
         let (pipeline, pushed) = (&self.script[id], Allocation::new(push_constants.len()));
         copy(push_constants, pushed.bytes());
         let resources = self.memory.resources(pipeline, &self.programs[pipeline.program.0].shaders, pushed.bytes());
+        let spills = resources.spills || self.disturbance.is_some();
+        let resources = Resources { spills, disturbance: self.disturbance, ..resources };
         let missing = || EngineError::Pipeline(format!("it has no {} shader for the CPU", first.extension()));
         let result = self.stage(id, first).ok_or_else(missing).and_then(|stage| run(&resources, stage));
         result.map_err(|error| error.in_pipeline(self.script, &pipeline.name))

@@ -203,6 +203,11 @@ pub fn create_texture(
         format: native,
         usage: usages,
         view_formats: &[],
-        texture_binding_view_dimension: None,
+        // An OpenGL texture is a cube or is not, whatever its views are.
+        texture_binding_view_dimension: match shape.dimension {
+            Dimension::Cube if gpu.is_opengl() => Some(wgpu::TextureViewDimension::Cube),
+            Dimension::CubeArray if gpu.is_opengl() => Some(wgpu::TextureViewDimension::CubeArray),
+            _ => None,
+        },
     }))
 }

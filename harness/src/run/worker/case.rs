@@ -68,6 +68,12 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     fn run(&mut self, file: &mut LastFile) -> Result<(), Stop> {
         self.link.send(&Reply::Step(Step::Parse));
+        if let Purpose::Study(seed) = self.task.purpose {
+            let studies = crate::check::study(Path::new(&self.task.path), seed, self.router);
+            let json = serde_json::to_vec(&studies).map_err(|error| Stop::fail(Step::Parse, error))?;
+            self.link.send_file("studies.json".into(), Role::Actual, &json);
+            return Ok(());
+        }
         let file = file.load(self.task)?;
         let references = references_version(Path::new(&self.task.reference_folder), &self.task.references);
         let version = file.version().and_digest(references);
@@ -217,6 +223,7 @@ impl Attempt<'_> {
         let folder = match &self.task.purpose {
             Purpose::Judge | Purpose::Keep | Purpose::Interpret => &self.task.reference_folder,
             Purpose::Confirm(folder) => folder,
+            Purpose::Study(_) => return Ok(()),
             Purpose::Capture => return references::capture(&wanted, self.link),
         };
         self.findings.distances = references::judge(&wanted, Path::new(folder), self.link)?;

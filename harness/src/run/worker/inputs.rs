@@ -68,6 +68,7 @@ fn libraries() -> Digest {
 /// Stands for a script that our linker has laid out. Its shaders are the case's own, and are not read again.
 pub(super) fn of_script(script: &Script) -> Digest {
     let Script {
+        allows_undefined_outputs: _,
         path: _,
         shaders: _,
         options,

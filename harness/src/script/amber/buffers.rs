@@ -88,7 +88,7 @@ impl Parser<'_> {
         let mut element = None;
         let mut dimension = None;
         let mut shape = ImageShape::flat(1, 1);
-        let [mut width, mut height, mut depth] = [None; 3];
+        let [mut width, mut height, mut depth, mut layers] = [None; 4];
         while let Some(option) = self.tokens.peek().filter(|word| !matches!(*word, "DATA" | "FILL" | "SERIES_FROM")) {
             self.tokens.next();
             match option {
@@ -99,6 +99,11 @@ impl Parser<'_> {
                 "DIM_1D" => dimension = Some(Dimension::One),
                 "DIM_2D" => dimension = Some(Dimension::Two),
                 "DIM_3D" => dimension = Some(Dimension::Three),
+                "DIM_CUBE" => dimension = Some(Dimension::Cube),
+                "DIM_1D_ARRAY" => dimension = Some(Dimension::OneArray),
+                "DIM_2D_ARRAY" => dimension = Some(Dimension::TwoArray),
+                "DIM_CUBE_ARRAY" => dimension = Some(Dimension::CubeArray),
+                "LAYERS" => layers = Some(self.image_side()?),
                 "WIDTH" => width = Some(self.image_side()?),
                 "HEIGHT" => height = Some(self.image_side()?),
                 "DEPTH" => depth = Some(self.image_side()?),
@@ -109,7 +114,7 @@ impl Parser<'_> {
         }
         let (layout, format) = element.ok_or_else(|| format!("the image `{name}` needs a FORMAT or DATA_TYPE"))?;
         shape.dimension = dimension.unwrap_or(Dimension::Two);
-        let needed = dimension.map_or(1, |dimension| dimension as usize + 1);
+        let needed = dimension.map_or(1, |dimension| dimension.of_layer() as usize + 1);
         let sides = [
             ("WIDTH", width, &mut shape.width),
             ("HEIGHT", height, &mut shape.height),
@@ -119,10 +124,20 @@ impl Parser<'_> {
             require!(given.is_some() || axis >= needed, "the image `{name}` needs a {side}");
             *size = given.unwrap_or(1);
             require!(
-                *size == 1 || axis <= shape.dimension as usize,
+                *size == 1 || axis <= shape.dimension.of_layer() as usize,
                 "the image `{name}` has too few dimensions for a {side}"
             );
         }
+        let is_square = shape.width == shape.height;
+        let (layers, rule) = match shape.dimension {
+            Dimension::One | Dimension::Two | Dimension::Three => {
+                (layers.is_none().then_some(shape.depth), "no LAYERS")
+            }
+            Dimension::OneArray | Dimension::TwoArray => (layers, "LAYERS"),
+            Dimension::Cube => (layers.or(Some(6)).filter(|&it| it == 6 && is_square), "six square LAYERS"),
+            Dimension::CubeArray => (layers.filter(|it| it % 6 == 0 && is_square), "square LAYERS in sixes"),
+        };
+        shape.depth = layers.ok_or_else(|| format!("the image `{name}` must have {rule}"))?;
         let id = self.builder.buffer(name, layout, format);
         self.image_data(id, shape)?;
         self.buffers.add(name, DeclaredBuffer { id, mip_levels: shape.mip_levels, samples: shape.samples });
@@ -143,13 +158,14 @@ impl Parser<'_> {
         Ok(samples)
     }
 
-    /// Reads the optional initializer of an image's first level.
+    /// Reads the optional initializer of an image's first level. A list may go on through all the levels.
     fn image_data(&mut self, id: BufferId, shape: ImageShape) -> Parsed {
         let texels = shape.texels(0);
         if self.tokens.accept("DATA") {
             self.listed_data(id)?;
             let listed = self.builder.script[id].size / self.builder.script[id].layout.stride;
-            require!(listed == texels, "the image has {texels} texels, but its data has {listed}");
+            let all: usize = (0..shape.mip_levels).map(|level| shape.texels(level)).sum();
+            require!(listed == texels || listed == all, "the image has {texels} texels, but its data has {listed}");
         } else if self.tokens.peek().is_some() {
             self.generated_data(id, texels)?;
         }

@@ -30,6 +30,8 @@ use super::{ParseError, Parsed, Problem, SamplerId, Script, ShaderId, Stage, req
 
 /// It starts a line of flags, which is a comment to Amber itself.
 const OPTIONS: &str = "# shaderproof-translate:";
+/// This line is one too.
+pub(crate) const ALLOW_UNDEFINED_OUTPUTS: &str = "# shaderproof: allow-undefined-outputs";
 const ON_OFF: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 pub(super) fn parse(text: &str, files: Files<'_>) -> Result<Script, ParseError> {
@@ -52,6 +54,7 @@ fn parse_within(budget: Budget, text: &str, files: Files<'_>) -> Result<(Script,
     parser.builder.budget = budget;
     let options = text.lines().filter_map(|line| line.trim_start().strip_prefix(OPTIONS));
     parser.builder.script.options = options.flat_map(str::split_whitespace).map(str::to_owned).collect();
+    parser.builder.script.allows_undefined_outputs = text.lines().any(|line| line.trim() == ALLOW_UNDEFINED_OUTPUTS);
     match parser.script() {
         Ok(()) => {
             let budget = parser.builder.budget;

@@ -114,7 +114,9 @@ impl Parser<'_> {
     pub(super) fn offer_includes(&mut self) -> Parsed {
         let (files, Builder { script, budget, .. }) = (&self.virtual_files.items, &mut self.builder);
         let bytes = files.iter().map(|file| size_of::<(String, String)>() + file.path.len() + file.text.len()).sum();
-        for shader in script.shaders.iter_mut().filter(|shader| matches!(shader.source, Source::Hlsl(_))) {
+        for shader in
+            script.shaders.iter_mut().filter(|shader| matches!(shader.source, Source::Hlsl(_) | Source::Glsl(_)))
+        {
             budget.spend(bytes)?;
             if budget.makes_data() {
                 shader.includes = files.iter().map(|file| (file.path.into(), file.text.into())).collect();

@@ -30,6 +30,8 @@ pub struct Script {
     pub requirements: Requirements,
     /// Flags of `shaderproof-translate`'s passes, for each shader that is translated.
     pub options: Vec<String>,
+    /// Whether `reference` lets undefined values reach outputs, since the checks avoid those.
+    pub allows_undefined_outputs: bool,
     /// Shader sources.
     pub shaders: Vec<Shader>,
     /// The sets of shaders that run together.

@@ -85,7 +85,7 @@ pub struct Shader {
     pub path: PathBuf,
     /// The line of that file on which the code starts, counting from 1.
     pub first_line: u32,
-    /// The script's virtual files, by path, for `#include` in HLSL.
+    /// The script's virtual files, by path, for `#include`.
     pub includes: Vec<(String, String)>,
 }
 

@@ -59,6 +59,9 @@ pub(super) struct Code {
     pub zeroed_cells: Vec<Range<usize>>,
     /// What each number of an instruction stands for.
     pub instructions: Vec<Option<Value>>,
+    /// Whether each may be computed in `mediump`, and whether anything in the module has that precision.
+    pub relaxed: Vec<bool>,
+    pub is_relaxed: bool,
 }
 
 /// A resource variable that the shader uses.
@@ -68,6 +71,7 @@ pub(super) struct Binding {
     /// Its set and binding, or nothing for push constants.
     pub place: Option<(u32, u32)>,
     pub kind: BindingKind,
+    pub is_storage_buffer: bool,
     /// The fewest descriptors that will do.
     pub least: usize,
     /// These get the address of the first descriptor, and how many are bound.

@@ -8,6 +8,7 @@ mod compile;
 mod hazards;
 mod kernels;
 mod machine;
+mod precision;
 
 use std::ops::Range;
 

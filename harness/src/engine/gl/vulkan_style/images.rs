@@ -7,6 +7,7 @@ use crate::engine::gl::formats::{self, Storage, Transfer};
 use crate::engine::gl::{NEVER, names};
 use crate::engine::{EngineError, inexpressible};
 use crate::format::{Aspect, Format, Numeric};
+use crate::outcome::SkipReason;
 use crate::script::{AddressMode, BorderColor, Dimension, ImageShape, Plane, Sampler};
 
 pub(super) struct Image {
@@ -23,12 +24,21 @@ impl Image {
         let storage = formats::required_storage(format)?;
         gl.is.require(gl.is.offers(42, 30, &["GL_ARB_texture_storage"]), "immutable textures")?;
         let (target, size_limit) = match shape.dimension {
+            Dimension::TwoArray if shape.samples > 1 => {
+                return Err(SkipReason::NotImplemented("multisampled array textures on OpenGL".into()).into());
+            }
             _ if shape.samples > 1 => (gl::TEXTURE_2D_MULTISAMPLE, gl::MAX_TEXTURE_SIZE),
             // GLSL ES has no one-dimensional images, so its translations read a row of a two-dimensional one.
             Dimension::One if !gl.is.is_es() => (gl::TEXTURE_1D, gl::MAX_TEXTURE_SIZE),
             Dimension::One | Dimension::Two => (gl::TEXTURE_2D, gl::MAX_TEXTURE_SIZE),
             Dimension::Three => (gl::TEXTURE_3D, gl::MAX_3D_TEXTURE_SIZE),
-            _ => return Err(EngineError::Pipeline("no format for Vulkan has layered images".into())),
+            Dimension::OneArray if !gl.is.is_es() => (gl::TEXTURE_1D_ARRAY, gl::MAX_ARRAY_TEXTURE_LAYERS),
+            Dimension::OneArray | Dimension::TwoArray => (gl::TEXTURE_2D_ARRAY, gl::MAX_ARRAY_TEXTURE_LAYERS),
+            Dimension::Cube => (gl::TEXTURE_CUBE_MAP, gl::MAX_CUBE_MAP_TEXTURE_SIZE),
+            Dimension::CubeArray => {
+                gl.is.require(gl.is.offers(40, 32, &["GL_ARB_texture_cube_map_array"]), "arrays of cubes")?;
+                (gl::TEXTURE_CUBE_MAP_ARRAY, gl::MAX_CUBE_MAP_TEXTURE_SIZE)
+            }
         };
         gl.within(shape.width.max(shape.height).max(shape.depth).into(), size_limit, "texels along an image")?;
         let [width, height, depth] = shape.extent(0).map(|size| size as i32);
@@ -39,9 +49,16 @@ impl Image {
             gl.bind_texture(target, Some(texture));
             match target {
                 gl::TEXTURE_1D => gl.tex_storage_1d(target, levels, internal, width),
-                gl::TEXTURE_2D => gl.tex_storage_2d(target, levels, internal, width, height),
-                gl::TEXTURE_3D => gl.tex_storage_3d(target, levels, internal, width, height, depth),
-                _ => gl.tex_storage_2d_multisample(target, samples, internal, width, height, true),
+                gl::TEXTURE_1D_ARRAY => gl.tex_storage_2d(target, levels, internal, width, depth),
+                gl::TEXTURE_2D | gl::TEXTURE_CUBE_MAP => gl.tex_storage_2d(target, levels, internal, width, height),
+                gl::TEXTURE_2D_MULTISAMPLE => {
+                    gl.tex_storage_2d_multisample(target, samples, internal, width, height, true)
+                }
+                _ => gl.tex_storage_3d(target, levels, internal, width, height, depth),
+            }
+            // Vulkan and OpenGL ES always filter across the edges of a cube.
+            if matches!(shape.dimension, Dimension::Cube | Dimension::CubeArray) && gl.is.offers(32, NEVER, &[]) {
+                gl.enable(gl::TEXTURE_CUBE_MAP_SEAMLESS);
             }
             // A driver may give more samples than it is asked for.
             let is_exact = samples == 1 || gl.get_tex_level_parameter_i32(target, 0, gl::TEXTURE_SAMPLES) == samples;
@@ -88,8 +105,13 @@ impl Image {
         unsafe {
             match self.target {
                 gl::TEXTURE_1D => gl.framebuffer_texture(gl::FRAMEBUFFER, attachment, texture, level),
-                gl::TEXTURE_3D => gl.framebuffer_texture_layer(gl::FRAMEBUFFER, attachment, texture, level, slice as _),
-                target => gl.framebuffer_texture_2d(gl::FRAMEBUFFER, attachment, target, texture, level),
+                gl::TEXTURE_CUBE_MAP => {
+                    gl.framebuffer_texture_2d(gl::FRAMEBUFFER, attachment, face(slice), texture, level)
+                }
+                gl::TEXTURE_2D | gl::TEXTURE_2D_MULTISAMPLE => {
+                    gl.framebuffer_texture_2d(gl::FRAMEBUFFER, attachment, self.target, texture, level)
+                }
+                _ => gl.framebuffer_texture_layer(gl::FRAMEBUFFER, attachment, texture, level, slice as _),
             }
         }
     }
@@ -138,7 +160,7 @@ impl Image {
             let view = gl.create_texture().map_err(EngineError::Pipeline)?;
             let (internal, count) = (self.storage.internal, self.shape.mip_levels - first);
             let make = if gl.is.is_es() { gl.more.TextureViewOES } else { gl.more.TextureView };
-            make(view.0.get(), self.target, self.texture.0.get(), internal, first, count, 0, 1);
+            make(view.0.get(), self.target, self.texture.0.get(), internal, first, count, 0, self.shape.layers());
             Ok(view)
         }
     }
@@ -181,6 +203,13 @@ impl Image {
                     (gl.more.TexSubImage1D)(target, level, 0, width, components, kind, texels.as_ptr().cast())
                 }
                 gl::TEXTURE_2D => gl.tex_sub_image_2d(target, level, 0, 0, width, height, components, kind, data),
+                gl::TEXTURE_1D_ARRAY => gl.tex_sub_image_2d(target, level, 0, 0, width, depth, components, kind, data),
+                gl::TEXTURE_CUBE_MAP => {
+                    for (index, texels) in (0..6).zip(texels.chunks_exact((width * height) as usize * layout.stride)) {
+                        let data = PixelUnpackData::Slice(Some(texels));
+                        gl.tex_sub_image_2d(face(index), level, 0, 0, width, height, components, kind, data);
+                    }
+                }
                 _ => gl.tex_sub_image_3d(target, level, 0, 0, 0, width, height, depth, components, kind, data),
             }
         }
@@ -200,7 +229,11 @@ impl Image {
         unsafe {
             if !gl.is.is_es() {
                 gl.bind_texture(self.target, Some(self.texture));
-                gl.get_tex_image(self.target, level as i32, components, kind, PixelPackData::Slice(Some(texels)));
+                let is_cube = self.target == gl::TEXTURE_CUBE_MAP;
+                for (index, texels) in (0..).zip(texels.chunks_exact_mut(texels.len() / if is_cube { 6 } else { 1 })) {
+                    let target = if is_cube { face(index) } else { self.target };
+                    gl.get_tex_image(target, level as i32, components, kind, PixelPackData::Slice(Some(texels)));
+                }
                 return Ok(());
             }
             gl.errors(EngineError::Execute)?;
@@ -212,6 +245,10 @@ impl Image {
         }
         gl.errors(|_| gl.is.lacks(format_args!("reading back images of format {}", self.format)))
     }
+}
+
+fn face(index: u32) -> u32 {
+    gl::TEXTURE_CUBE_MAP_POSITIVE_X + index
 }
 
 pub(super) fn sampler(gl: &Context<'_>, source: &Sampler) -> Result<gl::Sampler, EngineError> {

@@ -9,7 +9,7 @@ mod variables;
 
 use std::collections::HashMap;
 
-use shaderproof_translator::ir::{FloatControl, FunctionId, Mode, Module, Op, Table, Type, Value};
+use shaderproof_translator::ir::{Flags, FloatControl, FunctionId, Mode, Module, Op, Table, Type, Value};
 use shaderproof_translator::passes::specialize::Specialization;
 
 use self::control::Callee;
@@ -59,6 +59,8 @@ pub(super) fn compile(module: &mut Module, specialization: &[(u32, u64)]) -> Com
             cells: 0,
             zeroed_cells: Vec::new(),
             instructions: vec![None],
+            relaxed: vec![false],
+            is_relaxed: module.features().flags.intersects(Flags::PRECISION),
         },
         instruction: 0,
         values: Table::with_length(module.value_count()),
@@ -110,6 +112,7 @@ impl Compiler<'_> {
     fn enter(&mut self, value: Value) {
         self.instruction = self.code.instructions.len() as u32;
         self.code.instructions.push(Some(value));
+        self.code.relaxed.push(self.module[value].flags.intersects(Flags::PRECISION));
     }
 
     fn push(&mut self, action: Action) {

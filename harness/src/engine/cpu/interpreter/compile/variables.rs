@@ -79,6 +79,7 @@ impl Compiler<'_> {
             name: module.resource_name(variable).into(),
             place: (space != Some(Space::PushConstant)).then_some(place),
             kind,
+            is_storage_buffer: space == Some(Space::Storage),
             least: self.descriptors(laid.ty) as usize,
             address,
             count,

@@ -10,7 +10,7 @@ use crate::engine::cpu::interpreter::code::{CollectiveStep, Register, Registers}
 use crate::engine::cpu::interpreter::kernels::Operation;
 use crate::engine::cpu::texel::float;
 use crate::engine::cpu::undefined::Origin;
-use crate::engine::cpu::{At, Row, UndefinedKind};
+use crate::engine::cpu::{At, Collective, Row, UndefinedKind};
 
 impl Running<'_, '_> {
     #[inline]
@@ -116,6 +116,7 @@ impl Running<'_, '_> {
 
     pub(super) fn collective(&mut self, step: &CollectiveStep) {
         let (active, inactive) = (self.thread.active, self.origin(UndefinedKind::InactiveInvocation));
+        let operation = Collective { op: self.collective_op(step), ..step.operation };
         let (rows, results) = self.thread.rows.split_at_mut(step.result.index());
         let (operands, argument) =
             (step.value.iter().map(|register| &rows[register.index()]), &rows[step.argument.index()]);
@@ -123,7 +124,7 @@ impl Running<'_, '_> {
         let value = |lane| [values[0].get(lane), values[1].get(lane), values[2].get(lane), values[3].get(lane)];
         // Where the result has as many components as the value, each comes from its own.
         let is_componentwise = step.count == step.value.len() && step.count > 1;
-        step.operation.run(
+        operation.run(
             active,
             self.batch.subgroup_size,
             value,
@@ -146,7 +147,7 @@ impl Running<'_, '_> {
             let value = address.and_then(|address| {
                 let at = match op {
                     Op::InterpolateAtSample => At::Sample(x? as u32),
-                    Op::InterpolateAtOffset => At::Offset([float(x?), float(y?)]),
+                    Op::InterpolateAtOffset => At::Offset([x?, y?].map(|it| self.disturbed_offset(float(it)))),
                     _ => At::Centroid,
                 };
                 let (variable, inputs) = (Register(address as u32), &self.code.inputs);

@@ -5,6 +5,7 @@ use shaderproof_translator::ir::Op;
 use super::Running;
 use crate::engine::EngineError;
 use crate::engine::cpu::batch::each;
+use crate::engine::cpu::contention::{Doubt, Location, Touch};
 use crate::engine::cpu::interpreter::code::{DESCRIPTOR, ImageOperands, ImageStep, Register};
 use crate::engine::cpu::texel::{self, float, float_bits};
 use crate::engine::cpu::undefined::Origin;
@@ -41,6 +42,17 @@ impl<'r, 'a> Running<'r, 'a> {
         Ok(self.view(registers[0], lane)?.texel([x, y, z], 0, sample))
     }
 
+    /// Which texel that is.
+    pub(super) fn location_of(&self, registers: [Register; 5], lane: usize) -> Location {
+        let [_, x, y, z, sample] = registers.map(|register| self.integer(register, lane));
+        Location::Texel(self.row(registers[0]).get(lane), [x, y, z], sample)
+    }
+
+    fn location(&self, operands: &ImageOperands, lane: usize) -> Location {
+        let image = self.row(operands.image).get(lane);
+        Location::Texel(image, self.address(operands, lane), self.integer(operands.sample, lane))
+    }
+
     fn address(&self, operands: &ImageOperands, lane: usize) -> [i32; 3] {
         let moved = |axis: usize| {
             self.integer(operands.coordinate[axis], lane).wrapping_add(self.integer(operands.offset[axis], lane))
@@ -53,7 +65,8 @@ impl<'r, 'a> Running<'r, 'a> {
             return each(self.writers()).try_for_each(|lane| self.write_texel(step, lane));
         }
         let mut gradients = step.operands.gradients.iter().flatten().flatten();
-        let others_agree = gradients.all(|&register| self.row(register).is_uniform);
+        let others_agree = gradients.all(|&register| self.row(register).is_uniform)
+            && (step.op != Op::ImageRead || self.resources.disturbance.is_none());
         self.map_lanes(step.needed.iter().copied(), others_agree, (step.result, step.count), |this, lane| {
             this.image_result(step, lane).map(|texel| texel.map(|bits| texel::narrow(bits, step.scalar)))
         });
@@ -66,12 +79,19 @@ impl<'r, 'a> Running<'r, 'a> {
         let view = known.and(self.view(operands.image, lane)).map_err(|it| self.matters(it, Consequence::Address))?;
         let mut value = [0; 4];
         for (_, component) in view.codec.fields() {
-            let bits =
-                self.row(operands.texel[component]).value(lane).map_err(|it| self.matters(it, Consequence::Output))?;
-            value[component] = texel::widen(bits, step.scalar);
+            let bits = self.row(operands.texel[component]).value(lane);
+            value[component] = texel::widen(bits.or_else(|it| self.spill(it, step.scalar, true))?, step.scalar);
         }
+        let (address, sample) = (self.address(operands, lane), self.integer(operands.sample, lane));
+        let before = self.resources.disturbance.and_then(|_| view.read(address, 0, sample));
         // A write outside an image has no effect.
-        view.write(self.address(operands, lane), self.integer(operands.sample, lane), value);
+        view.write(address, sample, value);
+        if before.is_some() {
+            let touch = if before == view.read(address, 0, sample) { Touch::Rewrite } else { Touch::Write };
+            if let Err(race) = self.touch(self.location(operands, lane), touch, lane, Doubt::Contents) {
+                view.write(address, sample, [texel::widen(self.spill(race, step.scalar, true)?, step.scalar); 4]);
+            }
+        }
         Ok(())
     }
 
@@ -85,6 +105,9 @@ impl<'r, 'a> Running<'r, 'a> {
                 view.size(integer(operands.lod)).map(|[x, y, z]| [x, y, z, 0].map(u64::from)).ok_or(outside)
             }
             Op::ImageFetch | Op::ImageRead => {
+                if *op == Op::ImageRead {
+                    self.touch(self.location(operands, lane), Touch::Read, lane, Doubt::Reads)?;
+                }
                 let texel = view.read(self.address(operands, lane), integer(operands.lod), integer(operands.sample));
                 texel.or((self.resources.is_robust && view.is_texel_buffer).then_some([0; 4])).ok_or(outside)
             }
@@ -112,6 +135,7 @@ impl<'r, 'a> Running<'r, 'a> {
             offset: operands.offset.map(integer),
             reference: operands.reference.map(number),
         };
+        let lookup = self.disturbed_lookup(view, lookup);
         Ok(match op {
             Op::ImageGather => {
                 let offsets = operands.offsets.map(|offsets| offsets.map(|offset| offset.map(integer)));

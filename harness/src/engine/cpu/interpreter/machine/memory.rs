@@ -6,6 +6,7 @@ use super::Running;
 use super::shared::{Accessor, Use};
 use crate::engine::EngineError;
 use crate::engine::cpu::batch::{each, span};
+use crate::engine::cpu::contention::{Doubt, Location, Touch};
 use crate::engine::cpu::interpreter::code::{Atomic, AtomicTarget, DESCRIPTOR, Place, Region, Register};
 use crate::engine::cpu::interpreter::kernels::Signature;
 use crate::engine::cpu::resources::{read_bits, write_bits};
@@ -102,7 +103,13 @@ impl<'a> Running<'_, 'a> {
     ) -> Result<u64, Origin> {
         match region {
             Region::Registers => self.thread.rows[address? as usize].value(lane).map_err(|it| it.read_at(self.site())),
-            Region::Descriptors => self.bytes(address, scalar).map(read_bits),
+            Region::Descriptors => {
+                let bytes = self.bytes(address, scalar)?;
+                if let Some(address) = address.ok().filter(|&address| how == Use::Read && self.is_watched(address)) {
+                    self.touch(Location::Buffer(address), Touch::Read, lane, Doubt::Reads)?;
+                }
+                Ok(read_bits(bytes))
+            }
             Region::SharedScalars => self.shared.read(address? as usize, self.accessor(lane), how),
             Region::SharedBytes => (0..scalar.bytes() as usize).try_fold(0, |bits, byte| {
                 Ok(bits | self.shared.read(address? as usize + byte, self.accessor(lane), how)? << (8 * byte))
@@ -120,7 +127,12 @@ impl<'a> Running<'_, 'a> {
     ) -> Result<(), EngineError> {
         if region == Region::Descriptors {
             let bytes = self.bytes(address, scalar).map_err(|origin| self.stray(origin))?;
-            write_bits(bytes, value.map_err(|origin| self.matters(origin, Consequence::Output))?);
+            let mut value = value;
+            if let Some(address) = address.ok().filter(|&address| how == Use::Write && self.is_watched(address)) {
+                let touch = if value == Ok(read_bits(bytes)) { Touch::Rewrite } else { Touch::Write };
+                value = self.touch(Location::Buffer(address), touch, lane, Doubt::Contents).and(value);
+            }
+            write_bits(bytes, value.or_else(|origin| self.spill(origin, scalar, true))?);
             return Ok(());
         }
         if address.is_err() && self.batch.helpers >> lane & 1 == 1 {
@@ -141,19 +153,27 @@ impl<'a> Running<'_, 'a> {
             .map_err(|other| self.resources.report(self.origin(UndefinedKind::Race), Consequence::Itself, Some(other)))
     }
 
+    #[inline]
+    fn is_watched(&self, address: u64) -> bool {
+        self.watched.get((address / DESCRIPTOR) as usize) == Some(&true)
+    }
+
     /// The buffer that all of `lanes` address, if they agree and are defined.
     #[inline]
     fn common_buffer(&self, place: &Place, lanes: Mask) -> Option<Bytes<'a>> {
         let row = self.row(place.address);
         let first = row.get(each(lanes).next().filter(|_| place.region == Region::Descriptors)?) / DESCRIPTOR;
         let is_common = row.undefined & lanes == 0 && each(lanes).all(|lane| row.get(lane) / DESCRIPTOR == first);
-        is_common.then(|| self.rest(first * DESCRIPTOR))
+        (is_common && !self.is_watched(first * DESCRIPTOR)).then(|| self.rest(first * DESCRIPTOR))
     }
 
     pub(super) fn load(&mut self, place: &Place, result: Register) {
         let (active, base) = (self.thread.active, self.row(place.address));
         let uniform =
             (base.is_uniform || active.is_power_of_two()).then(|| base.value(active.trailing_zeros() as usize));
+        let is_watched =
+            |base: &Result<u64, _>| place.region == Region::Descriptors && base.is_ok_and(|it| self.is_watched(it));
+        let uniform = uniform.filter(|base| !is_watched(base));
         let buffer = if uniform.is_none() { self.common_buffer(place, active) } else { None };
         self.thread.steps += place.scalars.len() as u64;
         for (index, &(offset, scalar)) in place.scalars.iter().enumerate() {
@@ -221,6 +241,23 @@ impl<'a> Running<'_, 'a> {
         for lane in each(self.thread.active) {
             let writes = atomic.op != Op::AtomicLoad && self.writers() >> lane & 1 == 1;
             let operands = atomic.operands.map(|operand| self.row(operand).value(lane));
+            let in_order = |doubt| match self.resources.disturbance {
+                Some(engine) => {
+                    let location = match atomic.target {
+                        AtomicTarget::Memory(Region::Descriptors, address) => {
+                            Location::Buffer(self.row(address).get(lane))
+                        }
+                        AtomicTarget::Memory(_, address) => {
+                            Location::Workgroup(engine.group.get(), self.row(address).get(lane))
+                        }
+                        AtomicTarget::Texel(registers) => self.location_of(registers, lane),
+                    };
+                    self.touch(location, Touch::Atomic(atomic.op), lane, doubt)
+                }
+                None => Ok(()),
+            };
+            let [result, contents] = [Doubt::AtomicResults, Doubt::Contents].map(in_order);
+            let updated = |atomic, old, operands| contents.and(updated(atomic, old, operands));
             let old = match atomic.target {
                 AtomicTarget::Memory(region, address) => {
                     let address = self.row(address).value(lane);
@@ -236,16 +273,13 @@ impl<'a> Running<'_, 'a> {
                     // A write outside an image has no effect.
                     let old = bytes.map(read_bits).ok_or(self.origin(UndefinedKind::OutOfBounds));
                     if let Some(bytes) = bytes.filter(|_| writes) {
-                        write_bits(
-                            bytes,
-                            updated(atomic, old, operands).map_err(|it| self.matters(it, Consequence::Output))?,
-                        );
+                        write_bits(bytes, updated(atomic, old, operands).or_else(|it| self.spill(it, scalar, true))?);
                     }
                     old.map(|bits| bits & scalar.mask())
                 }
             };
             self.shared.atomic(self.accessor(lane), atomic.semantics, [reads, writes]);
-            self.thread.rows[atomic.result.index()].overwrite(lane, old);
+            self.thread.rows[atomic.result.index()].overwrite(lane, result.and(old));
         }
         Ok(())
     }

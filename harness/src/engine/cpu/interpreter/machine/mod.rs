@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod disturb;
 mod images;
 mod memory;
 mod shared;
@@ -38,6 +39,8 @@ pub(super) struct Machine<'a> {
     resources: &'a Resources<'a>,
     /// Every descriptor that the shader can reach.
     descriptors: Vec<Resource<'a>>,
+    /// Whether a [`DisturbedEngine`](crate::engine::cpu::DisturbedEngine) must see each access to each of them.
+    watched: Vec<bool>,
     /// The registers that tell where a binding's descriptors are.
     bound: Vec<(Register, Result<u64, Origin>)>,
     threads: Vec<Thread>,
@@ -47,7 +50,9 @@ pub(super) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(code: &'a Code, resources: &'a Resources<'a>, step_limit: u64) -> Result<Self, EngineError> {
-        let (mut descriptors, mut bound) = (Vec::new(), Vec::new());
+        let (mut descriptors, mut watched, mut bound) = (Vec::new(), Vec::new(), Vec::new());
+        // Variables at one binding get the same addresses.
+        let mut firsts = Vec::new();
         let pushed = [Resource::Buffer(resources.push_constants)];
         for binding in &code.bindings {
             let elements = binding.place.map_or(&pushed[..], |(set, binding)| resources.get(set, binding));
@@ -66,26 +71,52 @@ impl<'a> Machine<'a> {
                 let name = &binding.name;
                 return Err(EngineError::Pipeline(format!("set {set}, binding {number} has {fault} for `{name}`")));
             }
-            bound.push((binding.address, Ok(descriptors.len() as u64 * DESCRIPTOR)));
+            let known = firsts.iter().find(|&&(place, _)| place == binding.place).map(|&(_, first)| first);
+            bound.push((binding.address, Ok(known.unwrap_or(descriptors.len()) as u64 * DESCRIPTOR)));
             bound.push((binding.count, Ok(elements.len() as u64)));
-            descriptors.extend_from_slice(elements);
+            if known.is_none() {
+                firsts.push((binding.place, descriptors.len()));
+                descriptors.extend_from_slice(elements);
+                watched.resize(descriptors.len(), binding.is_storage_buffer && resources.disturbance.is_some());
+            }
+        }
+        if let Some(engine) = resources.disturbance.filter(|engine| engine.stage == code.stage) {
+            let mut executed = engine.executed.borrow_mut();
+            executed.resize(code.instructions.len(), None);
+            for step in code.steps.iter().filter(|step| !matches!(step.action, Action::Control { .. })) {
+                executed[step.instruction as usize].get_or_insert(false);
+            }
         }
         Ok(Self {
             code,
             resources,
             descriptors,
+            watched,
             bound,
             threads: Vec::new(),
             shared: SharedMemory::new(code),
-            step_limit,
+            step_limit: resources.disturbance.map_or(step_limit, |engine| engine.step_limit),
         })
     }
 
     fn run(&mut self, batch: &mut Batch, interpolator: Option<&dyn Interpolator>) -> Result<Progress, EngineError> {
-        let Self { code, resources, descriptors, threads, shared, step_limit, .. } = self;
+        let Self { code, resources, descriptors, watched, threads, shared, step_limit, .. } = self;
         let (thread, step_limit) = (&mut threads[batch.index], *step_limit);
-        let mut running =
-            Running { code, resources, descriptors, shared, step_limit, thread, batch, interpolator, instruction: 0 };
+        let mut running = Running {
+            code,
+            resources,
+            descriptors,
+            watched,
+            shared,
+            step_limit,
+            thread,
+            batch,
+            interpolator,
+            instruction: 0,
+        };
+        if let Some(engine) = resources.disturbance.filter(|_| running.thread.steps == 0) {
+            running.disturb_inputs(engine);
+        }
         running.run()
     }
 }
@@ -93,6 +124,7 @@ impl<'a> Machine<'a> {
 impl Executor for Machine<'_> {
     fn begin_workgroup(&mut self) {
         self.shared.begin_workgroup(self.code);
+        self.resources.disturbance.iter().for_each(|engine| engine.group.set(engine.group.get() + 1));
     }
 
     fn start(&mut self, batch: &mut Batch, interpolator: Option<&dyn Interpolator>) -> Result<Progress, EngineError> {
@@ -141,6 +173,7 @@ struct Running<'r, 'a> {
     code: &'a Code,
     resources: &'a Resources<'a>,
     descriptors: &'r [Resource<'a>],
+    watched: &'r [bool],
     shared: &'r mut SharedMemory,
     step_limit: u64,
     thread: &'r mut Thread,
@@ -152,7 +185,7 @@ struct Running<'r, 'a> {
 
 impl Running<'_, '_> {
     fn run(&mut self) -> Result<Progress, EngineError> {
-        let code = self.code;
+        let (code, disturbance) = (self.code, self.resources.disturbance);
         while let Some(step) = code.steps.get(self.thread.next) {
             self.thread.next += 1;
             self.thread.steps += 1;
@@ -189,9 +222,15 @@ impl Running<'_, '_> {
                 Action::WorkgroupBarrier => return self.barrier(),
                 Action::Control { ref control, idle } => self.control(control, idle)?,
             }
+            if let Some(engine) = disturbance {
+                self.disturb(engine, step);
+            }
         }
         for (row, (register, _)) in self.batch.outputs.iter_mut().zip(&code.outputs) {
             row.copy(&self.thread.rows[register.index()]);
+        }
+        if self.resources.spills {
+            self.disturb_outputs()?;
         }
         Ok(Progress::Finished)
     }

@@ -1,0 +1,26 @@
+//! Edits a TGSI vertex shader.
+
+use shaderproof_translator::tgsi::{self, Declaration, Emitter, File, Semantic, SemanticName, Transform};
+
+use super::Detour;
+use crate::check::finding::Studied;
+
+pub(super) fn fit(text: &str, mut detour: Detour) -> Studied<String> {
+    Ok(tgsi::transform(&tgsi::parse(text)?, &mut detour)?.to_string())
+}
+
+impl Transform for Detour {
+    fn declaration(&mut self, out: &mut Emitter, mut declaration: Declaration) {
+        if declaration.file == File::Output && declaration.semantic == Some(SemanticName::Position.into()) {
+            let Some(index) = self.varying else { return };
+            declaration.semantic = Some(Semantic { name: SemanticName::Generic, index });
+        }
+        out.declaration(declaration);
+    }
+
+    fn prolog(&mut self, out: &mut Emitter) {
+        let position = out.declare(File::Output, |it| it.semantic = Some(SemanticName::Position.into()));
+        out.declaration(Declaration::new(File::Input, self.attribute as u16));
+        out.code(&format!("MOV {position}, IN[{}]", self.attribute));
+    }
+}

@@ -1,0 +1,154 @@
+//! `check`: each verdict, each kind of input, and the cases that it leaves.
+
+use serde_json::Value;
+
+use crate::fixture::Scratch;
+
+const CHECK: &str = "check . --target spirv --driver lavapipe --jobs 1";
+
+fn compute(declarations: &str, body: &str) -> String {
+    format!("#version 450\nlayout(local_size_x = 4) in;\n{declarations}\nvoid main() {{\n    {body}\n}}\n")
+}
+
+fn on_buffer(body: &str) -> String {
+    compute("layout(binding = 0) buffer Data { int count; float values[]; };", body)
+}
+
+fn doubling() -> String {
+    on_buffer("if (gl_WorkGroupID == uvec3(0)) values[gl_LocalInvocationIndex] *= 2.0;")
+}
+
+fn shaders(scratch: &Scratch) -> Vec<Value> {
+    serde_json::from_str::<Value>(&scratch.read("results/check.json")).unwrap()["shaders"].as_array().unwrap().clone()
+}
+
+/// `NAME VERDICT` for each shader.
+fn verdicts(scratch: &Scratch) -> Vec<String> {
+    let line =
+        |shader: &Value| format!("{} {}", shader["shader"].as_str().unwrap(), shader["verdict"].as_str().unwrap());
+    shaders(scratch).iter().map(line).collect()
+}
+
+#[test]
+fn what_has_no_one_result_is_told_from_a_mismatch() {
+    let own = "values[gl_LocalInvocationIndex]";
+    let scratch = Scratch::with(&[
+        ("doubles.comp", &doubling()),
+        ("endless.comp", &on_buffer("while (count == count) {}")),
+        ("hash.comp", &on_buffer(&format!("{own} = fract(sin(float(gl_LocalInvocationIndex) + 1.0) * 43758.5453);"))),
+        ("idle.comp", &on_buffer("float unused = values[0];")),
+        ("last.comp", &on_buffer("count = int(gl_LocalInvocationIndex);")),
+        (
+            "tickets.comp",
+            &compute(
+                "layout(binding = 0) buffer Data { int tickets[4]; }; shared int next;",
+                "if (gl_LocalInvocationIndex == 0) next = 0;\n    barrier();\n    tickets[gl_LocalInvocationIndex] = atomicAdd(next, 1);",
+            ),
+        ),
+        ("unset.comp", &on_buffer(&format!("float never;\n    {own} = never;"))),
+        ("wide.geom", "#version 450\nlayout(points) in;\nlayout(points, max_vertices = 1) out;\nvoid main() {}\n"),
+    ]);
+    scratch.expect(0, CHECK).says("unset.comp:6: undefined behaviour: an uninitialised value");
+    let expected = [
+        "doubles.comp agrees",
+        "endless.comp endless",
+        "hash.comp unstable",
+        "idle.comp no-output",
+        "last.comp order-dependent",
+        "tickets.comp order-dependent",
+        "unset.comp undefined",
+        "wide.geom not-checked",
+    ];
+    assert_eq!(verdicts(&scratch), expected);
+    scratch.expect(1, &CHECK.replace('.', "idle.comp unset.comp")).says("nothing was compared");
+    scratch.expect(1, &CHECK.replace('.', "unset.comp")).says("nothing was compared");
+    assert_eq!(scratch.read("results/results.csv"), "");
+}
+
+#[test]
+fn the_values_that_are_defined_are_compared_and_the_saved_case_passes() {
+    let text = "#version 450\nlayout(location = 0) in float x;\nlayout(location = 0) out vec4 color;\n\
+        void main() { color.rg = vec2(sqrt(x), x); }\n";
+    let scratch = Scratch::with(&[("half.frag", text)]);
+    scratch.expect(0, &format!("{CHECK} --save kept --seed 7")).says("Left out");
+    let case = scratch.read("kept/half.frag.amber");
+    assert_eq!(case, scratch.read("results/generated/half.frag.amber"));
+    let run = "run kept --target native,spirv,reference --driver lavapipe --output again";
+    scratch.expect(0, run).says("Pass: 3");
+    scratch.expect(0, &format!("{CHECK} --save kept --seed 8"));
+    assert_ne!(case, scratch.read("kept/half.frag.amber"));
+    scratch.expect(0, &format!("{CHECK} --save kept --seed 7"));
+    assert_eq!(case, scratch.read("kept/half.frag.amber"));
+
+    let edited = case.replace("sqrt(x), x)", "sqrt(x), x * 1.001)");
+    scratch.write("kept/half.frag.amber", &edited);
+    scratch.expect(1, run).says("Fail: 3");
+    scratch.expect(1, &format!("{CHECK} --save kept")).says("move it away");
+    assert_eq!(edited, scratch.read("kept/half.frag.amber"));
+}
+
+#[test]
+fn every_language_is_read() {
+    let assembly = r#"OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "start" %in %position
+OpDecorate %in Location 0
+OpDecorate %position BuiltIn Position
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%float = OpTypeFloat 32
+%vec4 = OpTypeVector %float 4
+%input = OpTypePointer Input %vec4
+%output = OpTypePointer Output %vec4
+%in = OpVariable %input Input
+%position = OpVariable %output Output
+%main = OpFunction %void None %signature
+%first = OpLabel
+%value = OpLoad %vec4 %in
+%squared = OpFMul %vec4 %value %value
+OpStore %position %squared
+OpReturn
+OpFunctionEnd
+"#;
+    let including = "\u{feff}#version 450\r\n#extension GL_GOOGLE_include_directive : require\r\n#include \"lib/tint.h\"\r\n\
+        layout(location = 0) out vec4 color;\r\nvoid main() { color = tint; }\r\n";
+    let scratch = Scratch::with(&[
+        ("a.spvasm", assembly),
+        ("b.tgsi", "VERT\nDCL IN[0]\nDCL OUT[0], POSITION\nDCL CONST[0]\nMUL OUT[0], IN[0], CONST[0]\nEND\n"),
+        (
+            "c.frag",
+            "uniform mediump vec4 tint;\nvarying mediump vec4 shade;\nvoid main() { gl_FragColor = tint * shade; }\n",
+        ),
+        ("d.frag.glsl", including),
+        ("lib/tint.h", "#include \"block.h\"\n"),
+        ("lib/block.h", "layout(binding = 0) uniform Block { vec4 tint; };\n"),
+    ]);
+    scratch.expect(0, &format!("{CHECK} --keep-outputs")).says("GLSL for OpenGL").says("Shaders: Agrees: 4.");
+    let hex = scratch.read("results/generated/c.frag.amber");
+    let hex = hex.split("SPIRV-HEX").nth(1).unwrap().split("END").next().unwrap();
+    let binary: Vec<_> = hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect();
+    scratch.write("e.spv", &binary);
+    scratch.expect(0, &CHECK.replace('.', "e.spv")).says("Shaders: Agrees: 1.");
+    scratch.write("e.spv", &binary[..binary.len() - 6]);
+    scratch.expect(1, &CHECK.replace('.', "e.spv")).says("Invalid: e.spv");
+}
+
+#[test]
+fn a_wrong_shader_costs_only_itself() {
+    let scratch =
+        Scratch::with(&[("good.comp", &doubling()), ("typo.comp", &on_buffer("valeus[0] = 1.0;")), ("notes.txt", "")]);
+    scratch.expect(1, CHECK).says("typo.comp:5").says("shaders that are not valid: 1");
+    assert_eq!(verdicts(&scratch), ["good.comp agrees", "typo.comp invalid"]);
+    scratch.expect(1, "check notes.txt").says("not a shader");
+}
+
+#[test]
+fn layered_and_multisampled_textures_reach_each_api() {
+    let text = "#version 450\nlayout(location = 0) in vec4 at;\nlayout(location = 0) out vec4 colors[4];\n\
+        layout(binding = 0) uniform samplerCube cube;\nlayout(binding = 1) uniform sampler2DArrayShadow shadows;\n\
+        layout(binding = 2) uniform sampler2DMS samples;\nlayout(binding = 3) uniform isampler1DArray rows;\n\
+        void main() {\n    colors[0] = textureLod(cube, at.xyz, 1.0);\n    colors[1] = vec4(texture(shadows, at));\n\
+        colors[2] = texelFetch(samples, ivec2(gl_FragCoord.xy), 2);\n    colors[3] = vec4(texture(rows, at.xy));\n}\n";
+    let scratch = Scratch::with(&[("images.frag", text)]);
+    scratch.expect(0, "check . --target glsl,essl,spirv --driver lavapipe --driver llvmpipe").says("Pass: 5");
+}
