@@ -7,6 +7,7 @@
 
 mod checked;
 mod faults;
+mod reduction;
 mod strength;
 
 use std::collections::HashSet;
@@ -81,7 +82,8 @@ fn run_trials(host: Host) -> ExitCode {
         Trial::test("every_operation_is_executed", move || strength::check_operations(host, &all_cases())),
         Trial::test("a_seeded_fault_of_each_area_is_caught", move || strength::check_some_faults(host, &all_cases())),
     ];
-    libtest_mimic::run(&arguments, others.into_iter().chain(jobs.iter().map(trial)).collect()).exit_code()
+    let trials = others.into_iter().chain(reduction::trials()).chain(jobs.iter().map(trial));
+    libtest_mimic::run(&arguments, trials.collect()).exit_code()
 }
 
 /// glslang takes only Vulkan's GLSL. wgpu's OpenGL backend would test wgpu, and nothing more of ours.

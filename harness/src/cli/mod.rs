@@ -8,9 +8,12 @@ mod compare;
 mod completions;
 mod conclusion;
 mod devices;
+mod export;
 mod init;
 mod merge;
+mod one_case;
 mod plugins;
+mod reduce;
 mod report;
 mod requirements;
 mod routes;
@@ -59,6 +62,10 @@ enum Command {
     Bisect(Box<bisect::Options>),
     /// Update baseline files from a run, keeping their comments
     Baseline(baseline::Options),
+    /// Shrink a failing case while it fails in the same way and its results stay defined
+    Reduce(Box<reduce::Options>),
+    /// Write a case as a script for Amber or piglit, with the translated shaders, for a bug report
+    Export(Box<one_case::OneCase>),
     /// List the drivers and outside compilers found, and how to install the rest
     Devices(devices::Options),
     /// Write reference images and buffers from the native target
@@ -135,6 +142,8 @@ pub fn command_line(host: Host) -> ExitCode {
         Ok(Command::Compare(options)) => compare::compare(&options),
         Ok(Command::Bisect(options)) => Ok(bisect::bisect(host, &options)),
         Ok(Command::Baseline(options)) => baseline::baseline(&options),
+        Ok(Command::Reduce(options)) => reduce::reduce(host, &options),
+        Ok(Command::Export(options)) => export::export(host, &options),
         Ok(Command::Devices(options)) => devices::devices(host, &options),
         Ok(Command::Bless(options)) => bless::bless(host, &options),
         Err(usage) => {

@@ -76,7 +76,7 @@ impl Tolerance {
     }
 
     /// The elements in which one of `fields` breaks the rules for values.
-    fn differing<'a>(
+    pub(crate) fn differing<'a>(
         &'a self,
         actual: &'a Output,
         expected: &'a Output,

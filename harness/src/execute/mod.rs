@@ -1,11 +1,13 @@
 //! Walking a script's commands over an engine.
 
 mod memory;
+mod observe;
 mod opengl;
 #[cfg(test)]
 mod tests;
 
 use self::memory::Memory;
+pub use self::observe::{observe, observe_on_opengl};
 pub use self::opengl::execute_on_opengl;
 use crate::compare::{self, Mismatch, Output};
 use crate::engine::{Engine, RoutedProgram, Session};
@@ -19,6 +21,8 @@ pub enum ReadOutputs {
     No,
     /// Fill [`Execution::outputs`].
     Yes,
+    /// Fill it with just this buffer, and leave the script's last command, which is a check, out.
+    Unjudged(BufferId),
 }
 
 /// What came of running a script.
@@ -40,12 +44,15 @@ pub fn execute(script: &Script, programs: &[RoutedProgram], engine: &mut dyn Eng
         Ok(session) => session,
         Err(error) => return Execution { result: Err(error.into()), checks: 0, outputs: Vec::new(), mismatch: None },
     };
-    let is_output = |id: &BufferId| {
-        read == ReadOutputs::Yes && script[*id].usage.intersects(Usage::WRITABLE) && !script[*id].is_multisampled()
+    let is_output = |id: &BufferId| match read {
+        ReadOutputs::No => false,
+        ReadOutputs::Yes => script[*id].usage.intersects(Usage::WRITABLE) && !script[*id].is_multisampled(),
+        ReadOutputs::Unjudged(only) => *id == only,
     };
+    let count = script.commands.len().saturating_sub(matches!(read, ReadOutputs::Unjudged(_)).into());
     let wanted: Vec<_> = (0..script.buffers.len()).map(BufferId).filter(is_output).collect();
     let mut executor = Executor { script, session, memory: Memory::new(script), checks: 0, mismatch: None };
-    let mut result = executor.run(&script.commands, &wanted);
+    let mut result = executor.run(&script.commands[..count], &wanted);
     let mut outputs = Vec::new();
     if result.is_ok() || executor.mismatch.is_some() {
         // An error of the device outranks the wrong result that it may have caused.

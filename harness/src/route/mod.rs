@@ -17,9 +17,10 @@ mod tgsi;
 mod tools;
 mod translate;
 mod wgsl;
+mod writing;
 
 pub use opengl::{RoutedCase, Translated};
-pub use reference::interpret;
+pub use reference::{Interpretation, interpret};
 use shaderproof_translator::ir::Module;
 pub use target::{Api, Route, Target, UnknownTarget, Via};
 pub use tools::{HLSL_COMPILER, ToolStatus};
@@ -69,6 +70,8 @@ pub struct Router {
     sources: Sources,
     registry: Registry,
     validate: bool,
+    /// Changes the options that `reference` gives the interpreter.
+    pub interpretation: Interpretation,
 }
 
 impl Router {
@@ -79,7 +82,13 @@ impl Router {
 
     /// The same, for routes that name something in `registry`.
     pub fn with(registry: Registry, validate: bool) -> Self {
-        Self { tools: Tools::default(), sources: Sources::default(), registry, validate }
+        Self {
+            tools: Tools::default(),
+            sources: Sources::default(),
+            registry,
+            validate,
+            interpretation: Interpretation::default(),
+        }
     }
 
     /// Each outside compiler's version, or what to install.

@@ -90,6 +90,11 @@ impl DriverVariable {
     pub fn label(&self) -> &Label {
         &self.label
     }
+
+    /// `NAME=VALUE`.
+    pub fn assignment(&self) -> String {
+        format!("{}={}", self.name, self.value)
+    }
 }
 
 impl FromStr for DriverVariable {

@@ -194,7 +194,7 @@ impl Lease<'_> {
     fn task(&self, job: &Job<'_>, known_inputs: Option<Digest>) -> Task {
         Task {
             path: job.case.path.clone().into(),
-            text: None,
+            text: job.case.text.clone(),
             suite_root: job.case.suite.root().into(),
             member: job.case.member.clone(),
             route: job.route,

@@ -182,6 +182,11 @@ impl Pool {
         &self.drivers
     }
 
+    /// Changes the limit for one case.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.launcher.settings.timeout = timeout;
+    }
+
     /// The settings that it started with.
     pub fn settings(&self) -> &Settings {
         &self.launcher.settings

@@ -80,6 +80,10 @@ pub enum Purpose {
     Confirm(OsString),
     /// There are none: the file is a bare shader. Give back its [studies](crate::check::study) with this seed, as JSON.
     Study(u64),
+    /// Give back an [`Observation`](super::Observation) in place of judging the last check.
+    Observe,
+    /// Compare them with the approved files, and also give back the case as a script that stands alone.
+    Export,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use super::pool::{Job, Pool, Settings};
 use crate::route::{Route, Target};
 
 /// A line for Bash. It has an output folder of its own, so as not to clear the results that it came from.
-pub(super) fn command(job: &Job<'_>, pool: &Pool) -> String {
+pub(crate) fn command(job: &Job<'_>, pool: &Pool) -> String {
     let (driver, settings, host) = (&pool.drivers()[job.driver], pool.settings(), pool.host);
     let is_like_an_option = job.case.path.as_os_str().as_encoded_bytes().starts_with(b"-");
     let mut case = Path::new(if is_like_an_option { "." } else { "" }).join(&job.case.path).into_os_string();

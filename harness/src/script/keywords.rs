@@ -104,7 +104,7 @@ pub(super) const BLEND_FACTORS: &[(&str, BlendFactor)] = &[
     ("one_minus_src1_alpha", BlendFactor::OneMinusSrc1Alpha),
 ];
 
-const BLEND_OPS: &[(&str, BlendOp)] = &[
+pub(super) const BLEND_OPS: &[(&str, BlendOp)] = &[
     ("add", BlendOp::Add),
     ("subtract", BlendOp::Subtract),
     ("reverse_subtract", BlendOp::ReverseSubtract),

@@ -14,11 +14,12 @@ pub mod limits;
 mod model;
 mod piglit;
 mod piglit_compiler;
-mod sections;
+pub(crate) mod sections;
 #[cfg(test)]
 pub(crate) mod testing;
 mod tokens;
 mod vkscript;
+pub mod write;
 
 use std::path::{Path, PathBuf};
 

@@ -13,7 +13,7 @@ pub(super) const STAGES: &[(&str, Stage)] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) struct Section<'a> {
+pub(crate) struct Section<'a> {
     /// The line that opens it.
     pub header: &'a str,
     /// The number of that line, counting from 1.
@@ -33,7 +33,7 @@ impl<'a> Section<'a> {
 }
 
 /// What comes before the first section, and the sections.
-pub(super) fn split(text: &str) -> (&str, Vec<Section<'_>>) {
+pub(crate) fn split(text: &str) -> (&str, Vec<Section<'_>>) {
     let (mut preamble, mut sections) = ("", Vec::<Section<'_>>::new());
     let (mut start, mut end) = (0, 0);
     for (header, line) in text.split_inclusive('\n').zip(1..) {

@@ -53,7 +53,7 @@ fn find(paths: &[PathBuf], kind: Kind) -> Result<Vec<Case>, Error> {
             }
             let relative = relative_path(&suite.root, &absolute);
             let members = members.entry(absolute).or_insert_with(|| case_names(&path, &suite.root));
-            let file = Case { name: CaseName::new(&relative), path, member: None, suite, relative };
+            let file = Case { name: CaseName::new(&relative), path, member: None, suite, text: None, relative };
             let Some(members) = members else {
                 cases.push(file);
                 continue;

@@ -89,6 +89,8 @@ pub struct Case {
     pub member: Option<String>,
     /// The suite that it belongs to.
     pub suite: Arc<Suite>,
+    /// What is run in place of the file's contents.
+    pub text: Option<String>,
     /// The file's path from the suite's root, which globs are matched against.
     relative: PathBuf,
 }
@@ -99,6 +101,12 @@ impl Case {
         Self { name, path, relative: "..".into(), ..self.clone() }
     }
 
+    /// A case that is in no file. It has no references, and the extension of `path` gives its format.
+    pub fn with_text(path: &Path, text: String) -> Self {
+        let (suite, relative) = (Arc::new(Suite::implicit(PathBuf::new())), path.to_owned());
+        Self { name: CaseName::new(path), path: path.to_owned(), member: None, suite, text: Some(text), relative }
+    }
+
     /// The API that it was written for.
     pub fn api(&self) -> Api {
         if is_for_opengl(&self.path) { Api::OpenGl } else { Api::Vulkan }
@@ -106,6 +114,9 @@ impl Case {
 
     /// The folder that holds this case's approved outputs.
     pub fn reference_folder(&self) -> PathBuf {
+        if self.text.is_some() {
+            return PathBuf::new();
+        }
         let is_named = self.member.is_some() || self.relative.starts_with("..");
         let inside = if is_named { self.name.to_folder() } else { self.relative.clone() };
         self.suite.references_root.join(inside)

@@ -16,7 +16,7 @@ mod vulkan_style;
 pub use self::context::Implementation;
 use self::egl::{Display, Release};
 pub use self::opengl_style::{CaseSession, Compiler, Observation};
-pub use self::program::{Code, ProgramSource, ShaderSource};
+pub use self::program::{Code, FIRST_CORE_VERSION, Names, ProgramSource, ShaderSource};
 use super::{EngineError, lacks};
 use crate::script::opengl::Profile;
 

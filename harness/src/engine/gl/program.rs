@@ -8,9 +8,11 @@ use shaderproof_translator::link::Subroutine;
 
 use super::context::{Context, c_name};
 use crate::engine::{EngineError, GlslModule};
-use crate::script::opengl::Refusal;
+use crate::script::opengl::{Profile, Refusal};
 use crate::script::{Specialization, Stage};
 
+/// The first version of GLSL that the core profile takes.
+pub const FIRST_CORE_VERSION: u16 = 140;
 const SHADER_BINARY_FORMAT_SPIR_V: u32 = 0x9551;
 
 /// A shader in a form that OpenGL takes.
@@ -69,6 +71,63 @@ impl ProgramSource {
     /// What our translator says of each shader that it wrote.
     pub fn interfaces(&self) -> impl Iterator<Item = (Stage, &Interface)> {
         self.shaders.iter().filter_map(|shader| Some((shader.stage, shader.interface()?)))
+    }
+
+    /// The context that takes these translations of a case that was written for `own`.
+    pub fn profile_for(programs: &[Self], own: Profile) -> Profile {
+        let interfaces = || programs.iter().flat_map(Self::interfaces).map(|(_, interface)| interface);
+        let is_legacy =
+            interfaces().any(|interface| interface.is_compatibility || interface.version < FIRST_CORE_VERSION);
+        match own {
+            _ if interfaces().any(|interface| interface.is_es) => Profile::Es,
+            Profile::Es | Profile::Core if !is_legacy => Profile::Core,
+            _ => Profile::Compatibility,
+        }
+    }
+
+    /// What the translations call the case's uniforms and attributes.
+    pub fn names(&self) -> Names {
+        let mut renamed = Vec::new();
+        for (stage, interface) in self.interfaces() {
+            let inputs = interface.inputs.iter().filter(|_| stage == Stage::Vertex);
+            let attributes = inputs.map(|input| (&input.source_name, &input.name));
+            let names =
+                attributes.chain(interface.resources.iter().map(|resource| (&resource.source_name, &resource.name)));
+            renamed.extend(names.filter(|(old, new)| old != new).map(|(old, new)| (old.clone(), new.clone())));
+        }
+        let resources = self.interfaces().flat_map(|(_, interface)| &interface.resources);
+        let gathered =
+            resources.filter(|own| own.name.starts_with("DefaultUniforms")).map(|own| own.name.clone()).collect();
+        Names { renamed: [self.renamed.clone(), renamed], gathered }
+    }
+}
+
+/// The names of a translated program.
+pub struct Names {
+    /// Each name in the source that a translation has changed, with what it has become.
+    /// The linker's changes come first, and the emitter's second.
+    renamed: [Vec<(String, String)>; 2],
+    /// The blocks that our linker has gathered loose uniforms into, one for each stage.
+    pub gathered: Vec<String>,
+}
+
+impl Names {
+    /// What the driver calls something that the case calls `name`, such as `lights[1].colour`.
+    pub fn of(&self, name: &str) -> String {
+        self.renamed.iter().fold(name.to_owned(), |name, renamed| {
+            let find = |old: &str| renamed.iter().find(|pair| pair.0 == old).map(|pair| pair.1.clone());
+            let rename = |part: &str| {
+                let (word, rest) = part.split_at(part.find('[').unwrap_or(part.len()));
+                find(word).unwrap_or_else(|| word.to_owned()) + rest
+            };
+            find(&name).unwrap_or_else(|| name.split('.').map(rename).collect::<Vec<_>>().join("."))
+        })
+    }
+
+    /// Every name that a uniform may have: its own, and that of a member of each gathered block.
+    pub fn of_uniform(&self, name: &str) -> Vec<String> {
+        let own = self.of(name);
+        self.gathered.iter().map(|block| format!("{block}.{own}")).chain([own.clone()]).collect()
     }
 }
 

@@ -26,7 +26,8 @@ use self::adapter::Adapter;
 use self::device::{Device, Requested};
 use self::instance::Instance;
 use super::{Engine, EngineError, RoutedProgram, RoutedShader, Session, ShaderCode, lacks};
-use crate::script::Script;
+use crate::script::build::intern;
+use crate::script::{Feature, Requirements, Script, Stage};
 
 /// The newest Vulkan that the engine knows. Later features come as their extensions.
 const API: u32 = vk::API_VERSION_1_3;
@@ -138,4 +139,16 @@ fn spirv_of(shader: &RoutedShader) -> Result<&[u32], EngineError> {
 /// The binding in set 0 at which a shader reads the numbers of the draw or the dispatch.
 fn supplied_binding(shader: &RoutedShader) -> Option<u32> {
     if let ShaderCode::SuppliedSpirv(_, binding) = shader.code { Some(binding) } else { None }
+}
+
+/// Adds the features and extensions that a module's capabilities need, as far as a script can name them.
+pub fn requirements_of(module: &[u32], stage: Stage, entry_point: &str, requirements: &mut Requirements) {
+    let capabilities = interface::Interface::of(module, stage, entry_point).map(|it| it.capabilities);
+    for name in capabilities.into_iter().flatten().filter_map(|it| features::needed_for(it).first()) {
+        if name.starts_with("VK_") {
+            intern(&mut requirements.device_extensions, (*name).to_owned());
+        } else if let Some(feature) = Feature::all().find(|it| features::bare_name(&it.to_string()) == *name) {
+            intern(&mut requirements.features, feature);
+        }
+    }
 }

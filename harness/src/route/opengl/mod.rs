@@ -49,6 +49,13 @@ impl Router {
         RoutedCase { script, routed, sources }
     }
 
+    /// What our linker says of the programs of `case`, if they build.
+    pub fn link(&self, case: &Case) -> Option<shaderproof_translator::link::ProgramMap> {
+        let device = Device::new(case, super::Target::Reference.into()).ok()?;
+        let sources = self.assembled(case, &build::sources(case, |name| device.has(name))).ok()?;
+        Some(build::judge(case, &device, &sources).ok()??.map)
+    }
+
     /// The sources of a case's shaders, with modules in place of SPIR-V assembly.
     fn assembled(&self, case: &Case, sources: &[EmittedShader]) -> Result<Vec<EmittedShader>, Stop> {
         let shaders = case.programs.iter().flat_map(|program| &program.shaders);

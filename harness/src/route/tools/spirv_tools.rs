@@ -16,6 +16,13 @@ struct Binary {
     words: usize,
 }
 
+/// An `spv_text_t`.
+#[repr(C)]
+struct Text {
+    characters: *const u8,
+    length: usize,
+}
+
 /// An `spv_diagnostic_t`.
 #[repr(C)]
 struct Diagnostic {
@@ -31,6 +38,8 @@ c_api! {
         fn spvContextCreate(c_int) -> Handle;
         fn spvContextDestroy(Handle);
         fn spvTextToBinary(Handle, *const u8, usize, *mut *mut Binary, *mut *mut Diagnostic) -> c_int;
+        fn spvBinaryToText(Handle, *const u32, usize, u32, *mut *mut Text, *mut *mut Diagnostic) -> c_int;
+        fn spvTextDestroy(*mut Text);
         fn spvBinaryDestroy(*mut Binary);
         fn spvDiagnosticDestroy(*mut Diagnostic);
         fn spvValidatorOptionsCreate() -> Handle;
@@ -95,6 +104,22 @@ impl SpirvTools {
             let words = slice::from_raw_parts((*binary).code, (*binary).words).to_vec();
             (self.0.spvBinaryDestroy)(binary);
             Ok(words)
+        }
+    }
+
+    /// The assembly of a module, without a header and with names for its IDs.
+    pub fn disassemble(&self, module: &[u32]) -> Result<String, Rejection> {
+        const NO_HEADER: u32 = 1 << 5;
+        const FRIENDLY_NAMES: u32 = 1 << 6;
+        let (mut text, options) = (ptr::null_mut(), NO_HEADER | FRIENDLY_NAMES);
+        // SAFETY: the module is given with its length. On success `text` is ours to read and then destroy.
+        unsafe {
+            self.call(Rules::Universal.environment(spirv_minor(module)), |context, diagnostic| {
+                (self.0.spvBinaryToText)(context, module.as_ptr(), module.len(), options, &mut text, diagnostic)
+            })?;
+            let copy = String::from_utf8_lossy(slice::from_raw_parts((*text).characters, (*text).length)).into_owned();
+            (self.0.spvTextDestroy)(text);
+            Ok(copy)
         }
     }
 

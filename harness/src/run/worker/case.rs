@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use std::path::Path;
 
 use super::engines::Engines;
+use super::export::Exporter;
 use super::link::Link;
 use super::memory::MemoryLimit;
 use super::{inputs, references};
@@ -13,9 +14,10 @@ use crate::compare::Output;
 use crate::digest::Digest;
 use crate::engine::gl::{Compiler, ProgramSource};
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
-use crate::execute::{Execution, ReadOutputs, execute, execute_on_opengl};
+use crate::execute::{Execution, ReadOutputs, execute, execute_on_opengl, observe, observe_on_opengl};
 use crate::outcome::{Step, Stop};
 use crate::route::{EmittedShader, Route, Routed, RoutedCase, Router, Target, Translated, interpret};
+use crate::run::Observation;
 use crate::run::protocol::{Findings, Purpose, Reply, Task};
 use crate::run::results::Role;
 use crate::script::{CaseFile, ParseError, Script, Source, Test, opengl};
@@ -32,8 +34,8 @@ pub(super) fn run(
 ) -> Findings {
     let inputs =
         setting.and_digest(task.driver_settings).and_value(&(&task.member, task.route, task.purpose == Purpose::Keep));
-    let mut attempt =
-        Attempt { task, link, router, engines, findings: Findings::default(), inputs, sent: BTreeSet::new() };
+    let (findings, exporter) = (Findings::default(), Exporter::new(task, link));
+    let mut attempt = Attempt { task, link, router, engines, findings, inputs, sent: BTreeSet::new(), exporter };
     let stop = attempt.run(file).err();
     Findings { stop, ..attempt.findings }
 }
@@ -44,9 +46,10 @@ pub(super) struct LastFile(Option<(OsString, Result<CaseFile, ParseError>)>);
 
 impl LastFile {
     fn load(&mut self, Task { path, text, suite_root, .. }: &Task) -> Result<&CaseFile, ParseError> {
-        self.0.take_if(|(last, _)| last != path);
+        self.0.take_if(|(last, _)| last != path || text.is_some());
         let load = || match text {
-            Some(text) => (path.clone(), CaseFile::parse(text.as_bytes(), Path::new(path), Path::new(suite_root))),
+            // No file has that name, so the next case is read anew.
+            Some(text) => (OsString::new(), CaseFile::parse(text.as_bytes(), Path::new(path), Path::new(suite_root))),
             None => (path.clone(), CaseFile::load(Path::new(path), Path::new(suite_root))),
         };
         self.0.get_or_insert_with(load).1.as_ref().map_err(ParseError::clone)
@@ -63,6 +66,7 @@ struct Attempt<'a> {
     inputs: Digest,
     /// The names of the shaders that the runner has been sent.
     sent: BTreeSet<String>,
+    exporter: Exporter<'a>,
 }
 
 impl Attempt<'_> {
@@ -80,9 +84,11 @@ impl Attempt<'_> {
         self.link.send(&Reply::Read(version));
         self.inputs = self.inputs.and_digest(version);
         let outputs = match &*file.case(self.task.member.as_deref())? {
-            Test::Vulkan(script) => self.vulkan_style(script)?,
-            Test::OpenGl(case) => self.opengl_style(case)?,
+            Test::Vulkan(script) => self.vulkan_style(script),
+            Test::OpenGl(case) => self.opengl_style(case),
         };
+        self.exporter.consult(self.router, self.engines);
+        let outputs = outputs?;
         if self.findings.reused { Ok(()) } else { self.references(&outputs) }
     }
 
@@ -106,7 +112,7 @@ impl Attempt<'_> {
         let route = self.task.route;
         let opengl = is_glsl(route).then(|| self.engines.for_glsl(route)).transpose()?.map(|driver| &*driver);
         let routed = self.router.route(script, route, opengl, &mut |step| self.link.send(&Reply::Step(step)));
-        let programs = self.programs(routed)?;
+        let programs = self.programs(script, routed)?;
         self.execute(script, &programs)
     }
 
@@ -154,10 +160,15 @@ impl Attempt<'_> {
         if self.is_known(&programs) {
             return Ok(Vec::new());
         }
+        self.exporter.case(case, programs, compiler);
         let driver = match compiler {
             Compiler::Driver => self.engines.opengl(case.profile)?,
             Compiler::Translator => self.engines.for_translations(case.profile, programs)?,
         };
+        if self.task.purpose == Purpose::Observe {
+            let on_step = &mut |step| self.link.send(&Reply::Step(step));
+            return Ok(hand_back(self.link, observe_on_opengl(case, programs, compiler, driver, on_step)?));
+        }
         let execution =
             execute_on_opengl(case, programs, compiler, driver, &mut |step| self.link.send(&Reply::Step(step)));
         self.record(execution)
@@ -167,7 +178,7 @@ impl Attempt<'_> {
         let RoutedCase { script, routed, sources } =
             self.router.route_opengl(case, self.task.route, &mut |step| self.link.send(&Reply::Step(step)));
         send_sources(self.link, sources);
-        let programs = self.programs(routed)?;
+        let programs = self.programs(&script, routed)?;
         if script.commands.is_empty() {
             self.findings.checks = 1;
             return Ok(Vec::new());
@@ -182,7 +193,8 @@ impl Attempt<'_> {
         Ok(self.engines.of(if is_interpreted { Target::Reference.into() } else { self.task.route })?)
     }
 
-    fn programs(&mut self, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
+    fn programs(&mut self, script: &Script, routed: Routed) -> Result<Vec<RoutedProgram>, Stop> {
+        self.exporter.script(script, &routed, self.router);
         // They go now, so that the runner has them if the driver crashes.
         for EmittedShader { name, extension, bytes } in &routed.inputs {
             self.send(name, extension, Role::Source, bytes);
@@ -198,7 +210,11 @@ impl Attempt<'_> {
         }
         let interpreted = (self.task.purpose == Purpose::Interpret).then(|| interpret(script, programs)).transpose()?;
         let programs = interpreted.as_deref().unwrap_or(programs);
-        let mut engine = Announcing { link: self.link, engine: self.engine()? };
+        let (link, is_observed) = (self.link, self.task.purpose == Purpose::Observe);
+        let mut engine = Announcing { link, engine: self.engine()? };
+        if is_observed {
+            return Ok(hand_back(link, observe(script, programs, &mut engine)?));
+        }
         let execution = execute(script, programs, &mut engine, ReadOutputs::Yes);
         self.record(execution)
     }
@@ -220,8 +236,11 @@ impl Attempt<'_> {
         self.link.send(&Reply::Step(Step::Compare));
         let wanted = references::wanted(self.task, outputs)?;
         self.findings.checks += wanted.len();
+        self.exporter.references(&wanted);
         let folder = match &self.task.purpose {
-            Purpose::Judge | Purpose::Keep | Purpose::Interpret => &self.task.reference_folder,
+            Purpose::Judge | Purpose::Keep | Purpose::Interpret | Purpose::Observe | Purpose::Export => {
+                &self.task.reference_folder
+            }
             Purpose::Confirm(folder) => folder,
             Purpose::Study(_) => return Ok(()),
             Purpose::Capture => return references::capture(&wanted, self.link),
@@ -261,6 +280,12 @@ impl Attempt<'_> {
         }
         self.link.send_file(name, role, bytes);
     }
+}
+
+/// Such a case has no outputs besides.
+fn hand_back(link: &Link, observation: Option<Observation>) -> Vec<Output> {
+    observation.iter().for_each(|seen| link.send_file(seen.file_name(), Role::Actual, &seen.bytes));
+    Vec::new()
 }
 
 fn send_sources(link: &Link, sources: Vec<EmittedShader>) {

@@ -11,9 +11,6 @@ use crate::run::device::Device;
 use crate::run::protocol::{Open, Opened};
 use crate::script::opengl::Profile;
 
-/// The first version of GLSL that the core profile takes.
-const FIRST_CORE_VERSION: u16 = 140;
-
 /// The engines that the targets need. Each is opened once.
 #[derive(Default)]
 pub(super) struct Engines {
@@ -95,7 +92,7 @@ impl Engines {
     pub fn for_glsl(&mut self, route: Route) -> Result<&mut gl::Implementation, EngineError> {
         let profile = match route.target {
             Target::Essl => Profile::Es,
-            _ if route.version.is_none_or(|version| version >= FIRST_CORE_VERSION)
+            _ if route.version.is_none_or(|version| version >= gl::FIRST_CORE_VERSION)
                 && self.opengl(Profile::Core).is_ok() =>
             {
                 Profile::Core
@@ -111,14 +108,7 @@ impl Engines {
         profile: Profile,
         programs: &[gl::ProgramSource],
     ) -> Result<&mut gl::Implementation, EngineError> {
-        let interfaces = || programs.iter().flat_map(gl::ProgramSource::interfaces).map(|(_, interface)| interface);
-        let is_legacy =
-            interfaces().any(|interface| interface.is_compatibility || interface.version < FIRST_CORE_VERSION);
-        self.opengl(match profile {
-            _ if interfaces().any(|interface| interface.is_es) => Profile::Es,
-            Profile::Es | Profile::Core if !is_legacy => Profile::Core,
-            _ => Profile::Compatibility,
-        })
+        self.opengl(gl::ProgramSource::profile_for(programs, profile))
     }
 
     pub fn opengl(&mut self, profile: Profile) -> Result<&mut gl::Implementation, EngineError> {

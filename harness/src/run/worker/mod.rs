@@ -4,6 +4,7 @@ mod case;
 pub(super) mod describe;
 mod emitter;
 mod engines;
+mod export;
 mod inputs;
 mod link;
 mod memory;

@@ -58,7 +58,7 @@ pub(super) fn judge(
     Ok(distances)
 }
 
-fn read(path: &Path, like: &Output) -> Result<Output, Stop> {
+pub(super) fn read(path: &Path, like: &Output) -> Result<Output, Stop> {
     let file = fs::read(path).map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => failure(path, None, "the reference is missing; `shaderproof bless` writes it"),
         _ => failure(path, None, error),

@@ -6,8 +6,8 @@ use super::{Parser, opencl, ray_tracing};
 use crate::script::tokens::{Tokens, expected};
 use crate::script::{Binding, Descriptor, DescriptorKind, Parsed, SamplerId, Usage, limits, require};
 
-#[derive(Clone, Copy)]
-enum Role {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
     Color,
     DepthStencil,
     Resolve,
@@ -15,7 +15,7 @@ enum Role {
     Descriptor(DescriptorKind),
 }
 
-const ROLES: &[(&str, Role)] = &[
+pub(super) const ROLES: &[(&str, Role)] = &[
     ("color", Role::Color),
     ("depth_stencil", Role::DepthStencil),
     ("resolve", Role::Resolve),

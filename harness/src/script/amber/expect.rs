@@ -6,7 +6,7 @@ use crate::script::build::pixel_margins;
 use crate::script::tokens::{self, expected};
 use crate::script::{BufferId, Likeness, Margin, Parsed, PixelProbe, Probe, Relation, ValueProbe, data, require};
 
-const RELATIONS: &[(&str, Relation)] = &[
+pub(super) const RELATIONS: &[(&str, Relation)] = &[
     ("EQ", Relation::Equal),
     ("NE", Relation::NotEqual),
     ("LT", Relation::Less),

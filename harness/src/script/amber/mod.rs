@@ -15,6 +15,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod types;
+pub(super) mod write;
 
 use std::collections::HashMap;
 

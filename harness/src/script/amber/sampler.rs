@@ -4,9 +4,9 @@ use super::{ON_OFF, Parser, unknown};
 use crate::script::keywords::COMPARE_OPS;
 use crate::script::{AddressMode, BorderColor, CompareOp, Filter, Parsed, Sampler, SamplerId, require};
 
-const FILTERS: &[(&str, Filter)] = &[("nearest", Filter::Nearest), ("linear", Filter::Linear)];
+pub(super) const FILTERS: &[(&str, Filter)] = &[("nearest", Filter::Nearest), ("linear", Filter::Linear)];
 
-const ADDRESS_MODES: &[(&str, AddressMode)] = &[
+pub(super) const ADDRESS_MODES: &[(&str, AddressMode)] = &[
     ("repeat", AddressMode::Repeat),
     ("mirrored_repeat", AddressMode::MirroredRepeat),
     ("clamp_to_edge", AddressMode::ClampToEdge),
@@ -16,7 +16,7 @@ const ADDRESS_MODES: &[(&str, AddressMode)] = &[
     ("mirrored_clamp_to_edge", AddressMode::MirrorClampToEdge),
 ];
 
-const BORDER_COLORS: &[(&str, BorderColor)] = &[
+pub(super) const BORDER_COLORS: &[(&str, BorderColor)] = &[
     ("float_transparent_black", BorderColor::FloatTransparentBlack),
     ("int_transparent_black", BorderColor::IntTransparentBlack),
     ("float_opaque_black", BorderColor::FloatOpaqueBlack),

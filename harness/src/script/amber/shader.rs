@@ -13,7 +13,7 @@ pub(super) const STAGES: &[(&str, Stage)] = &[
     ("compute", Stage::Compute),
 ];
 
-const ENVIRONMENTS: &[(&str, TargetEnvironment)] = &[
+pub(super) const ENVIRONMENTS: &[(&str, TargetEnvironment)] = &[
     ("spv1.0", TargetEnvironment::of_spirv(0)),
     ("spv1.1", TargetEnvironment::of_spirv(1)),
     ("spv1.2", TargetEnvironment::of_spirv(2)),

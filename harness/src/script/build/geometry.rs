@@ -60,7 +60,7 @@ impl Builder {
 
 /// A vertex shader that copies the `vec4` at location 0 to the position. It is ready-made, to save a compile in most
 /// drawn cases.
-pub(in crate::script) fn passthrough_shader() -> Source {
+pub(crate) fn passthrough_shader() -> Source {
     const MAIN: u32 = u32::from_le_bytes(*b"main");
     let instructions: [(u32, &[u32]); 19] = [
         (17, &[1]),                   // OpCapability Shader

@@ -6,7 +6,8 @@ mod probes;
 
 use std::path::Path;
 
-pub(super) use geometry::{Rectangle, passthrough_shader};
+pub(super) use geometry::Rectangle;
+pub(crate) use geometry::passthrough_shader;
 pub(super) use probes::pixel_margins;
 
 use super::budget::Budget;

@@ -25,6 +25,11 @@ const EXPECTATIONS: &[(&str, Expectation)] = &[
     ("validation_fail", Expectation::Verdict(Expected::ValidationError)),
 ];
 
+/// What follows `expect` in a case that only builds its programs.
+pub(in crate::script) fn verdict_name(expected: Expected) -> &'static str {
+    EXPECTATIONS.iter().find(|row| row.1 == Expectation::Verdict(expected)).map_or("build_successful", |row| row.0)
+}
+
 const LIMITS: &[(&str, Limit)] = &[
     ("GL_MAX_VERTEX_IMAGE_UNIFORMS", Limit::VertexImageUniforms),
     ("GL_MAX_VERTEX_ATOMIC_COUNTERS", Limit::VertexAtomicCounters),

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use self::definition::Definition;
+pub(super) use self::definition::verdict_name;
 use self::tokens::{Tokens, unexpected};
 use super::files::{self, Files};
 use super::{ParseError, Parsed, Problem, Stage, limits, opengl, require};

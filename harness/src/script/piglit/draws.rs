@@ -8,7 +8,7 @@ use crate::script::opengl::{Action, Attribute, Draw, Input, Primitive, Shape, St
 use crate::script::tokens::{Tokens, expected};
 use crate::script::{Parsed, require};
 
-const PRIMITIVES: &[(&str, Primitive)] = &[
+pub(in crate::script) const PRIMITIVES: &[(&str, Primitive)] = &[
     ("POINTS", Primitive::Points),
     ("LINES", Primitive::Lines),
     ("LINE_LOOP", Primitive::LineLoop),

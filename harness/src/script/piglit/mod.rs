@@ -2,7 +2,7 @@
 
 mod buffers;
 mod commands;
-mod draws;
+pub(super) mod draws;
 mod framebuffers;
 mod probes;
 mod queries;

@@ -1,6 +1,6 @@
 //! The names of types and bindings.
 
-use crate::format::{Format, Numeric};
+use crate::format::{Format, Numeric, Scalar};
 use crate::script::data::{Numbers, dimension};
 use crate::script::limits;
 use crate::script::tokens::look_up;
@@ -31,6 +31,11 @@ pub(in crate::script) const GL_TYPES: &[(&str, (Numeric, u8))] = &[
     ("float", (Numeric::Sfloat, 32)),
     ("double", (Numeric::Sfloat, 64)),
 ];
+
+/// The GLSL name of a scalar.
+pub(crate) fn scalar_name(scalar: Scalar) -> Option<&'static str> {
+    SCALARS.iter().find(|row| (row.2, row.3) == (scalar.numeric, scalar.bits)).map(|row| row.0)
+}
 
 /// A GLSL type such as `int`, `u8vec3` or `dmat2x4`.
 pub(in crate::script) fn numbers(name: &str) -> Option<Numbers> {

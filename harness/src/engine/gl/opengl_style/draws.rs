@@ -103,7 +103,7 @@ fn send(gl: &Context<'_>, draw: &Draw) -> Result<(), EngineError> {
 /// Points the inputs of a program at the data, if it has them.
 fn feed(gl: &Context<'_>, case: &Case, linked: Option<&Linked>, attribute: &Attribute) -> Result<(), EngineError> {
     // SAFETY: the context is current.
-    let find = |name: &str| unsafe { gl.get_attrib_location(linked?.program, &linked?.name(name)) };
+    let find = |name: &str| unsafe { gl.get_attrib_location(linked?.program, &linked?.names.of(name)) };
     let Some(first) = attribute.data.first() else { return Ok(()) };
     let bytes: Vec<_> = attribute.data.iter().flat_map(|component| component.bytes()).collect();
     gl.buffer(gl::ARRAY_BUFFER, &bytes)?;

@@ -10,7 +10,7 @@ use super::uniforms::{self, Blocks};
 use crate::engine::EngineError;
 use crate::engine::gl::context::{Context, c_name, text};
 use crate::engine::gl::names::SHADER_INCLUDE;
-use crate::engine::gl::program::{ProgramSource, stage_names};
+use crate::engine::gl::program::{Names, ProgramSource, stage_names};
 use crate::script::Stage;
 use crate::script::opengl::{Case, Component, Expected, Refusal, Shape, Uniform, Value};
 
@@ -18,58 +18,27 @@ pub(super) struct Linked {
     pub program: gl::Program,
     pub stages: Vec<Stage>,
     pub blocks: Blocks,
-    /// The blocks that our linker has gathered loose uniforms into, one for each stage.
-    pub gathered: Vec<String>,
+    pub names: Names,
     /// Whether it is a translation to a version that has `int` in place of `uint`.
     pub lacks_unsigned: bool,
     subroutines: Vec<Subroutine>,
-    /// Each name in the source that a translation has changed, with what it has become.
-    /// The linker's changes come first, and the emitter's second.
-    renamed: [Vec<(String, String)>; 2],
 }
 
 impl Linked {
     fn new(program: gl::Program, source: &ProgramSource) -> Self {
-        let mut renamed = Vec::new();
-        for (stage, interface) in source.interfaces() {
-            let attributes = interface
-                .inputs
-                .iter()
-                .filter(|_| stage == Stage::Vertex)
-                .map(|input| (&input.source_name, &input.name));
-            let names =
-                attributes.chain(interface.resources.iter().map(|resource| (&resource.source_name, &resource.name)));
-            renamed.extend(names.filter(|(old, new)| old != new).map(|(old, new)| (old.clone(), new.clone())));
-        }
-        let resources = source.interfaces().flat_map(|(_, interface)| &interface.resources);
-        let gathered =
-            resources.filter(|own| own.name.starts_with("DefaultUniforms")).map(|own| own.name.clone()).collect();
         let stages = source.shaders.iter().map(|shader| shader.stage).collect();
         Self {
             program,
             stages,
             blocks: Blocks::default(),
-            gathered,
+            names: source.names(),
             lacks_unsigned: source
                 .interfaces()
                 .map(|(_, interface)| interface.version)
                 .max()
                 .is_some_and(|it| it < 130),
             subroutines: source.subroutines.clone(),
-            renamed: [source.renamed.clone(), renamed],
         }
-    }
-
-    /// What the driver calls something that the case calls `name`, such as `lights[1].colour`.
-    pub fn name(&self, name: &str) -> String {
-        self.renamed.iter().fold(name.to_owned(), |name, renamed| {
-            let find = |old: &str| renamed.iter().find(|pair| pair.0 == old).map(|pair| pair.1.clone());
-            let rename = |part: &str| {
-                let (word, rest) = part.split_at(part.find('[').unwrap_or(part.len()));
-                find(word).unwrap_or_else(|| word.to_owned()) + rest
-            };
-            find(&name).unwrap_or_else(|| name.split('.').map(rename).collect::<Vec<_>>().join("."))
-        })
     }
 }
 

@@ -62,10 +62,10 @@ pub(super) fn set(
     let mut is_found = false;
     let places = programs.chosen().flat_map(|linked| {
         let in_block = move |block| match uniform {
-            Uniform::Named { name, .. } => member(gl, linked, &format!("{block}.{}", linked.name(name)), 0),
+            Uniform::Named { name, .. } => member(gl, linked, &format!("{block}.{}", linked.names.of(name)), 0),
             _ => None,
         };
-        let places = find(gl, linked, uniform).into_iter().chain(linked.gathered.iter().filter_map(in_block));
+        let places = find(gl, linked, uniform).into_iter().chain(linked.names.gathered.iter().filter_map(in_block));
         places.map(move |place| (linked, place))
     });
     for (linked, place) in places {
@@ -98,7 +98,7 @@ fn find(gl: &Context<'_>, linked: &Linked, uniform: &Uniform) -> Option<Place> {
             Some(Place::Buffer { buffer, offset: offset as usize, matrix_stride: matrix_stride as usize, row_major })
         }
         Uniform::Named { ref name, block_element } => {
-            let name = &linked.name(name);
+            let name = &linked.names.of(name);
             // SAFETY: the context is current.
             let location = unsafe { gl.get_uniform_location(linked.program, name) };
             location
