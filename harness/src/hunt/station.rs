@@ -39,7 +39,7 @@ impl Station {
 
     /// The line for Bash that runs `case` here.
     pub fn command(&self, case: &Case) -> String {
-        crate::run::reproduce::command(&self.job(case, Purpose::Judge), self.driver(), self.pool.settings())
+        crate::run::reproduce::command(&self.job(case, Purpose::Judge), &self.pool)
     }
 
     fn job<'a>(&self, case: &'a Case, purpose: Purpose) -> Job<'a> {

@@ -22,7 +22,7 @@ pub(crate) const WORKER_ARGUMENT: &str = "--shaderproof-worker";
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Request {
     /// The first request, answered by [`Reply::Opened`].
-    Open(Open),
+    Open(Box<Open>),
     /// Answered by [`Reply::Step`] first and [`Reply::Done`] last.
     Run(Box<Task>),
 }

@@ -40,7 +40,7 @@ impl Starting {
     /// Starts a worker and returns at once, so that several can load side by side.
     pub fn new(environment: Vec<(OsString, OsString)>, open: Open) -> Result<Self, Error> {
         let mut process = Process::spawn(environment).map_err(Error::Spawn)?;
-        process.send(&Request::Open(open));
+        process.send(&Request::Open(Box::new(open)));
         Ok(Self(process))
     }
 

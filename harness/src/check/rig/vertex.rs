@@ -60,7 +60,7 @@ impl Rigger<'_> {
     fn attributes(&mut self, inputs: &[Leaf]) -> Studied<()> {
         for (location, leaf) in inputs.iter().map(|leaf| (leaf.location, leaf)).collect::<BTreeMap<_, _>>() {
             let count = if leaf.scalar.bits() == 64 && leaf.rows <= 2 { 2 } else { 4 };
-            let fill = |index: usize| if index / count % 3 == 0 { Fill::Any } else { Fill::Same(count) };
+            let fill = |index: usize| if (index / count).is_multiple_of(3) { Fill::Any } else { Fill::Same(count) };
             self.vertex_data(&leaf.name, location, (widened(leaf.scalar), count), fill)
                 .ok_or_else(|| not_checked(format_args!("an attribute holds {}", leaf.scalar)))?;
         }

@@ -69,7 +69,7 @@ impl Screen {
     /// The hash of the SPIR-V that a case's shaders become, if they do.
     pub fn translate(&mut self, test: &Test) -> Result<Digest, Stop> {
         guarded(|| {
-            let Routed { programs, emitted } = self.route(test, Target::Spirv.into()).1;
+            let Routed { programs, emitted, .. } = self.route(test, Target::Spirv.into()).1;
             programs.map(|_| emitted.iter().fold(Digest::default(), |digest, shader| digest.and(&shader.bytes)))
         })
     }

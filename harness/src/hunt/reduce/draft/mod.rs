@@ -21,7 +21,7 @@ const MEMBER: &str = "reduced";
 #[derive(Clone)]
 pub(super) enum Draft {
     /// An AmberScript, which is written anew from its model.
-    Script(ScriptDraft),
+    Script(Box<ScriptDraft>),
     /// Any other format, whose text is kept.
     Sheet(Sheet),
 }
@@ -54,6 +54,10 @@ impl Change {
 }
 
 impl Draft {
+    fn script(script: ScriptDraft) -> Self {
+        Self::Script(Box::new(script))
+    }
+
     /// The whole of a case, with the files that it names inside it.
     pub fn new(case: &Case, router: &Router) -> Result<Self, String> {
         let bytes = std::fs::read(&case.path).map_err(|error| error.to_string())?;
@@ -63,7 +67,7 @@ impl Draft {
             String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         match &*test {
             Test::Vulkan(script) if text.trim_start().starts_with("#!amber") => {
-                ScriptDraft::new(script, router).map(Self::Script)
+                ScriptDraft::new(script, router).map(Self::script)
             }
             test => Sheet::new(case, test, &text, router).map(Self::Sheet),
         }
@@ -106,7 +110,7 @@ impl Draft {
 
     pub fn without_checks(&self) -> Option<Self> {
         Some(match self {
-            Self::Script(script) => Self::Script(script.without_checks()),
+            Self::Script(script) => Self::script(script.without_checks()),
             Self::Sheet(sheet) => Self::Sheet(sheet.without_checks(&parse(&self.case(None)?)?)),
         })
     }
@@ -115,7 +119,7 @@ impl Draft {
     /// Without one, it is a reference that did not match.
     pub fn observing(&self, failed: Option<&Outcome>) -> Vec<Self> {
         match self {
-            Self::Script(script) => script.observing(failed).into_iter().map(Self::Script).collect(),
+            Self::Script(script) => script.observing(failed).into_iter().map(Self::script).collect(),
             Self::Sheet(sheet) => {
                 let test = self.case(None).as_ref().and_then(parse);
                 Vec::from_iter(test.and_then(|test| sheet.observing(&test, failed)).map(Self::Sheet))
@@ -146,7 +150,7 @@ impl Draft {
 
     pub fn change(&self, change: Change, offer: &mut Offer<'_, Self>) -> Flow {
         match self {
-            Self::Script(script) => offer.converting(|it| Some(Self::Script(it)), |offer| script.change(change, offer)),
+            Self::Script(script) => offer.converting(|it| Some(Self::script(it)), |offer| script.change(change, offer)),
             Self::Sheet(sheet) => offer.converting(|it| Some(Self::Sheet(it)), |offer| sheet.change(change, offer)),
         }
     }
