@@ -16,6 +16,7 @@ mod job;
 #[cfg(feature = "msl")]
 mod msl_output;
 mod output;
+mod parallel;
 mod plan;
 mod program;
 mod target;
@@ -26,16 +27,10 @@ mod wgsl_output;
 use std::io::Write;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use self::arguments::Arguments;
 use self::failure::Failure;
 use self::plan::Plan;
-
-/// Enough for a shader at the nesting limits, whatever stack the system gives by default.
-const STACK_SIZE: usize = 64 << 20;
 
 /// The warnings of a job that was done, or the errors of one that was not.
 type Report = Result<String, String>;
@@ -77,24 +72,6 @@ fn main() -> ExitCode {
 
 /// Does `count` jobs, and returns their reports in order. `panicked` gives the message for one that does so.
 fn run(count: usize, job: impl Fn(usize) -> Report + Sync, panicked: impl Fn(usize) -> String) -> Vec<Report> {
-    let reports: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let claims = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        for index in claims.take_while(|&index| index < count) {
-            if let Ok(report) = std::panic::catch_unwind(AssertUnwindSafe(|| job(index))) {
-                _ = reports[index].set(report);
-            }
-        }
-    };
-    let cores = if count > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
-    thread::scope(|scope| {
-        for _ in 0..cores.min(count) {
-            if thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).is_err() {
-                return work();
-            }
-        }
-    });
-    let finish = |(index, report): (usize, OnceLock<_>)| report.into_inner().unwrap_or_else(|| Err(panicked(index)));
-    reports.into_iter().enumerate().map(finish).collect()
+    let reports = parallel::map(count, |index| std::panic::catch_unwind(AssertUnwindSafe(|| job(index))).ok());
+    reports.into_iter().enumerate().map(|(index, report)| report.unwrap_or_else(|| Err(panicked(index)))).collect()
 }

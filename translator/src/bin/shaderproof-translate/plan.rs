@@ -1,6 +1,6 @@
 //! Turns the options into jobs, refusing any that would be ignored or would lose a file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, IsTerminal};
 use std::num::NonZeroU32;
@@ -15,6 +15,7 @@ use crate::failure::Failure;
 use crate::input::{Input, stage_in_name};
 use crate::job::Job;
 use crate::output::Destination;
+use crate::parallel;
 use crate::program::Program;
 use crate::target::Unasked;
 use crate::tgsi_input::TgsiArguments;
@@ -141,13 +142,21 @@ fn batch(inputs: Vec<Input>, folder: &Path, extension: &str) -> Result<Vec<Job>,
         }
     }
     fs::create_dir_all(folder).map_err(|error| Failure::Write(folder.to_owned(), error))?;
-    let sources: HashMap<_, _> = paths.iter().filter_map(|path| Some((fs::canonicalize(path).ok()?, path))).collect();
-    let job = |path: &PathBuf| {
-        let output = folder.join(name(path));
-        match fs::canonicalize(&output).ok().and_then(|output| sources.get(&output)) {
-            Some(source) => Err(Failure::usage(format!("an output would overwrite the input {}", source.display()))),
-            None => Ok(Job { input: Input::File(path.clone()), destination: Some(Destination::File(output)) }),
-        }
-    };
-    paths.iter().map(job).collect()
+    let outputs: Vec<_> = paths.iter().map(|path| folder.join(name(path))).collect();
+    // Only a file that is there can be lost, and to resolve a path takes as long as to translate a small shader.
+    if !fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none()) {
+        protect_inputs(&paths, &outputs)?;
+    }
+    let job = |(path, output)| Job { input: Input::File(path), destination: Some(Destination::File(output)) };
+    Ok(paths.into_iter().zip(outputs).map(job).collect())
+}
+
+fn protect_inputs(inputs: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Failure> {
+    let resolve = |paths: &[PathBuf]| parallel::map(paths.len(), |index| fs::canonicalize(&paths[index]).ok());
+    let existing: HashSet<_> = resolve(outputs).into_iter().flatten().collect();
+    let sources = if existing.is_empty() { Vec::new() } else { resolve(inputs) };
+    match inputs.iter().zip(sources).find(|(_, source)| source.as_ref().is_some_and(|it| existing.contains(it))) {
+        Some((input, _)) => Err(Failure::usage(format!("an output would overwrite the input {}", input.display()))),
+        None => Ok(()),
+    }
 }
