@@ -22,6 +22,8 @@ pub(super) struct RawBuffer {
     start: u32,
     /// What holds 32 bits.
     word: Scalar,
+    /// The index of the array in its block, once that is a constant of the module.
+    member: Option<Value>,
     pub views: SmallVec<[(Scalar, Value); 2]>,
 }
 
@@ -37,7 +39,8 @@ impl RawBuffer {
             _ => Scalar::U32,
         };
         let start = first.unwrap_or(0) & !3;
-        let mut buffer = Self { old: *module.global(old)?, space, cells, start, word, views: SmallVec::new() };
+        let mut buffer =
+            Self { old: *module.global(old)?, space, cells, start, word, member: None, views: SmallVec::new() };
         buffer.view(module, word);
         Some(buffer)
     }
@@ -85,24 +88,39 @@ impl RawBuffer {
         view
     }
 
-    fn pointer(&mut self, b: &mut Builder, position: &Position, scalar: Scalar, inner: &[Value]) -> Value {
+    /// The pointer to a `pointee` at the indices `inner` of the array of `scalar`s, or else to that whole array.
+    #[inline]
+    fn pointer(
+        &mut self,
+        b: &mut Builder,
+        position: &Position,
+        scalar: Scalar,
+        inner: &[Value],
+        pointee: Option<Type>,
+    ) -> Value {
         let (view, mut indices) = (self.view(b, scalar), Values::new());
         b.pooled(position.descriptor).iter().for_each(|&index| indices.push(index));
         if self.cells != Cells::Flattened {
-            indices.push(b.i32(0));
+            indices.push(*self.member.get_or_insert_with(|| b.i32(0)));
         }
         inner.iter().for_each(|&index| indices.push(index));
-        let pointer = b.access(view, &indices);
+        let ty = pointee.zip(b.space(view)).map(|(pointee, space)| b.types.pointer(pointee, space));
+        let pointer = if let Some(ty) = ty { b.access_as(ty, view, &indices) } else { b.access(view, &indices) };
         b.add_flags(pointer, position.flags);
         pointer
     }
 
     /// The pointer to the cell that holds the first byte at `position`.
     fn cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
+        self.cell_as(b, position, scalar, Type::of(scalar))
+    }
+
+    /// The same as a pointer to `ty`, which may be another only in a byte address buffer.
+    fn cell_as(&mut self, b: &mut Builder, position: &Position, scalar: Scalar, ty: Type) -> Value {
         let position = position.after(self.start.wrapping_neg());
         if self.space == Space::Uniform {
             let indices = [position.quotient(b, 16), position.remainder(b, 16, 4)];
-            return self.pointer(b, &position, scalar, &indices);
+            return self.pointer(b, &position, scalar, &indices, Some(ty));
         }
         let index = match self.cells {
             Cells::ByteAddress if position.ty.bits() >= 32 => position.quotient(b, 1),
@@ -113,7 +131,7 @@ impl RawBuffer {
             }
             _ => position.quotient(b, scalar.bytes()),
         };
-        self.pointer(b, &position, scalar, &[index])
+        self.pointer(b, &position, scalar, &[index], Some(ty))
     }
 
     fn load_cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
@@ -126,18 +144,16 @@ impl RawBuffer {
         b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
     }
 
-    /// The pointer to a cell of a byte address buffer, as one to `ty`.
-    fn cell_as(&mut self, b: &mut Builder, position: &Position, ty: Type) -> Value {
-        let cell = self.cell(b, position, Scalar::U32);
-        b[cell].ty = b.types.pointer(ty, self.space);
-        cell
-    }
-
     /// The pointer to all the words of a vector, if the buffer has such pointers.
     pub fn words(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
         let is_run =
             self.cells == Cells::ByteAddress && position.is_run_of_words() && position.ty.component() != Type::BOOL;
-        is_run.then(|| self.cell_as(b, position, position.ty.with_scalar(Scalar::U32)))
+        is_run.then(|| self.cell_as(b, position, Scalar::U32, position.ty.with_scalar(Scalar::U32)))
+    }
+
+    /// Whether it is a vector of narrow components that fills a word, which then needs no atomic operations.
+    pub fn is_one_word(&self, position: &Position) -> bool {
+        self.cells != Cells::Aliased && position.fills_word()
     }
 
     /// Loads a vector at once, if one pointer reaches it.
@@ -146,11 +162,15 @@ impl RawBuffer {
             let words = b.emit_with(Op::Load, b.pointee(words), &[words], position.access);
             return Some(b.bitcast(words, position.ty));
         }
+        if self.is_one_word(position) {
+            let word = self.load_cell(b, position, self.word);
+            return Some(b.bitcast(word, position.ty));
+        }
         if self.space != Space::Uniform || !position.is_within_vector() || position.ty.component() == Type::BOOL {
             return None;
         }
         let (index, first) = (position.quotient(b, 16), (position.constant % 16 / 4) as u8);
-        let pointer = self.pointer(b, position, self.word, &[index]);
+        let pointer = self.pointer(b, position, self.word, &[index], Some(Type::vector(self.word, 4)));
         let cell = b.load(pointer);
         let words = b.swizzle(cell, &[first, first + 1, first + 2, first + 3][..position.ty.rows() as usize]);
         Some(b.bitcast(words, position.ty))
@@ -170,6 +190,11 @@ impl RawBuffer {
             }
             32 if scalar == Scalar::Bool => b.convert(word, scalar),
             32 => b.bitcast(word, ty),
+            _ if scalar.is_integer() => {
+                let shift = position.first_bit(b);
+                let low = if b.is_zero(shift) { word } else { b.apply(Op::ShiftRightLogical, &[word, shift]) };
+                b.convert(low, scalar)
+            }
             bits => {
                 let parts = b.bitcast(word, ty.with_rows(32 / bits));
                 let index = position.remainder(b, 4, scalar.bytes());
@@ -181,8 +206,9 @@ impl RawBuffer {
         }
     }
 
+    /// Stores a scalar, or a vector that [is one word](Self::is_one_word).
     pub fn store(&mut self, b: &mut Builder, position: &Position, value: Value) {
-        match position.ty.bits() {
+        match position.ty.bits() * position.ty.rows() {
             32 => {
                 let is_bool = position.ty == Type::BOOL;
                 let word = if is_bool { b.convert(value, Scalar::U32) } else { b.bitcast(value, Type::U32) };
@@ -198,11 +224,18 @@ impl RawBuffer {
             }
             bits => {
                 // Another invocation may be writing the rest of the word.
-                let (byte, ones) = (position.remainder(b, 4, 1), b.u32((1 << bits) - 1));
-                let shift = b.apply_number(Op::IMul, byte, 8.0);
-                let (mask, copies) = (b.apply(Op::ShiftLeft, &[ones, shift]), b.splat(value, 32 / bits));
-                let word = b.bitcast(copies, Type::U32);
-                let (others, own) = (b.apply(Op::Not, &[mask]), b.apply(Op::BitwiseAnd, &[word, mask]));
+                let (shift, ones) = (position.first_bit(b), b.u32((1 << bits) - 1));
+                let mask = fold::apply(b, Op::ShiftLeft, &[ones, shift]);
+                let own = if position.ty.is_integer() {
+                    let unsigned = b.bitcast(value, position.ty.unsigned());
+                    let low = b.convert(unsigned, Scalar::U32);
+                    if b.is_zero(shift) { low } else { fold::apply(b, Op::ShiftLeft, &[low, shift]) }
+                } else {
+                    let copies = b.splat(value, 32 / bits);
+                    let word = b.bitcast(copies, Type::U32);
+                    b.apply(Op::BitwiseAnd, &[word, mask])
+                };
+                let others = fold::apply(b, Op::Not, &[mask]);
                 let cell = self.cell(b, position, Scalar::U32);
                 let relaxed = Immediate::Synchronization(Synchronization::relaxed(Scope::Device));
                 b.emit_with(Op::AtomicAnd, Type::U32, &[cell, others], relaxed);
@@ -218,7 +251,7 @@ impl RawBuffer {
         let mut operands = Values::from_slice(b.operands(operation));
         if self.cells == Cells::ByteAddress && ty.is_scalar() && ty.bits() >= 32 {
             cell_type = Type::of(ty.scalar().map_or(Scalar::U32, Scalar::raw));
-            operands[0] = self.cell_as(b, position, cell_type);
+            operands[0] = self.cell_as(b, position, Scalar::U32, cell_type);
             let looped = operands
                 .get(1)
                 .and_then(|&operand| by_exchange(b, instruction.op, operands[0], operand, instruction.immediate));
@@ -242,7 +275,7 @@ impl RawBuffer {
             (Cells::Aliased, 1) => Scalar::U16,
             _ => Scalar::U32,
         };
-        let array = self.pointer(b, position, scalar, &[]);
+        let array = self.pointer(b, position, scalar, &[], None);
         let count = b.emit(Op::ArrayLength, Type::U32, &[array]);
         let size = if self.cells == Cells::ByteAddress {
             count

@@ -83,7 +83,7 @@ fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
 }
 
 fn store(b: &mut Builder, buffer: &mut RawBuffer, position: &Position, value: Value) {
-    if position.ty.is_scalar() {
+    if position.ty.is_scalar() || buffer.is_one_word(position) {
         return buffer.store(b, position, value);
     }
     if let Some(words) = buffer.words(b, position) {

@@ -1,6 +1,7 @@
 //! A part of a buffer, as a byte offset.
 
 use crate::ir::{Builder, Flags, Immediate, MatrixLayout, Op, Operands, Scalar, Type, TypeKind, Value, Values};
+use crate::passes::fold;
 
 #[derive(Clone, Copy)]
 pub(super) struct Position {
@@ -76,7 +77,22 @@ impl Position {
 
     /// Whether it is a vector of 32-bit components that lie side by side.
     pub fn is_run_of_words(&self) -> bool {
-        self.ty.is_vector() && self.ty.bits() == 32 && self.matrix.is_none_or(|matrix| !matrix.row_major)
+        self.is_run() && self.ty.bits() == 32
+    }
+
+    /// Whether it is a vector whose components are all the bytes of one word.
+    pub fn fills_word(&self) -> bool {
+        self.is_run() && self.ty.bits() * self.ty.rows() == 32 && self.alignment >= 4 && self.constant.is_multiple_of(4)
+    }
+
+    fn is_run(&self) -> bool {
+        self.ty.is_vector() && self.matrix.is_none_or(|matrix| !matrix.row_major)
+    }
+
+    /// Where in its word it starts.
+    pub fn first_bit(&self, b: &mut Builder) -> Value {
+        let (byte, eight) = (self.remainder(b, 4, 1), b.u32(8));
+        fold::apply(b, Op::IMul, &[byte, eight])
     }
 
     pub fn after(self, bytes: u32) -> Self {
