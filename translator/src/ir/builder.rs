@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{
-    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Module, Op, Scalar, Space, Span, Swizzle, Type, Value,
-    Values,
+    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Instruction, Module, Op, Scalar, Space, Span, Swizzle,
+    Type, Value, Values,
 };
 
 /// A position in a module, at which each new instruction goes. It dereferences to the module.
@@ -90,8 +90,10 @@ impl<'m> Builder<'m> {
     /// Writes any instruction.
     #[inline]
     pub fn emit_with(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
-        let value = self.module.create(op, ty, operands, immediate);
-        self.place(value)
+        let flags = if op.is_constant() { Flags::empty() } else { self.flags };
+        let operands = self.module.pool(operands);
+        let instruction = Instruction { op, flags, ty, operands, immediate, name: None, span: self.span };
+        self.module.insert_new(self.block, self.before, instruction)
     }
 
     /// Writes an instruction that has no immediate.
@@ -322,6 +324,15 @@ impl<'m> Builder<'m> {
     pub fn intrinsic(&mut self, op: Op, name: &str, ty: Type, arguments: &[Value]) -> Value {
         let name = self.names.intern(name);
         self.emit_with(op, ty, arguments, Immediate::Name(name))
+    }
+
+    /// Turns `value` itself into such a call, which spares its users a replacement.
+    pub fn make_intrinsic(&mut self, value: Value, op: Op, name: &str, ty: Type, arguments: &[Value]) -> Value {
+        let immediate = Immediate::Name(self.names.intern(name));
+        self.set_op(value, op);
+        let (flags, operands) = (self.flags, self.pool(arguments));
+        self[value] = Instruction { flags, ty, operands, immediate, ..self[value] };
+        value
     }
 
     /// A call.

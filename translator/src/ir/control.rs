@@ -5,7 +5,8 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{
-    Block, Effect, Flags, FunctionId, Handle, Immediate, Module, Name, Op, Space, Span, SwitchId, Type, Value,
+    Block, Effect, Flags, FunctionId, Handle, Immediate, Instruction, Module, Name, Op, Space, Span, SwitchId, Type,
+    Value,
 };
 
 /// A function.
@@ -229,6 +230,25 @@ impl Module {
         self.join(block, Some(value), before);
     }
 
+    /// Makes an instruction and inserts it, in far fewer steps than doing one after the other.
+    #[inline]
+    pub(super) fn insert_new(&mut self, block: Block, before: Option<Value>, instruction: Instruction) -> Value {
+        self.features.ops.insert(instruction.op);
+        self.features.flags |= instruction.flags;
+        let value = Value::new(self.nodes.len());
+        let ends = &mut self.blocks[block.index()];
+        let previous = match before {
+            Some(before) => self.nodes[before.index()].1.previous.replace(value),
+            None => ends.last.replace(value),
+        };
+        match previous {
+            Some(previous) => self.nodes[previous.index()].1.next = Some(value),
+            None => ends.first = Some(value),
+        }
+        self.nodes.push((instruction, Links { block: Some(block), previous, next: before }));
+        value
+    }
+
     /// Takes an instruction out of its block.
     #[inline]
     pub fn remove(&mut self, value: Value) {
@@ -251,7 +271,7 @@ impl Module {
     pub fn walk(&self, block: Block, visit: &mut impl FnMut(Value)) {
         for value in self.instructions(block) {
             visit(value);
-            if self[value].op.effect() == Effect::Nests {
+            if self[value].has_blocks() {
                 self.children(value).for_each(|child| self.walk(child, visit));
             }
         }

@@ -116,6 +116,33 @@ impl<H: Handle, T: Clone + Default, const FIRST: usize> IndexMut<H> for Table<H,
     }
 }
 
+/// A value for each handle of an arena that no longer grows. It is quicker than a [`Table`].
+#[derive(Clone, Debug)]
+pub struct FixedTable<H, T>(Box<[T]>, PhantomData<H>);
+
+impl<H, T: Clone + Default> FixedTable<H, T> {
+    /// The default for each of `length` handles.
+    pub fn new(length: usize) -> Self {
+        Self(vec![T::default(); length].into(), PhantomData)
+    }
+}
+
+impl<H: Handle, T> Index<H> for FixedTable<H, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, handle: H) -> &T {
+        &self.0[handle.index()]
+    }
+}
+
+impl<H: Handle, T> IndexMut<H> for FixedTable<H, T> {
+    #[inline]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        &mut self.0[handle.index()]
+    }
+}
+
 /// Like a [`Table`], for large values that few of the handles have.
 #[derive(Clone, Debug)]
 pub struct SparseTable<H, T> {

@@ -204,6 +204,12 @@ impl Instruction {
         if let Immediate::Index(index) = self.immediate { index } else { 0 }
     }
 
+    /// Whether it is an `if`, a loop or a switch.
+    #[inline]
+    pub fn has_blocks(&self) -> bool {
+        matches!(self.immediate, Immediate::Blocks(..) | Immediate::Cases(_))
+    }
+
     /// The memory model's operands on a load, a store or an image operation.
     #[inline]
     pub fn memory_access(&self) -> MemoryAccess {

@@ -39,7 +39,8 @@ pub use control::{Case, Function};
 pub use entry_point::{EntryPoint, FloatControl, Mode, Stage};
 pub(crate) use handle::find_sorted;
 pub use handle::{
-    Block, CompositeTable, FunctionId, GlobalId, Handle, Name, SparseTable, StructId, SwitchId, Table, Value,
+    Block, CompositeTable, FixedTable, FunctionId, GlobalId, Handle, Name, SparseTable, StructId, SwitchId, Table,
+    Value,
 };
 pub use image::{Dimension, Image, ImageArguments, ImageDescriptor, ImageFlags, ImageFormat};
 pub use instruction::{Bits, Flags, GroupOperation, Immediate, Instruction, Operands, Span, Swizzle};

@@ -49,7 +49,7 @@ impl<'v> Rewriter<'v> {
             if self.has_replaced {
                 self.update_operands(b, value);
             }
-            if matches!(b[value].immediate, Immediate::Blocks(..) | Immediate::Cases(_)) {
+            if b[value].has_blocks() {
                 let mut index = 0;
                 while let Some(child) = b.child(value, index) {
                     self.block(b, child)?;

@@ -39,6 +39,9 @@ pub fn usage(module: &Module, entry: FunctionId) -> Table<Value, Usage> {
                 _ => return,
             };
             let (root, indices) = module.path(module.operands(value)[0]);
+            if module[root].op == Op::Local {
+                return;
+            }
             let is_indexed = indices.iter().any(|&index| module[index].op != Op::Constant);
             table[root] |= if is_indexed { how | Usage::INDEXED } else { how };
             let access = module[value].memory_access();

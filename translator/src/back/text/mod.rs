@@ -24,7 +24,7 @@ pub use statements::{Condition, LoopShape, Statements};
 pub use usual::{Usual, usual};
 
 use crate::Error;
-use crate::ir::{Block, CompositeTable, FunctionId, Module, Table, Type, Value};
+use crate::ir::{Block, CompositeTable, FixedTable, FunctionId, Module, Table, Type, Value};
 
 /// How one language spells things.
 pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
@@ -110,7 +110,7 @@ pub struct Text<'m> {
     /// The first thing that could not be written. Printing goes on regardless.
     pub error: Option<Error>,
     depth: usize,
-    values: Table<Value, Option<Identifier>>,
+    values: FixedTable<Value, Option<Identifier>>,
     functions: Table<FunctionId, Option<Identifier>>,
     /// Where in `members` the identifiers of a struct's members start, counted from 1.
     first_members: CompositeTable<u32>,
@@ -128,7 +128,7 @@ impl<'m> Text<'m> {
             namer,
             error: None,
             depth: 0,
-            values: Table::with_length(module.value_count()),
+            values: FixedTable::new(module.value_count()),
             functions: Table::default(),
             first_members: Table::default(),
             members: Vec::new(),

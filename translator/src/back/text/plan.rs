@@ -3,7 +3,7 @@
 //! One backward walk is enough, because by the time it reaches an instruction it has seen every use and every later
 //! write. Positions count up along that walk, so a *smaller* position is *later* in the program.
 
-use crate::ir::{Block, BuiltIn, Effect, FunctionId, Immediate, Module, Op, Space, Table, Type, Value};
+use crate::ir::{Block, BuiltIn, Effect, FixedTable, FunctionId, Immediate, Module, Op, Space, Table, Type, Value};
 
 /// Expressions nest no deeper than this, which bounds our recursion and the next compiler's.
 const DEEPEST: u8 = 32;
@@ -39,6 +39,23 @@ struct Site {
     is_conditional: bool,
 }
 
+impl Site {
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
+        if self.count == 0 {
+            *self = other;
+            return;
+        }
+        *self = Self {
+            position: self.position.min(other.position),
+            count: self.count.saturating_add(other.count),
+            depth: self.depth.max(other.depth),
+            is_nested: self.is_nested | other.is_nested,
+            is_conditional: self.is_conditional | other.is_conditional,
+        };
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Facts {
     /// For a result or a variable, its uses. For a loop, the position is its end, and the count its continues.
@@ -61,7 +78,7 @@ pub struct Style {
 
 /// How each instruction of some functions is printed.
 pub struct Plan {
-    facts: Table<Value, Facts>,
+    facts: FixedTable<Value, Facts>,
 }
 
 impl Plan {
@@ -83,7 +100,7 @@ impl Plan {
             module,
             style,
             needs_name,
-            facts: Table::with_length(module.value_count()),
+            facts: FixedTable::new(module.value_count()),
             open_constructs: Table::default(),
             has_effects: Table::default(),
             position: 0,
@@ -153,7 +170,7 @@ struct Planner<'m> {
     module: &'m Module,
     style: Style,
     needs_name: fn(&Module, Value) -> bool,
-    facts: Table<Value, Facts>,
+    facts: FixedTable<Value, Facts>,
     /// The end of the construct of each block that the walk is inside.
     open_constructs: Table<Block, Position>,
     has_effects: Table<FunctionId, bool>,
@@ -201,31 +218,29 @@ impl Planner<'_> {
         }
     }
 
-    #[inline]
-    fn use_operands(&mut self, block: Block, value: Value, site: Site) {
-        let (module, op) = (self.module, self.module[value].op);
-        let may_skip = matches!(op, Op::Select | Op::LogicalAnd | Op::LogicalOr);
-        for (index, &operand) in module.printed_operands(value).iter().enumerate() {
-            let mut site = Site { is_conditional: site.is_conditional || (may_skip && index > 0), ..site };
+    #[inline(always)]
+    fn use_operands(&mut self, block: Block, value: Value, mut site: Site) {
+        let module = self.module;
+        let may_skip = matches!(module[value].op, Op::Select | Op::LogicalAnd | Op::LogicalOr);
+        for &operand in module.printed_operands(value) {
             match module.block_of(operand) {
-                Some(Block::MODULE) | None => continue,
-                Some(own) if own == block => {}
+                Some(Block::MODULE) | None => {}
+                Some(own) if own == block => self.facts[operand].site.add(site),
                 _ if module[operand].op <= Op::Parameter => {
-                    if let Some(store) = self.facts[operand].declared_by.take() {
+                    let facts = &mut self.facts[operand];
+                    facts.site.add(site);
+                    if let Some(store) = facts.declared_by.take() {
                         self.facts[store].form = Form::Statement;
                     }
                 }
                 // A loop may run it again after anything in the loop.
-                Some(outer) => (site.position, site.is_nested) = (self.open_constructs[outer], true),
+                Some(outer) => self.facts[operand].site.add(Site {
+                    position: self.open_constructs[outer],
+                    is_nested: true,
+                    ..site
+                }),
             }
-            let known = &mut self.facts[operand].site;
-            *known = Site {
-                position: if known.count == 0 { site.position } else { known.position.min(site.position) },
-                count: known.count.saturating_add(site.count),
-                depth: known.depth.max(site.depth),
-                is_nested: known.is_nested | site.is_nested,
-                is_conditional: known.is_conditional | site.is_conditional,
-            };
+            site.is_conditional |= may_skip;
         }
     }
 

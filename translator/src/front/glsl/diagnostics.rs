@@ -85,6 +85,9 @@ impl Diagnostics {
 
     /// All that was reported, in the order of the text.
     pub fn finish(mut self, sources: &Sources) -> Log {
+        if self.found.is_empty() {
+            return Log::default();
+        }
         self.found.sort_by_key(|found| found.1);
         Log(self.found.into_iter().map(|found| Diagnostic::new(sources, found)).collect())
     }

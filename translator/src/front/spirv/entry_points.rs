@@ -45,12 +45,16 @@ impl<'a> Reader<'a> {
         let mut entry = EntryPoint::new(self.b.names.intern(&name), stage, function);
         entry.span = self.b.span;
         // Before SPIR-V 1.4 a variable may be listed twice.
-        let mut listed = Table::<Value, bool>::default();
-        entry.interface.reserve(interface.len());
+        let (mut listed, is_long) = (Table::<Value, bool>::default(), interface.len() > 16);
+        entry.interface.reserve_exact(interface.len());
         for &id in interface {
             let variable = self.value(id)?;
-            if self.b.space(variable).is_some_and(Space::is_varying) && !std::mem::replace(&mut listed[variable], true)
-            {
+            let is_known = if is_long {
+                std::mem::replace(&mut listed[variable], true)
+            } else {
+                entry.interface.contains(&variable)
+            };
+            if !is_known && self.b.space(variable).is_some_and(Space::is_varying) {
                 entry.interface.push(variable);
             }
         }

@@ -48,7 +48,10 @@ pub fn read_bytes(bytes: &[u8]) -> Result<Module> {
     if !rest.is_empty() {
         return Err(Error::invalid(Place::Module, "the SPIR-V is cut short: its size is not a multiple of four bytes"));
     }
-    read(&chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect::<Vec<_>>())
+    match bytemuck::try_cast_slice(bytes) {
+        Ok(words) => read(words),
+        Err(_) => read(&chunks.iter().map(|&chunk| u32::from_le_bytes(chunk)).collect::<Vec<_>>()),
+    }
 }
 
 /// Reads a module from its words, in either byte order.

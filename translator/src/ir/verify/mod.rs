@@ -14,7 +14,7 @@ mod typing;
 
 pub(super) use declarations::check_type;
 
-use super::{Block, Effect, FunctionId, Immediate, Module, Op, Table, Type, Value, Values};
+use super::{Block, Effect, FixedTable, FunctionId, Immediate, Module, Op, Type, Value, Values};
 use crate::limits::Limit;
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ pub fn verify(module: &Module) -> Result<()> {
     Limit::Instructions.check(module.value_count())?;
     let mut verifier = Verifier {
         module,
-        visible: Table::with_length(module.value_count()),
+        visible: FixedTable::new(module.value_count()),
         defined: Vec::with_capacity(module.value_count()),
         constructs: Values::new(),
         in_continuing: false,
@@ -48,7 +48,7 @@ fn fault(module: &Module, value: Value, message: impl std::fmt::Display) -> Erro
 
 struct Verifier<'m> {
     module: &'m Module,
-    visible: Table<Value, bool>,
+    visible: FixedTable<Value, bool>,
     /// The visible results of the function, so that leaving a block can hide its own.
     defined: Vec<Value>,
     /// The loops and switches that a jump from here may name.

@@ -29,9 +29,9 @@ fn write<S: Serializer>(module: &Module, serializer: S) -> Result<S::Ok, S::Erro
         map.serialize_entry("types", &types)?;
     }
     let fixed = with_default_lengths(module);
+    let variables: Vec<_> = variables(module).map(|it| (it.class(), it)).collect();
     for (class, key, _) in CLASSES {
-        let list: Vec<_> =
-            variables(module).filter(|it| it.class() == Some(class)).map(|it| resource(it, &fixed)).collect();
+        let list: Vec<_> = variables.iter().filter(|it| it.0 == Some(class)).map(|it| resource(it.1, &fixed)).collect();
         if !list.is_empty() {
             map.serialize_entry(key, &list)?;
         }

@@ -12,7 +12,7 @@ pub use json::json;
 pub use listing::listing;
 
 use super::{ResourceKind, resource_kind};
-use crate::ir::{Array, Contents, Global, Length, Module, Qualifiers, Space, Type, TypeKind};
+use crate::ir::{Array, Contents, Global, Length, Module, Qualifiers, Space, Table, Type, TypeKind, Value};
 use crate::passes::specialize::Specialization;
 
 /// A list that spirv-cross sorts variables into.
@@ -58,10 +58,10 @@ struct Variable<'m> {
 
 /// All variables but the inputs and outputs that the first entry point does not list.
 fn variables(module: &Module) -> impl Iterator<Item = Variable<'_>> + Clone {
-    let is_listed = |global: &&Global| {
-        !module.space(global.value).is_some_and(Space::is_varying)
-            || module.entry_points.first().is_some_and(|entry| entry.interface.contains(&global.value))
-    };
+    let mut listed = Table::<Value, bool>::default();
+    module.entry_points.iter().take(1).flat_map(|entry| &entry.interface).for_each(|&variable| listed[variable] = true);
+    let is_listed =
+        move |global: &&Global| !module.space(global.value).is_some_and(Space::is_varying) || listed[global.value];
     module.globals().filter(is_listed).map(|global| {
         let ty = module.pointee(global.value);
         Variable { module, global, ty, element: module.types.innermost(ty) }

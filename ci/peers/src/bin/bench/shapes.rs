@@ -1,5 +1,5 @@
-//! The texts of generated shaders. Each shape has much of one thing, and at full size has 10,000 of it or about
-//! 100,000 instructions.
+//! The texts of generated shaders. Each shape has much of one thing, and at full size has about 100,000
+//! instructions, or 10,000 of the thing, or nearly as many as the emitters take.
 
 /// Writes a shader, or the shaders of a program, with so many of its thing.
 pub struct Shape<T> {
@@ -57,11 +57,11 @@ pub const SHADERS: &[Shape<String>] = &[
         let globals = each(n, |i| format!("vec4 g{i};\nvoid f{i}() {{ g{i} += g{i}; }}"));
         fragment(&globals, &each(n, |i| format!("g{i} = a; f{i}(); a = g{i};")))
     }),
-    shape("buffers", 10_000, |n| {
+    shape("buffers", 3_000, |n| {
         let blocks = each(n, |i| format!("layout(binding = {i}) buffer B{i} {{ vec4 v; }} b{i};"));
         fragment(&blocks, &each(n, |i| format!("b{i}.v += a;")))
     }),
-    shape("textures", 10_000, |n| {
+    shape("textures", 3_000, |n| {
         let textures = each(n, |i| format!("layout(binding = {i}) uniform texture2D t{i};"));
         let code = each(n, |i| format!("a += texture(sampler2D(t{i}, s), b.xy);"));
         fragment(&(textures + "layout(set = 1, binding = 0) uniform sampler s;\n"), &code)

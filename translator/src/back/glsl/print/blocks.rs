@@ -37,13 +37,11 @@ impl Printer<'_> {
     /// Each space has its own block names, and stages link by them, so an input and an output keep a name that they share.
     fn block_name(&mut self, ty: Type, space: Space) -> Identifier {
         let name = self.module.types.as_struct(ty).and_then(|definition| definition.name);
-        let namesakes = || self.blocks.iter().filter(|block| Some(block.0) == name);
-        let shared =
-            namesakes().next().filter(|_| !self.dialect().is_vulkan && namesakes().all(|block| block.1 != space));
-        let identifier = shared.map(|block| block.2).unwrap_or_else(|| self.type_name(ty, "Block"));
-        if !self.dialect().is_vulkan {
-            self.blocks.extend(name.map(|name| (name, space, identifier)));
-        }
+        let Some(name) = name.filter(|_| !self.dialect().is_vulkan) else { return self.type_name(ty, "Block") };
+        let (first, spaces) = self.blocks[name];
+        let shared = first.filter(|_| spaces & 1 << space as u8 == 0);
+        let identifier = shared.unwrap_or_else(|| self.type_name(ty, "Block"));
+        self.blocks[name] = (first.or(Some(identifier)), spaces | 1 << space as u8);
         identifier
     }
 

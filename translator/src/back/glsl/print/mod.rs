@@ -44,7 +44,7 @@ pub(super) fn print(module: &Module, lowered: Lowered) -> Result<(String, Interf
         ops: OpSet::default(),
         structs: Table::default(),
         named_structs: Table::default(),
-        blocks: Vec::new(),
+        blocks: Table::default(),
         variable_constants: Table::default(),
         spirv_instructions: Vec::new(),
         is_non_uniform: false,
@@ -74,8 +74,8 @@ struct Printer<'m> {
     ops: OpSet,
     /// The first struct that was declared with each name.
     named_structs: Table<Name, Option<Type>>,
-    /// The blocks that were declared for OpenGL.
-    blocks: Vec<(Name, Space, Identifier)>,
+    /// The first block of each name that was declared for OpenGL, and a bit for each space that has one.
+    blocks: Table<Name, (Option<Identifier>, u16)>,
     uses_base_instance: bool,
     /// Whether every name of the source is allowed in this dialect.
     keeps_names: bool,

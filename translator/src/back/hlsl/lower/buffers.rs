@@ -140,7 +140,7 @@ impl Lowered<'_> {
                 }
                 operands.push(words);
                 let name = [".Store", ".Store2", ".Store3", ".Store4"][rows as usize - 1];
-                b.intrinsic(Op::WritingIntrinsic, name, Type::VOID, &operands)
+                b.make_intrinsic(value, Op::WritingIntrinsic, name, Type::VOID, &operands)
             }
             (Op::Load, _) => {
                 let name = [".Load", ".Load2", ".Load3", ".Load4"][ty.rows() as usize - 1];
@@ -149,7 +149,7 @@ impl Lowered<'_> {
                 } else {
                     Op::WritingIntrinsic
                 };
-                b.intrinsic(op, name, ty.with_scalar(Scalar::U32), &operands)
+                b.make_intrinsic(value, op, name, ty.with_scalar(Scalar::U32), &operands)
             }
             _ => {
                 let size = b.local(Type::U32);
