@@ -1,5 +1,6 @@
 //! The options as they are typed. Those that spirv-cross also has keep its spellings and meanings.
 
+use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 use shaderproof_translator::ir::Stage;
 
 use crate::glsl_input::GlslArguments;
+use crate::rare::{Rare, TGSI, parse_briefly};
 use crate::target::TargetArguments;
 use crate::tgsi_input::TgsiArguments;
 
@@ -60,7 +62,7 @@ pub struct Arguments {
     #[command(flatten)]
     pub glsl_input: GlslArguments,
     #[command(flatten)]
-    pub tgsi_input: TgsiArguments,
+    pub tgsi_input: Rare<TgsiArguments, TGSI>,
     #[arg(skip)]
     pub given: Vec<Given>,
 }
@@ -92,9 +94,13 @@ impl Arguments {
         let mut words: Vec<_> = std::env::args_os().collect();
         // spirv-cross's --reflect may name its one format, and clap would take an input for that.
         words.dedup_by(|word, previous| word == "json" && previous == "--reflect");
+        parse_briefly(&words, || Self::parse_words(&words)).map_err(name_missing_option)
+    }
+
+    fn parse_words(words: &[OsString]) -> Result<Self, clap::Error> {
         // Freeing this would take as long as translating a small shader.
         let mut command = ManuallyDrop::new(Self::command());
-        let mut matches = command.try_get_matches_from_mut(words).map_err(name_missing_option)?;
+        let mut matches = command.try_get_matches_from_mut(words)?;
         let is_given = |option: &&Arg| matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine);
         let describe = |option: &Arg| {
             Some(Given { name: option.get_long()?.into(), heading: option.get_help_heading().unwrap_or("").into() })
@@ -106,7 +112,7 @@ impl Arguments {
     /// What an option asks to have printed in place of any translation.
     pub fn text_asked_for(&self) -> Option<Vec<u8>> {
         #[cfg(feature = "cpp")]
-        if self.target.cpp.cpp_print_header {
+        if self.target.cpp.parsed().is_some_and(|cpp| cpp.cpp_print_header) {
             return Some(shaderproof_translator::back::cpp::HEADER.into());
         }
         let mut script = Vec::new();

@@ -11,6 +11,7 @@ use shaderproof_translator::{Target, link};
 
 use crate::failure::Failure;
 use crate::input::Input;
+use crate::rare::{LINKING, Rare};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for GLSL input")]
@@ -31,7 +32,7 @@ pub struct GlslArguments {
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
     #[command(flatten, next_help_heading = "Linking")]
-    linking: link::Options,
+    linking: Rare<link::Options, LINKING>,
 }
 
 fn spec_parser() -> impl TypedValueParser<Value = Spec> {
@@ -47,7 +48,7 @@ fn parse_limit(text: &str) -> Result<(String, i32), &'static str> {
 impl GlslArguments {
     /// Whether any option was given that only the linker heeds.
     fn has_linking(&self) -> bool {
-        let link::Options {
+        let Some(link::Options {
             api,
             separable,
             attribute_locations,
@@ -56,7 +57,10 @@ impl GlslArguments {
             captures_separately,
             state,
             ..
-        } = &self.linking;
+        }) = self.linking.parsed()
+        else {
+            return false;
+        };
         (*api, *separable, *captures_separately, *state) != Default::default()
             || attribute_locations.len() + output_locations.len() + captured_varyings.len() > 0
     }
@@ -70,9 +74,10 @@ impl GlslArguments {
 
     pub fn compiler(self, target: Option<Target>) -> Result<Compiler, Failure> {
         let api = target.as_ref().and_then(Target::api);
-        if self.has_linking() && !self.link && api != Some(link::Api::Vulkan) {
+        let (has_linking, linking) = (self.has_linking(), self.linking.into_inner());
+        if has_linking && !self.link && api != Some(link::Api::Vulkan) {
             return Err(Failure::usage("the linking options need --link, or a target that runs on Vulkan"));
-        } else if self.linking.api != link::Api::default() && api.is_some_and(|api| api != self.linking.api) {
+        } else if linking.api != link::Api::default() && api.is_some_and(|api| api != linking.api) {
             return Err(Failure::usage("--link-for names another API than the target runs on"));
         }
         let mut resources = Resources::default();
@@ -89,7 +94,7 @@ impl GlslArguments {
             resources,
             defines: self.defines.iter().map(define).collect(),
             includer: Some(Arc::new(Folders(self.include_folders))),
-            link: self.linking,
+            link: linking,
             reflects: false,
         }))
     }

@@ -19,6 +19,7 @@ mod output;
 mod parallel;
 mod plan;
 mod program;
+mod rare;
 mod target;
 mod tgsi_input;
 #[cfg(feature = "wgsl")]

@@ -47,12 +47,13 @@ impl Plan {
         let target = arguments.target.target(&arguments.given, unasked)?;
         let (is_linked, has_glsl_options) = (arguments.glsl_input.link, arguments.glsl_input.is_given());
         let compiler = arguments.glsl_input.compiler(target.clone())?;
+        let tgsi = arguments.tgsi_input.into_inner();
         let mut inputs = arguments.inputs.into_iter().map(Input::from);
         let program =
             is_linked.then(|| Program { inputs: inputs.by_ref().collect(), folder: arguments.out_dir.clone() });
         if is_linked && arguments.out_dir.is_none() && !arguments.check {
             return Err(Failure::usage("--link writes several files, so it needs --out-dir or --check"));
-        } else if is_linked && arguments.tgsi_input.is_given() {
+        } else if is_linked && tgsi.is_given() {
             return Err(Failure::usage("--link is for GLSL, and the --tgsi- options are not"));
         } else if is_linked && arguments.entry.is_some() {
             return Err(Failure::usage(ENTRY_OF_GLSL));
@@ -65,7 +66,7 @@ impl Plan {
             (Some(target), Some(folder)) => batch(inputs.collect(), folder, target.extension())?,
             (Some(target), None) => vec![single(inputs.collect(), arguments.output, target)?],
         };
-        let Arguments { tgsi_input: tgsi, entry, stage, dump_resources, iterations, binding_map, .. } = arguments;
+        let Arguments { entry, stage, dump_resources, iterations, binding_map, .. } = arguments;
         if let (Some(map), [job]) = (&binding_map, &jobs[..]) {
             protect_from_map(job, map)?;
         }

@@ -19,6 +19,7 @@ use crate::glsl_output::{self, GlslOutputArguments};
 use crate::hlsl_output::{self, HlslArguments};
 #[cfg(feature = "msl")]
 use crate::msl_output::{self, MslArguments};
+use crate::rare::{self, Rare};
 #[cfg(feature = "wgsl")]
 use crate::wgsl_output::{self, WgslArguments};
 
@@ -105,16 +106,16 @@ pub struct TargetArguments {
     glsl: GlslOutputArguments,
     #[cfg(feature = "wgsl")]
     #[command(flatten)]
-    wgsl: WgslArguments,
+    wgsl: Rare<WgslArguments, { rare::WGSL }>,
     #[cfg(feature = "hlsl")]
     #[command(flatten)]
-    hlsl_output: HlslArguments,
+    hlsl_output: Rare<HlslArguments, { rare::HLSL }>,
     #[cfg(feature = "msl")]
     #[command(flatten)]
-    msl_output: MslArguments,
+    msl_output: Rare<MslArguments, { rare::MSL }>,
     #[cfg(feature = "cpp")]
     #[command(flatten)]
-    pub cpp: CppArguments,
+    pub cpp: Rare<CppArguments, { rare::CPP }>,
 }
 
 /// What spirv-cross offers in more than one language.
