@@ -144,11 +144,15 @@ impl RawBuffer {
         b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
     }
 
-    /// The pointer to all the words of a vector, if the buffer has such pointers.
+    /// The pointer to all the words of a value that has two to four, if the buffer has such pointers.
     pub fn words(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
-        let is_run =
-            self.cells == Cells::ByteAddress && position.is_run_of_words() && position.ty.component() != Type::BOOL;
-        is_run.then(|| self.cell_as(b, position, Scalar::U32, position.ty.with_scalar(Scalar::U32)))
+        let count = position.words().filter(|&count| self.cells == Cells::ByteAddress && (2..=4).contains(&count))?;
+        Some(self.cell_as(b, position, Scalar::U32, Type::vector(Scalar::U32, count)))
+    }
+
+    /// The halves of a vector that takes two such pointers.
+    pub fn halves(&self, position: &Position) -> Option<[Position; 2]> {
+        position.words().filter(|&count| self.cells == Cells::ByteAddress && count > 4).map(|_| position.halves())
     }
 
     /// Whether it is a vector of narrow components that fills a word, which then needs no atomic operations.
@@ -156,8 +160,8 @@ impl RawBuffer {
         self.cells != Cells::Aliased && position.fills_word()
     }
 
-    /// Loads a vector at once, if one pointer reaches it.
-    pub fn load_vector(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
+    /// Loads several words or components at once, if one pointer reaches them.
+    pub fn load_run(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
         if let Some(words) = self.words(b, position) {
             let words = b.emit_with(Op::Load, b.pointee(words), &[words], position.access);
             return Some(b.bitcast(words, position.ty));

@@ -13,7 +13,7 @@ use self::cells::RawBuffer;
 use self::position::Position;
 use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
-use crate::ir::{Builder, Edit, Module, Op, OpSet, Scalar, Type, Value, find_sorted};
+use crate::ir::{Builder, Edit, Module, Op, OpSet, Type, Value, find_sorted};
 
 /// How a buffer's scalars are reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +37,12 @@ pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Re
     if variables.is_empty() {
         return Ok(Vec::new());
     }
-    let mut buffers: Vec<RawBuffer> = variables.iter().filter_map(|&old| RawBuffer::new(module, old, cells)).collect();
-    let mut places: SmallVec<[_; 8]> = buffers.iter().map(|buffer| buffer.old.value).zip(0..buffers.len()).collect();
+    let (mut buffers, mut places) = (Vec::with_capacity(variables.len()), SmallVec::<[_; 8]>::new());
+    for &old in variables {
+        let Some(buffer) = RawBuffer::new(module, old, cells) else { continue };
+        places.push((old, buffers.len()));
+        buffers.push(buffer);
+    }
     places.sort_unstable();
     module.rewrite_ops(&OpSet::ACCESSES, |b, value| {
         let op = b[value].op;
@@ -65,16 +69,22 @@ pub fn raw_buffers(module: &mut Module, variables: &[Value], cells: Cells) -> Re
             }
         })
     })?;
-    buffers.iter().for_each(|buffer| module.remove_global(buffer.old.value));
-    Ok(buffers.iter().flat_map(|buffer| buffer.views.iter().map(|view| (buffer.old.value, view.1))).collect())
+    let mut pairs = Vec::with_capacity(buffers.len());
+    for buffer in &buffers {
+        module.remove_global(buffer.old.value);
+        buffer.views.iter().for_each(|view| pairs.push((buffer.old.value, view.1)));
+    }
+    Ok(pairs)
 }
 
 fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
-    if position.ty.is_scalar() {
+    if let Some(whole) = buffer.load_run(b, position) {
+        return whole;
+    } else if position.ty.is_scalar() {
         return buffer.load(b, position);
-    }
-    if let Some(vector) = buffer.load_vector(b, position) {
-        return vector;
+    } else if let Some(halves) = buffer.halves(position) {
+        let halves = halves.map(|half| load(b, buffer, &half));
+        return b.construct(position.ty, &halves);
     }
     assemble(b, position.ty, |b, index| {
         let part = position.part(b, index);
@@ -83,12 +93,17 @@ fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
 }
 
 fn store(b: &mut Builder, buffer: &mut RawBuffer, position: &Position, value: Value) {
-    if position.ty.is_scalar() || buffer.is_one_word(position) {
-        return buffer.store(b, position, value);
-    }
     if let Some(words) = buffer.words(b, position) {
-        let value = b.bitcast(value, position.ty.with_scalar(Scalar::U32));
+        let value = b.bitcast(value, b.pointee(words));
         b.emit_with(Op::Store, Type::VOID, &[words, value], position.access);
+        return;
+    } else if position.ty.is_scalar() || buffer.is_one_word(position) {
+        return buffer.store(b, position, value);
+    } else if let Some(halves) = buffer.halves(position) {
+        for (half, components) in halves.iter().zip([[0, 1], [2, 3]]) {
+            let value = b.swizzle(value, &components[..half.ty.rows() as usize]);
+            store(b, buffer, half, value);
+        }
         return;
     }
     let parts = Parts::of(b, value);

@@ -72,12 +72,19 @@ impl Position {
 
     /// Whether it is a vector whose components lie side by side, at a known place within 16 bytes.
     pub fn is_within_vector(&self) -> bool {
-        self.is_run_of_words() && self.alignment >= 16 && self.constant % 16 / 4 + self.ty.rows() <= 4
+        self.is_run() && self.ty.bits() == 32 && self.alignment >= 16 && self.constant % 16 / 4 + self.ty.rows() <= 4
     }
 
-    /// Whether it is a vector of 32-bit components that lie side by side.
-    pub fn is_run_of_words(&self) -> bool {
-        self.is_run() && self.ty.bits() == 32
+    /// How many words it has, if it is one or more numbers of 32 or 64 bits that lie side by side.
+    pub fn words(&self) -> Option<u32> {
+        let is_whole = (self.ty.is_scalar() || self.is_run()) && self.ty.component() != Type::BOOL;
+        (is_whole && self.ty.bits() >= 32).then(|| self.ty.bits() / 32 * self.ty.rows())
+    }
+
+    /// The first two components of such a vector, and the others.
+    pub fn halves(&self) -> [Self; 2] {
+        let with_rows = |rows| Self { ty: self.ty.with_rows(rows), ..*self };
+        [with_rows(2), with_rows(self.ty.rows() - 2).after(self.ty.bits() / 4)]
     }
 
     /// Whether it is a vector whose components are all the bytes of one word.

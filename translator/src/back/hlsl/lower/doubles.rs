@@ -267,6 +267,10 @@ fn whole(b: &mut Builder, op: Op, x: Value) -> Value {
 /// A cast with 64-bit components on either side. `asuint` and `asdouble` take one double apart and put one together.
 pub fn cast(b: &mut Builder, value: Value, to: Type) -> Value {
     let from = b.type_of(value);
+    let has_doubles = [from, to].iter().any(|ty| ty.scalar() == Some(Scalar::F64));
+    if !has_doubles && from.bits() != to.bits() {
+        return regroup(b, value, to);
+    }
     let count = from.rows().min(to.rows());
     let (one_from, one_to) = (from.with_rows(from.rows() / count), to.with_rows(to.rows() / count));
     let convert = |index: u32| {
