@@ -13,6 +13,7 @@ impl Scalar {
         match self {
             Self::F32 => u64::from((number as f32).to_bits()),
             Self::F64 => number.to_bits(),
+            _ if self.is_integer() => number as i64 as u64 & self.mask(),
             _ => self.encode_other(number),
         }
     }
@@ -20,13 +21,12 @@ impl Scalar {
     fn encode_other(self, number: f64) -> u64 {
         let half = u64::from(half::f16::from_f64(number).to_bits());
         match self {
-            Self::Bool => u64::from(number != 0.0),
             Self::F16 => half,
             Self::BF16 => u64::from(half::bf16::from_f64(number).to_bits()),
             Self::E5M2 => half >> 8,
             // Dividing by 2^8 turns a half's exponent bias of 15 into this format's 7.
             Self::E4M3 => half >> 8 & 0x80 | Self::F16.encode(number.abs() / 256.0) >> 7,
-            _ => number as i64 as u64 & self.mask(),
+            _ => u64::from(number != 0.0),
         }
     }
 

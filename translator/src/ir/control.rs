@@ -64,11 +64,6 @@ impl Module {
         Block::new(self.blocks.len() - 1)
     }
 
-    /// How many blocks were ever made: the length of a side table.
-    pub fn block_count(&self) -> usize {
-        self.blocks.len()
-    }
-
     /// Makes a function with no parameters and no code.
     pub fn add_function(&mut self, name: Option<Name>, result: Type) -> FunctionId {
         let (parameters, locals, body) = (self.add_block(), self.add_block(), self.add_block());
@@ -295,6 +290,9 @@ impl Module {
         enum Step {
             Enter(FunctionId, Option<Value>),
             Leave(FunctionId),
+        }
+        if self.functions.len() == 1 && !self.uses(Op::Call) {
+            return Ok(roots.into_iter().next().map_or(Vec::new(), |only| vec![only]));
         }
         let mut order = Vec::with_capacity(self.functions.len());
         let mut states = SmallVec::<[State; 32]>::from_elem(State::Unseen, self.functions.len());

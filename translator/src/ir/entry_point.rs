@@ -131,7 +131,9 @@ impl Module {
             let message = format!("there is no {stage}entry point{name}; the module has: {}", known.join(", "));
             return Err(Error::invalid(Place::Module, message));
         };
-        self.entry_points.swap(0, index);
+        if index != 0 {
+            self.entry_points.swap(0, index);
+        }
         self.entry_points.truncate(1);
         Ok(())
     }

@@ -177,8 +177,10 @@ impl ImageArguments {
         let mut operands = Values::from_slice(&[self.image, self.coordinate]);
         let mut present = 0;
         for (bit, value) in self.optional().into_iter().enumerate() {
-            present |= u16::from(value.is_some()) << bit;
-            operands.extend(*value);
+            if let Some(value) = *value {
+                present |= 1 << bit;
+                operands.push(value);
+            }
         }
         (ImageDescriptor { present, flags: self.flags, access: self.access }, operands)
     }

@@ -145,7 +145,7 @@ impl Module {
         Self {
             names: Names::with_capacity(declarations),
             types: Types::with_capacity(declarations),
-            entry_points: Vec::new(),
+            entry_points: Vec::with_capacity(instructions.min(1)),
             vulkan_memory_model: false,
             source: Source::default(),
             features: Features::default(),
@@ -155,7 +155,7 @@ impl Module {
             switches: Vec::new(),
             functions: Vec::with_capacity(instructions.min(4)),
             constants: HashTable::with_capacity(declarations),
-            globals: Vec::with_capacity(declarations.min(12)),
+            globals: Vec::with_capacity(declarations.min(8)),
         }
     }
 

@@ -21,6 +21,8 @@ type Visit<'v> = &'v mut dyn FnMut(&mut Builder, Value) -> Result<Edit>;
 struct Rewriter<'v> {
     /// The operations to visit.
     ops: &'v OpSet,
+    /// Those, and the constructs.
+    stops: OpSet,
     visit: Visit<'v>,
     /// By the index of each value. It is empty until the first replacement.
     replacements: Vec<Option<Value>>,
@@ -29,7 +31,8 @@ struct Rewriter<'v> {
 
 impl<'v> Rewriter<'v> {
     fn new(ops: &'v OpSet, visit: Visit<'v>) -> Self {
-        Self { ops, visit, replacements: Vec::new(), has_replaced: false }
+        let stops = ops.union(const { OpSet::of(&[Op::If, Op::Loop, Op::Switch]) });
+        Self { ops, stops, visit, replacements: Vec::new(), has_replaced: false }
     }
 
     /// One table serves all functions: a table for each would have the size of the module again and again.
@@ -44,20 +47,17 @@ impl<'v> Rewriter<'v> {
 
     fn block(&mut self, b: &mut Builder, block: Block) -> Result<()> {
         let mut next = b.first(block);
-        while let Some(value) = next {
+        while let Some(value) = self.next_stop(b, next) {
             next = b.next(value);
-            if self.has_replaced {
-                self.update_operands(b, value);
-            }
             if b[value].has_blocks() {
                 let mut index = 0;
                 while let Some(child) = b.child(value, index) {
                     self.block(b, child)?;
                     index += 1;
                 }
-            }
-            if !self.ops.contains(b[value].op) {
-                continue;
+                if !self.ops.contains(b[value].op) {
+                    continue;
+                }
             }
             (b.block, b.before, b.span, b.flags) = (block, Some(value), b[value].span, Flags::empty());
             match (self.visit)(b, value)? {
@@ -70,6 +70,24 @@ impl<'v> Rewriter<'v> {
             Limit::Instructions.check(b.value_count())?;
         }
         Ok(())
+    }
+
+    /// The first of `stops` from `next` on. It and those before it get their operands' replacements.
+    #[inline(always)]
+    fn next_stop(&self, module: &mut Module, mut next: Option<Value>) -> Option<Value> {
+        if !self.has_replaced {
+            return std::iter::successors(next, |&value| module.next(value))
+                .find(|&it| self.stops.contains(module[it].op));
+        }
+        loop {
+            let value = next?;
+            next = module.next(value);
+            let is_stop = self.stops.contains(module[value].op);
+            self.update_operands(module, value);
+            if is_stop {
+                return Some(value);
+            }
+        }
     }
 
     fn replace(&mut self, module: &mut Module, old: Value, new: Value) {

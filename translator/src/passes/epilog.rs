@@ -2,7 +2,7 @@
 
 use super::built_ins::find_built_in;
 use crate::Result;
-use crate::ir::{Builder, BuiltIn, Edit, Module, Op, OpSet, Space, Stage, Value};
+use crate::ir::{Builder, BuiltIn, Edit, FunctionId, Module, Op, OpSet, Space, Stage, Value};
 
 /// A builder at a point that the first entry point reaches exactly once, before all its own code.
 pub fn at_entry(module: &mut Module) -> Builder<'_> {
@@ -15,11 +15,25 @@ pub fn at_entry(module: &mut Module) -> Builder<'_> {
 /// A builder at a point that the first entry point reaches exactly once, after all its own code, unless it discards.
 pub fn at_exit(module: &mut Module) -> Builder<'_> {
     let (body, mut returns) = (module[module.entry_points[0].function].body, false);
-    module.walk(body, &mut |value| returns |= module[value].op == Op::Return);
+    if module.uses(Op::Return) {
+        module.walk(body, &mut |value| returns |= module[value].op == Op::Return);
+    }
     if returns || module.is_terminated(body) || is_shared(module) {
         wrap(module, 0);
     }
     Builder::at_end(module, module.entry_points[0].function)
+}
+
+/// Has `finish`, which must write a return, take the place of each of a function's returns and of its open end.
+pub fn replace_returns(module: &mut Module, function: FunctionId, mut finish: impl FnMut(&mut Builder)) -> Result<()> {
+    module.rewrite_function_ops(function, &const { OpSet::of(&[Op::Return]) }, |b, _| {
+        finish(b);
+        Ok(Edit::Remove)
+    })?;
+    if !module.is_terminated(module[function].body) {
+        finish(&mut Builder::at_end(module, function));
+    }
+    Ok(())
 }
 
 /// Whether another entry point has the first one's function.

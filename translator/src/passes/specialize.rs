@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::fold::fold;
 use super::retype::retype;
-use crate::ir::{Array, Block, Builder, Edit, Immediate, Length, Module, Op, Table, Type, Value, Values};
+use crate::ir::{Array, Block, Builder, Edit, Immediate, Length, Module, Op, Stage, Table, Type, Value, Values};
 use crate::{Error, Place, Result};
 
 /// The values of a module's specialization constants and their expressions, for one choice of the constants.
@@ -36,6 +36,15 @@ impl Specialization {
             });
         }
         this
+    }
+
+    /// A compute shader's workgroup size, and the evaluation if there is anything to evaluate.
+    pub fn with_workgroup_size(module: &mut Module, given: &[(u32, u64)]) -> (Option<[u32; 3]>, Option<Self>) {
+        let this = module.first(Block::MODULE).map(|_| Self::evaluate(module, given));
+        let value = |axis| this.as_ref().map_or(Some(axis), |this| this.value(module, axis));
+        let extent = |axis| value(axis).and_then(|axis| module.as_index(axis)).unwrap_or(1);
+        let entry = &module.entry_points[0];
+        (entry.workgroup_size.filter(|_| entry.stage == Stage::Compute).map(|size| size.map(extent)), this)
     }
 
     /// The constant that a module-scope value is.

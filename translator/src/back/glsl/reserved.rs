@@ -1,6 +1,6 @@
 //! The words that GLSL and the extensions that we use keep for themselves.
 
-use crate::back::text::Reserved;
+use crate::back::text::{Prefixes, Reserved};
 
 macro_rules! keywords {
     () => {
@@ -109,4 +109,4 @@ pub(super) static NAMES: Reserved = Reserved::new(concat!(
 ));
 
 /// The starts of built-in variables and macros.
-pub(super) const PREFIXES: &[&str] = &["gl_", "GL_", "SPIRV_CROSS_"];
+pub(super) static PREFIXES: Prefixes = Prefixes::new(&["gl_", "GL_", "SPIRV_CROSS_"]);

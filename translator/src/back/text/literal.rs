@@ -3,11 +3,31 @@
 use super::Text;
 use crate::ir::Scalar;
 
+/// Most numbers are short, and to copy a string of unknown length takes a call.
+pub(super) fn push_integer(text: &mut String, number: impl itoa::Integer + TryInto<u8>) {
+    let digit = |digit: u8| char::from(b'0' | digit & 0xf);
+    match number.try_into() {
+        Ok(number @ ..10) => text.push(digit(number)),
+        Ok(number @ ..100) => [number / 10, number % 10].into_iter().for_each(|part| text.push(digit(part))),
+        _ => text.push_str(itoa::Buffer::new().format(number)),
+    }
+}
+
 impl Text<'_> {
     /// Writes an integer in decimal.
     #[inline]
-    pub fn integer(&mut self, number: impl itoa::Integer) {
-        self.push(itoa::Buffer::new().format(number));
+    pub fn integer(&mut self, number: impl itoa::Integer + TryInto<u8>) {
+        push_integer(&mut self.out, number);
+    }
+
+    /// Writes an integer or a finite float, without a suffix.
+    #[inline]
+    pub fn number(&mut self, scalar: Scalar, bits: u64) {
+        match scalar {
+            _ if scalar.is_float() => self.float(scalar, bits),
+            _ if scalar.is_signed() => self.integer(scalar.sign_extend(bits)),
+            _ => self.integer(bits),
+        }
     }
 
     /// Writes the shortest decimal that gives this finite float back. It always has a point or an exponent.
@@ -33,6 +53,8 @@ impl Text<'_> {
     #[inline]
     pub fn swizzle(&mut self, components: &[u8]) {
         self.out.push('.');
-        self.out.extend(components.iter().map(|&component| ['x', 'y', 'z', 'w'][usize::from(component & 3)]));
+        for &component in components {
+            self.out.push(char::from(b"xyzw"[usize::from(component & 3)] & 0x7f));
+        }
     }
 }

@@ -18,8 +18,8 @@ mod usual;
 pub use expressions::{Expressions, Precedence};
 pub use namer::{Identifier, Namer, Reach};
 pub use plan::{Form, Plan, Style};
-pub use reserved::Reserved;
 pub(crate) use reserved::cpp_keywords;
+pub use reserved::{Prefixes, Reserved};
 pub use statements::{Condition, LoopShape, Statements};
 pub use usual::{Usual, usual};
 
@@ -122,7 +122,7 @@ impl<'m> Text<'m> {
     pub fn new(module: &'m Module, plan: Plan, namer: Namer) -> Self {
         Self {
             module,
-            out: String::with_capacity(module.value_count() * 12 + 256),
+            out: String::with_capacity((module.value_count() * 12 + 256).max(1024)),
             declarations: String::new(),
             plan,
             namer,
@@ -251,8 +251,12 @@ impl<'m> Text<'m> {
     /// The whole text after `header`, or the first thing that could not be written.
     pub fn finish(mut self, header: String) -> crate::Result<String> {
         let front = if header.is_empty() { self.declarations } else { header + &self.declarations };
-        self.out.reserve_exact(front.len());
-        self.out.insert_str(0, &front);
+        if front.capacity() - front.len() >= self.out.len() {
+            self.out = front + &self.out;
+        } else {
+            self.out.reserve_exact(front.len());
+            self.out.insert_str(0, &front);
+        }
         self.error.map_or(Ok(self.out), Err)
     }
 }

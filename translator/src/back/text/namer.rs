@@ -6,7 +6,8 @@ use std::ops::Index;
 
 use hashbrown::HashTable;
 
-use super::reserved::{Reserved, hash};
+use super::literal::push_integer;
+use super::reserved::{Prefixes, Reserved, hash};
 
 /// Longer names are cut. WebGL allows 256 characters, and a suffix needs room.
 const LONGEST: usize = 200;
@@ -60,33 +61,22 @@ pub struct Namer {
     numbers: [u32; 3],
     reserved: &'static Reserved,
     reserved_members: &'static Reserved,
-    reserved_prefixes: &'static [&'static str],
-    /// A bit for the first character of each of those.
-    reserved_initials: u128,
+    prefixes: &'static Prefixes,
     /// Whether `_` and a capital letter starts a reserved name, as in C.
     pub follows_c: bool,
 }
 
 impl Namer {
     /// A namer that avoids `reserved`, or for members `reserved_members`, and all that starts with a reserved prefix.
-    pub fn new(
-        reserved: &'static Reserved,
-        reserved_members: &'static Reserved,
-        reserved_prefixes: &'static [&'static str],
-    ) -> Self {
+    pub fn new(reserved: &'static Reserved, reserved_members: &'static Reserved, prefixes: &'static Prefixes) -> Self {
         let taken = [HashTable::with_capacity(28), HashTable::new(), HashTable::new()];
         let text = String::with_capacity(512);
-        let reserved_initials = reserved_prefixes.iter().fold(0, |all, prefix| all | 1 << prefix.as_bytes()[0]);
-        Self {
-            text,
-            taken,
-            numbers: [0; 3],
-            reserved,
-            reserved_members,
-            reserved_prefixes,
-            reserved_initials,
-            follows_c: false,
-        }
+        Self { text, taken, numbers: [0; 3], reserved, reserved_members, prefixes, follows_c: false }
+    }
+
+    /// Whether a name starts with a letter, and a new namer would leave it as it is.
+    pub fn keeps(name: &str, reserved: &Reserved, prefixes: &Prefixes) -> bool {
+        is_clean(name.as_bytes(), prefixes) && !reserved.contains(name.as_bytes(), hash(name.as_bytes()))
     }
 
     /// Frees the identifiers of the current function or struct for the next one.
@@ -116,12 +106,14 @@ impl Namer {
     /// An unused identifier that is as close to `name` as it can be.
     pub fn fresh(&mut self, name: &str, reach: Reach) -> Identifier {
         let start = self.text.len();
-        self.push_clean(name);
+        if !name.is_empty() {
+            self.push_clean(name);
+        }
         if self.text.len() == start {
             let number = &mut self.numbers[if reach == Reach::Struct { reach as usize } else { 0 }];
             *number += 1;
             self.text.push('_');
-            self.text.push_str(itoa::Buffer::new().format(*number - 1));
+            push_integer(&mut self.text, *number - 1);
             return self.since(start);
         }
         let (plain_end, plain_hash) = (self.text.len(), hash(&self.text.as_bytes()[start..]));
@@ -136,7 +128,7 @@ impl Namer {
             loop {
                 suffix += 1;
                 self.text.truncate(stem);
-                self.text.push_str(itoa::Buffer::new().format(suffix));
+                push_integer(&mut self.text, suffix);
                 own_hash = hash(&self.text.as_bytes()[start..]);
                 if !self.is_in_use(start, own_hash, reach) {
                     break;
@@ -175,26 +167,11 @@ impl Namer {
     /// Appends what can be kept of `name`, which may be nothing.
     #[inline]
     fn push_clean(&mut self, name: &str) {
-        if self.is_clean(name.as_bytes()) {
+        if is_clean(name.as_bytes(), self.prefixes) {
             self.text.push_str(name);
-        } else if !name.is_empty() {
+        } else {
             self.push_cleaned(name);
         }
-    }
-
-    /// Whether it is sure that nothing of a name must change, as for most.
-    #[inline]
-    fn is_clean(&self, name: &[u8]) -> bool {
-        let Some(&first) = name.first().filter(|first| first.is_ascii_alphabetic()) else { return false };
-        let (faults, _) = name.iter().fold((0, 0), |(faults, previous), &byte| {
-            let kind = KINDS[usize::from(byte)];
-            (faults | kind & (previous | FOREIGN), kind)
-        });
-        faults == 0 && name.len() <= LONGEST && (self.reserved_initials >> first & 1 == 0 || !self.has_prefix(name))
-    }
-
-    fn has_prefix(&self, name: &[u8]) -> bool {
-        self.reserved_prefixes.iter().map(|it| it.as_bytes()).any(|it| it[0] == name[0] && name.starts_with(it))
     }
 
     fn push_cleaned(&mut self, name: &str) {
@@ -211,13 +188,23 @@ impl Namer {
         let clean = &self.text[start..];
         if clean.bytes().all(|byte| byte == b'_' || byte.is_ascii_digit()) {
             self.text.truncate(start);
-        } else if clean.as_bytes()[0].is_ascii_digit() || self.has_prefix(clean.as_bytes()) {
+        } else if clean.as_bytes()[0].is_ascii_digit() || self.prefixes.start(clean.as_bytes()) {
             self.text.insert(start, '_');
         }
         if self.follows_c && matches!(self.text.as_bytes()[start..], [b'_', b'A'..=b'Z', ..]) {
             self.text.insert(start, 'v');
         }
     }
+}
+
+/// Whether it is sure that nothing of a name must change, as for most.
+#[inline]
+fn is_clean(name: &[u8], prefixes: &Prefixes) -> bool {
+    let (faults, _) = name.iter().fold((0, 0), |(faults, previous), &byte| {
+        let kind = KINDS[usize::from(byte)];
+        (faults | kind & (previous | FOREIGN), kind)
+    });
+    faults == 0 && name.first().is_some_and(u8::is_ascii_alphabetic) && name.len() <= LONGEST && !prefixes.start(name)
 }
 
 impl Identifier {
@@ -244,7 +231,7 @@ mod tests {
     static MEMBER_WORDS: Reserved = Reserved::new("if");
 
     fn names(requests: &[(&str, Reach)]) -> Vec<String> {
-        let mut namer = Namer::new(&WORDS, &MEMBER_WORDS, &["gl_"]);
+        let mut namer = Namer::new(&WORDS, &MEMBER_WORDS, &const { Prefixes::new(&["gl_"]) });
         let identifiers: Vec<_> = requests.iter().map(|&(name, reach)| namer.fresh(name, reach)).collect();
         identifiers.into_iter().map(|identifier| namer[identifier].to_owned()).collect()
     }

@@ -9,15 +9,50 @@ pub struct Reserved {
     slots: [(u16, u8); SLOTS],
 }
 
-/// FNV-1a, which can run at compile time.
+/// The starts of words that a language keeps for itself.
+pub struct Prefixes {
+    list: &'static [&'static str],
+    /// A bit for the first character of each.
+    initials: u128,
+}
+
+impl Prefixes {
+    /// The set of these, which are ASCII.
+    pub const fn new(list: &'static [&'static str]) -> Self {
+        let (mut initials, mut index) = (0, 0);
+        while index < list.len() {
+            initials |= 1 << list[index].as_bytes()[0];
+            index += 1;
+        }
+        Self { list, initials }
+    }
+
+    /// Whether an ASCII word, which is not empty, starts with one.
+    #[inline]
+    pub(super) fn start(&self, word: &[u8]) -> bool {
+        self.initials >> word[0] & 1 != 0
+            && self.list.iter().map(|it| it.as_bytes()).any(|it| it[0] == word[0] && word.starts_with(it))
+    }
+}
+
+/// A hash that can run at compile time. It takes eight bytes at a step, and the last steps overlap.
 #[inline]
 pub(super) const fn hash(word: &[u8]) -> u64 {
-    let (mut hash, mut index) = (0xcbf2_9ce4_8422_2325_u64, 0);
-    while index < word.len() {
-        hash = (hash ^ word[index] as u64).wrapping_mul(0x100_0000_01b3);
-        index += 1;
+    const fn mix(state: u64, bytes: u64) -> u64 {
+        let product = (state ^ bytes) as u128 * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
     }
-    hash ^ hash << 40
+    let (mut state, mut rest) = (mix(0x243f_6a88_85a3_08d3, word.len() as u64), word);
+    while let Some((chunk, after @ [_, ..])) = rest.split_first_chunk() {
+        (state, rest) = (mix(state, u64::from_le_bytes(*chunk)), after);
+    }
+    let last = match (word.last_chunk(), word.first_chunk(), word.last_chunk(), word) {
+        (Some(last), ..) => u64::from_le_bytes(*last),
+        (_, Some(first), Some(last), _) => (u32::from_le_bytes(*first) as u64) << 32 | u32::from_le_bytes(*last) as u64,
+        (.., [first, ..]) => (*first as u64) << 16 | (word[word.len() / 2] as u64) << 8 | word[word.len() - 1] as u64,
+        (.., []) => 0,
+    };
+    mix(state, last)
 }
 
 impl Reserved {

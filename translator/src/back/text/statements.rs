@@ -144,6 +144,18 @@ pub trait Statements<'m>: Expressions<'m> {
         self.statements(self.first_statement(module[function].body));
     }
 
+    /// Ends a function that has a result with a return of `zero`: a compiler cannot see that the end is never reached.
+    fn last_return(&mut self, function: FunctionId, zero: impl FnOnce(&mut Self)) {
+        let (module, function) = (self.module, &self.module[function]);
+        if function.result != Type::VOID && module.last(function.body).is_none_or(|last| module[last].op != Op::Return)
+        {
+            self.indent();
+            self.push("return ");
+            zero(self);
+            self.push(";\n");
+        }
+    }
+
     /// Writes `first` and the statements after it in its block, each on its own lines.
     fn statements(&mut self, first: Option<Value>) {
         let (module, mut next) = (self.module, first);

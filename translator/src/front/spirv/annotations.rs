@@ -3,7 +3,7 @@
 use rspirv::spirv::{BuiltIn as SpirvBuiltIn, Decoration, FPRoundingMode, Op as Core};
 
 use super::words::Encoded;
-use super::{Meaning, Reader};
+use super::{Id, Meaning, Reader};
 use crate::Result;
 use crate::ir::{BuiltIn, Decorations, Flags, Name, Qualifiers, Span};
 use crate::limits::Limit;
@@ -44,8 +44,34 @@ pub(super) struct Notes {
 }
 
 impl<'a> Reader<'a> {
+    /// Notes the plain names and decorations from `at` on, which are half of most modules' declarations.
+    ///
+    /// Returns the position of the first other instruction, or of one with a fault that [`Self::annotation`] will name.
+    #[inline(never)]
+    pub(super) fn usual_annotations(&mut self, mut at: usize) -> usize {
+        const NAME: u16 = Core::Name as u16;
+        const MEMBER_NAME: u16 = Core::MemberName as u16;
+        const DECORATE: u16 = Core::Decorate as u16;
+        const MEMBER_DECORATE: u16 = Core::MemberDecorate as u16;
+        let (words, ids) = (self.words, &mut self.ids[..]);
+        while let Some(&first) = words.get(at) {
+            let end = at + (first >> 16) as usize;
+            let (id, kind, member, operands) = match (first as u16, words.get(at + 1..end)) {
+                (NAME, Some([id, rest @ ..])) => (id, Kind::Name, None, rest),
+                (DECORATE, Some([id, rest @ ..])) => (id, Kind::Decoration, None, rest),
+                (MEMBER_NAME, Some([id, member, rest @ ..])) => (id, Kind::Name, Some(*member), rest),
+                (MEMBER_DECORATE, Some([id, member, rest @ ..])) => (id, Kind::Decoration, Some(*member), rest),
+                _ => break,
+            };
+            let Some(entry @ Id { meaning: Meaning::Undefined, .. }) = ids.get_mut(*id as usize) else { break };
+            let previous = std::mem::replace(&mut entry.annotations, self.annotations.len() as u32 + 1);
+            self.annotations.push(Annotation { kind, member, operands, span: Span(at as u32), previous });
+            at = end;
+        }
+        at
+    }
+
     /// Notes an instruction that annotates IDs.
-    #[inline]
     pub(super) fn annotation(&mut self, instruction: Encoded<'a>) -> Result<()> {
         let (&[target], rest) = self.take(instruction.operands)?;
         let kind = match instruction.opcode {
@@ -138,10 +164,10 @@ impl<'a> Reader<'a> {
 
     fn name(&mut self, operands: &'a [u32]) -> Result<Option<Name>> {
         let text = self.c_string(operands)?;
-        Ok(match text.to_str() {
+        Ok(match str::from_utf8(text) {
             Ok("") => None,
             Ok(text) => Some(self.b.names.intern(text)),
-            Err(_) => Some(self.b.names.intern(&text.to_string_lossy())),
+            Err(_) => Some(self.b.names.intern(&String::from_utf8_lossy(text))),
         })
     }
 

@@ -21,11 +21,7 @@ impl<'a> Reader<'a> {
         let operands = instruction.operands;
         self.first_new = self.b.value_count();
         match instruction.opcode {
-            C::Name
-            | C::MemberName
-            | C::Decorate
-            | C::MemberDecorate
-            | C::DecorateId
+            C::DecorateId
             | C::DecorateString
             | C::MemberDecorateString
             | C::DecorationGroup

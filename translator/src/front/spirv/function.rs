@@ -65,7 +65,7 @@ pub(super) struct Graph<'a> {
 impl Default for Graph<'_> {
     fn default() -> Self {
         Self {
-            labels: Vec::with_capacity(12),
+            labels: Vec::with_capacity(8),
             earlier_labels: 0,
             frames: SmallVec::new(),
             joins: Vec::new(),
@@ -169,7 +169,7 @@ impl<'a> Reader<'a> {
                     self.graph.labels.extend(open.take());
                 }
                 (C::Label | C::FunctionEnd, Some(_)) => return Err(self.error("the block before it has no terminator")),
-                (_, Some(_)) => {}
+                (_, Some(_)) => at = self.skip_ordinary(at),
                 (C::Label, None) => open = Some(self.open_label(instruction)?),
                 (C::FunctionParameter, None) => self.parameter(function, instruction)?,
                 (C::FunctionEnd, None) => return Ok(at),

@@ -87,7 +87,7 @@ enum Joins {
 }
 
 fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Result<Module> {
-    let mut module = Module::with_capacity(words.len() / 4);
+    let mut module = Module::with_capacity((words.len() / 4).min(bound as usize * 2));
     module.source.spirv = Some(version);
     let mut reader = Reader {
         words,
@@ -163,6 +163,10 @@ impl Reader<'_> {
             let instruction = self.decode(at)?;
             at = match instruction.opcode {
                 Core::Function => self.function(instruction)?,
+                Core::Name | Core::Decorate | Core::MemberName | Core::MemberDecorate => {
+                    self.annotation(instruction)?;
+                    self.usual_annotations(instruction.end())
+                }
                 _ => {
                     self.declaration(instruction)?;
                     instruction.end()

@@ -1,7 +1,6 @@
 //! Splits the words into instructions and operands, checking every length.
 
 use std::borrow::Cow;
-use std::ffi::CStr;
 use std::sync::LazyLock;
 
 use rspirv::spirv::Op as Core;
@@ -64,16 +63,38 @@ impl<'a> Reader<'a> {
         Ok(self.take(operands)?.0)
     }
 
-    /// The string at the start of `operands`.
+    /// The bytes of the string at the start of `operands`, without its zero.
     #[inline(always)]
-    pub(super) fn c_string(&self, operands: &'a [u32]) -> Result<&'a CStr> {
+    pub(super) fn c_string(&self, operands: &'a [u32]) -> Result<&'a [u8]> {
         const { assert!(cfg!(target_endian = "little"), "strings are read in place, lowest byte of each word first") };
-        CStr::from_bytes_until_nul(bytemuck::cast_slice(operands)).map_err(|_| self.error("a string does not end"))
+        for (index, &word) in operands.iter().enumerate() {
+            // The lowest bit of these is in the first byte that is zero.
+            let zeros = word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080;
+            if zeros != 0 {
+                return Ok(&bytemuck::cast_slice(operands)[..index * 4 + zeros.trailing_zeros() as usize / 8]);
+            }
+        }
+        Err(self.error("a string does not end"))
     }
 
     /// The same as text, and the operands after it.
     pub(super) fn string(&self, operands: &'a [u32]) -> Result<(Cow<'a, str>, &'a [u32])> {
-        let text = self.c_string(operands)?;
-        Ok((text.to_string_lossy(), &operands[text.count_bytes() / 4 + 1..]))
+        let bytes = self.c_string(operands)?;
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        Ok((text, &operands[bytes.len() / 4 + 1..]))
+    }
+
+    /// The position of the first instruction from `at` on that may shape control flow, is a line, or has a fault.
+    #[inline]
+    pub(super) fn skip_ordinary(&self, mut at: usize) -> usize {
+        while let Some(&first) = self.words.get(at) {
+            let (opcode, end) = (first & 0xffff, at + (first >> 16) as usize);
+            let is_ordinary = (Core::FunctionCall as u32..Core::Phi as u32).contains(&opcode);
+            if !is_ordinary || self.common_opcodes[opcode as usize].is_none() || end == at || end >= self.words.len() {
+                break;
+            }
+            at = end;
+        }
+        at
     }
 }

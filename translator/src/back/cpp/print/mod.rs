@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::lower::Lowering;
 use super::{HEADER, Header, Options};
 use crate::Result;
-use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Reach, Statements, Text, derefs_to_text};
+use crate::back::text::{Dialect, Identifier, Namer, Plan, Precedence, Statements, Text, derefs_to_text};
 use crate::ir::{CompositeTable, Module, Op, Swizzle, Table, Value};
 
 /// Standard C++ lets a compiler fuse a product and a sum, and has no way to forbid it.
@@ -41,21 +41,15 @@ struct Printer<'m> {
     has_position: bool,
 }
 
-fn namer() -> Namer {
-    let mut namer = Namer::new(&reserved::NAMES, &reserved::NAMES, reserved::PREFIXES);
-    namer.follows_c = true;
-    namer
-}
-
 /// Whether a function at file scope can have this name.
 pub fn is_free_identifier(name: &str) -> bool {
-    let mut namer = namer();
-    let identifier = namer.fresh(name, Reach::Module);
-    &namer[identifier] == name && name != "main" && !name.starts_with('_')
+    Namer::keeps(name, &reserved::NAMES, &reserved::PREFIXES) && name != "main"
 }
 
 pub fn print(module: &Module, lowering: &Lowering, options: &Options) -> Result<String> {
-    let text = Text::new(module, Plan::new(module, &lowering.functions, |_, _| false), namer());
+    let mut namer = Namer::new(&reserved::NAMES, &reserved::NAMES, &reserved::PREFIXES);
+    namer.follows_c = true;
+    let text = Text::new(module, Plan::new(module, &lowering.functions, |_, _| false), namer);
     let mut printer =
         Printer { text, lowering, structs: Table::default(), swizzles: FxHashMap::default(), has_position: false };
     printer.constants();

@@ -1,6 +1,6 @@
 //! The names that the output must not declare.
 
-use crate::back::text::{Reserved, cpp_keywords};
+use crate::back::text::{Prefixes, Reserved, cpp_keywords};
 
 /// C++'s keywords, the macros that compilers and the standard headers define, and what the output takes from the runtime.
 pub static NAMES: Reserved = Reserved::new(concat!(
@@ -25,7 +25,7 @@ pub static NAMES: Reserved = Reserved::new(concat!(
 ));
 
 /// The families of macros in the runtime, `<stdint.h>`, `<cmath>` and `<atomic>`.
-pub const PREFIXES: &[&str] = &[
+pub static PREFIXES: Prefixes = Prefixes::new(&[
     "sp_",
     "SP_",
     "SHADERPROOF_",
@@ -49,4 +49,4 @@ pub const PREFIXES: &[&str] = &[
     "ATOMIC_",
     "EXIT_",
     "FD_",
-];
+]);

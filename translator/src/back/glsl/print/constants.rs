@@ -50,15 +50,6 @@ impl Printer<'_> {
         });
     }
 
-    #[inline]
-    fn number(&mut self, scalar: Scalar, bits: u64) {
-        match scalar {
-            _ if scalar.is_float() => self.float(scalar, bits),
-            _ if scalar.is_signed() => self.integer(scalar.sign_extend(bits)),
-            _ => self.integer(bits),
-        }
-    }
-
     /// Writes an infinity or a NaN.
     fn unusual_float(&mut self, scalar: Scalar, bits: u64) {
         let single = if scalar == Scalar::F32 { bits as u32 } else { (scalar.decode(bits) as f32).to_bits() };

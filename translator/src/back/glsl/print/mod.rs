@@ -35,7 +35,7 @@ pub(super) fn print(module: &Module, lowered: Lowered) -> Result<(String, Interf
         && source.glsl_version >= Some(dialect.version.into())
         && !dialect.is_vulkan;
     let members = if keeps_names { &reserved::NOTHING } else { &reserved::KEYWORDS };
-    let namer = Namer::new(&reserved::NAMES, members, reserved::PREFIXES);
+    let namer = Namer::new(&reserved::NAMES, members, &reserved::PREFIXES);
     let mut printer = Printer {
         text: Text::new(module, plan, namer),
         lowered,
@@ -185,13 +185,7 @@ impl Printer<'_> {
         if function == module.entry_points[0].function {
             self.broadcast_color();
         }
-        // A compiler cannot see that the end is never reached.
-        if result != Type::VOID && module.last(module[function].body).is_none_or(|last| module[last].op != Op::Return) {
-            self.indent();
-            self.push("return ");
-            self.zero(result, Precedence::Any);
-            self.push(";\n");
-        }
+        self.last_return(function, |this| this.zero(result, Precedence::Any));
         self.close();
         self.push("\n");
     }

@@ -18,7 +18,7 @@ use crate::{Feature, Result};
 pub(super) fn print(module: &Module, lowered: &Lowered) -> Result<(String, String)> {
     let (options, entry) = (lowered.options, &module.entry_points[0]);
     let plan = Plan::with_style(module, &lowered.functions, needs_name, options.style);
-    let namer = Namer::new(&reserved::NAMES, &reserved::KEYWORDS, reserved::PREFIXES);
+    let namer = Namer::new(&reserved::NAMES, &reserved::KEYWORDS, &reserved::PREFIXES);
     let mut printer = Printer {
         text: Text::new(module, plan, namer),
         lowered,
@@ -124,13 +124,7 @@ impl Printer<'_> {
         self.push(")");
         self.open();
         self.function_body(function);
-        // A compiler cannot see that the end is never reached.
-        if result != Type::VOID && module.last(module[function].body).is_none_or(|last| module[last].op != Op::Return) {
-            self.indent();
-            self.push("return ");
-            self.zero(result, Precedence::Any);
-            self.push(";\n");
-        }
+        self.last_return(function, |this| this.zero(result, Precedence::Any));
         self.close();
         self.push("\n");
     }

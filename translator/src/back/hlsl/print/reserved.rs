@@ -1,6 +1,6 @@
 //! The words that FXC, DXC or glslang keep for themselves.
 
-use crate::back::text::Reserved;
+use crate::back::text::{Prefixes, Reserved};
 
 /// Each scalar, with its vectors and matrices.
 macro_rules! numeric_types {
@@ -78,4 +78,4 @@ pub static NAMES: Reserved = Reserved::new(concat!(
 ));
 
 /// The macros of specialization constants, and those that compilers define.
-pub const PREFIXES: &[&str] = &["SPIRV_CROSS_", "GL_"];
+pub static PREFIXES: Prefixes = Prefixes::new(&["SPIRV_CROSS_", "GL_"]);

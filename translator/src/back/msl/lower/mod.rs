@@ -191,14 +191,9 @@ impl<'o> Lowering<'o> {
 
     /// Keeps a specialization constant as a function constant, unless something needs its value at compile time.
     fn function_constants(&mut self, module: &mut Module) -> Result<()> {
-        let size = module.entry_points[0].workgroup_size.filter(|_| self.stage == Stage::Compute);
-        if module.first(Block::MODULE).is_none() {
-            self.interface.workgroup_size = size.map(|size| size.map(|axis| module.as_index(axis).unwrap_or(1)));
-            return Ok(());
-        }
-        let mut specialization = Specialization::evaluate(module, &self.options.specialization);
-        let extent = |axis| specialization.value(module, axis).and_then(|axis| module.as_index(axis)).unwrap_or(1);
-        self.interface.workgroup_size = size.map(|size| size.map(extent));
+        let (size, specialization) = Specialization::with_workgroup_size(module, &self.options.specialization);
+        self.interface.workgroup_size = size;
+        let Some(mut specialization) = specialization else { return Ok(()) };
         let declared = |module: &Module, value: Value| match module[value].immediate {
             Immediate::SpecializationId(id) => Some((id, module.type_of(value).scalar()?)),
             _ => None,

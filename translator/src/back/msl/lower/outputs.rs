@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::{Attribute, Lowering, StageStruct, inexpressible, other};
 use crate::back::msl::Version;
 use crate::ir::{
-    Array, Builder, BuiltIn, Decorations, Edit, Length, Member, Mode, Module, Op, OpSet, Qualifiers, Scalar, Space,
-    Stage, Type, Value, Values, find_sorted,
+    Array, Builder, BuiltIn, Decorations, Length, Member, Mode, Module, Qualifiers, Scalar, Space, Stage, Type, Value,
+    Values, find_sorted,
 };
+use crate::passes::epilog::replace_returns;
 use crate::passes::locations::{Leaves, Varying, disassemble, pack};
 use crate::passes::usage::Usage;
 use crate::{Feature, Language, Result};
@@ -106,13 +107,7 @@ impl Lowering<'_> {
             b.return_with(Some(result));
         };
         module[self.entry].result = ty;
-        module.rewrite_function_ops(self.entry, &const { OpSet::of(&[Op::Return]) }, |b, _| {
-            finish(b);
-            Ok(Edit::Remove)
-        })?;
-        if !module.is_terminated(module[self.entry].body) {
-            finish(&mut Builder::at_end(module, self.entry));
-        }
+        replace_returns(module, self.entry, finish)?;
         self.stage_out = Some(StageStruct { ty, attributes: results.attributes });
         self.interface.outputs = varyings;
         Ok(())

@@ -101,15 +101,6 @@ impl Printer<'_> {
         });
     }
 
-    #[inline]
-    fn number(&mut self, scalar: Scalar, bits: u64) {
-        match scalar {
-            _ if scalar.is_float() => self.float(scalar, bits),
-            _ if scalar.is_signed() => self.integer(scalar.sign_extend(bits)),
-            _ => self.integer(bits),
-        }
-    }
-
     fn non_finite(&mut self, scalar: Scalar, bits: u64, context: Precedence) {
         match (scalar, bits) {
             (Scalar::F32, 0x7f80_0000) => self.push("INFINITY"),

@@ -23,7 +23,7 @@ struct Printer<'m> {
 /// The text, and what its entry point is called.
 pub fn print(module: &Module, lowering: &Lowering) -> Result<(String, String)> {
     let plan = Plan::with_style(module, &lowering.functions, |_, _| false, lowering.options.style);
-    let mut text = Text::new(module, plan, Namer::new(&reserved::NAMES, &reserved::KEYWORDS, reserved::PREFIXES));
+    let mut text = Text::new(module, plan, Namer::new(&reserved::NAMES, &reserved::KEYWORDS, &reserved::PREFIXES));
     text.namer.follows_c = true;
     // The entry point chooses first, since the application asks for it by name.
     let entry_point = text.namer.fresh(&module.names[module.entry_points[0].name], Reach::Module);

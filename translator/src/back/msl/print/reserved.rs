@@ -1,9 +1,9 @@
 //! The words that a translation must not declare: C++'s, and those of the Metal standard library.
 
-use crate::back::text::{Reserved, cpp_keywords};
+use crate::back::text::{Prefixes, Reserved, cpp_keywords};
 
 /// What the library's macros start with.
-pub const PREFIXES: &[&str] = &["METAL_", "M_", "FLT_", "HALF_", "DBL_", "BFLT_", "FP_", "TARGET_OS_"];
+pub static PREFIXES: Prefixes = Prefixes::new(&["METAL_", "M_", "FLT_", "HALF_", "DBL_", "BFLT_", "FP_", "TARGET_OS_"]);
 
 /// Keywords, macros and the names of types.
 macro_rules! keywords {

@@ -16,6 +16,13 @@ const TOTAL: OpSet = OpSet::range(Op::Any, Op::FUnordGreaterThanEqual)
     .union(OpSet::range(Op::BitwiseOr, Op::Not))
     .union(OpSet::of(&[Op::Select, Op::Construct, Op::Extract, Op::Shuffle, Op::FNegate]));
 
+/// The operations that [`Times::guard`] looks at.
+const GUARDED: OpSet =
+    OpSet::of(&[Op::UDiv, Op::SDiv, Op::UMod, Op::SRem, Op::SmoothStep, Op::Ldexp, Op::ExtractDynamic])
+        .union(OpSet::of(&[Op::ShiftLeft, Op::ShiftRightLogical, Op::ShiftRightArithmetic]))
+        .union(OpSet::of(&[Op::FClamp, Op::UClamp, Op::SClamp]))
+        .union(OpSet::of(&[Op::BitFieldInsert, Op::BitFieldSExtract, Op::BitFieldUExtract]));
+
 /// When WGSL would evaluate a value.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Time {
@@ -33,38 +40,15 @@ struct Times(Table<Value, Time>);
 pub fn defer_constants(module: &mut Module) -> Result<()> {
     let mut times = Times(Table::with_length(module.value_count()));
     module.rewrite_ops(&const { OpSet::all_but(&[Op::Load]) }, |b, value| {
-        if b[value].op == Op::Access {
-            times.guard_indices(b, value);
-            return Ok(Edit::Keep);
-        }
-        let (mut has_early, mut has_late) = (false, false);
-        for index in 0..b.operands(value).len() {
-            let operand = b.operands(value)[index];
-            let time = times.of(b, operand);
-            if time == Time::Never {
-                b.operands_mut(value)[index] = times.compute(b, operand);
-            }
-            has_early |= time == Time::Early;
-            has_late |= time != Time::Early;
-        }
-        let instruction = b[value];
-        if has_early && has_late {
-            times.guard(b, value);
-        } else if has_early && instruction.op.effect() == Effect::Pure {
-            let operands = Values::from_slice(b.operands(value));
-            if instruction.ty.is_integer()
-                && operands.iter().all(|&operand| b[operand].op.is_constant())
-                && let Some(folded) = fold(b, &instruction, &operands)
-            {
-                return Ok(Edit::Replace(folded));
-            } else if TOTAL.contains(instruction.op) {
-                times.0[value] = Time::Early;
-            } else {
-                defer(b, value, 0);
-                times.guard(b, value);
-            }
-        }
-        Ok(Edit::Keep)
+        let is_access = b[value].op == Op::Access;
+        let is_harmless = |&operand: &Value| match b[operand].op {
+            Op::Constant => is_access || !GUARDED.contains(b[value].op) && is_finite(b, operand),
+            Op::ConstantComposite | Op::Null | Op::Undefined | Op::SpecializationConstant => false,
+            _ => times.0[operand] == Time::Late,
+        };
+        let operands = b.operands(value);
+        let is_computed = is_access || operands.iter().any(|&operand| b[operand].op != Op::Constant);
+        Ok(if is_computed && operands.iter().all(is_harmless) { Edit::Keep } else { times.visit(b, value) })
     })
 }
 
@@ -99,6 +83,42 @@ fn numbers(module: &Module, value: Value) -> Option<SmallVec<[f64; 4]>> {
 }
 
 impl Times {
+    #[inline(never)]
+    fn visit(&mut self, b: &mut Builder, value: Value) -> Edit {
+        if b[value].op == Op::Access {
+            self.guard_indices(b, value);
+            return Edit::Keep;
+        }
+        let (mut has_early, mut has_late) = (false, false);
+        for index in 0..b.operands(value).len() {
+            let operand = b.operands(value)[index];
+            let time = self.of(b, operand);
+            if time == Time::Never {
+                b.operands_mut(value)[index] = self.compute(b, operand);
+            }
+            has_early |= time == Time::Early;
+            has_late |= time != Time::Early;
+        }
+        let instruction = b[value];
+        if has_early && has_late {
+            self.guard(b, value);
+        } else if has_early && instruction.op.effect() == Effect::Pure {
+            let operands = Values::from_slice(b.operands(value));
+            if instruction.ty.is_integer()
+                && operands.iter().all(|&operand| b[operand].op.is_constant())
+                && let Some(folded) = fold(b, &instruction, &operands)
+            {
+                return Edit::Replace(folded);
+            } else if TOTAL.contains(instruction.op) {
+                self.0[value] = Time::Early;
+            } else {
+                defer(b, value, 0);
+                self.guard(b, value);
+            }
+        }
+        Edit::Keep
+    }
+
     #[inline(always)]
     fn of(&mut self, module: &Module, value: Value) -> Time {
         match module[value].op {
@@ -135,6 +155,9 @@ impl Times {
     /// Defers an operand that is an error by itself, or that an override may make one.
     fn guard(&mut self, b: &mut Builder, value: Value) {
         let (op, width) = (b[value].op, f64::from(b.type_of(value).bits()));
+        if !GUARDED.contains(op) {
+            return;
+        }
         let last = b.operands(value).len() - 1;
         let mut require = |first: usize, second: usize, holds: &dyn Fn(f64, f64) -> bool| {
             let pair = [first, second].map(|index| b.operands(value)[index]);

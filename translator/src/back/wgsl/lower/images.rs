@@ -7,9 +7,10 @@ use super::textures::Role;
 use super::{Lowering, inexpressible, other};
 use crate::back::wgsl::{Access, Extensions, ResourceKind};
 use crate::ir::{
-    Builder, BuiltIn, Dimension, Edit, Image, ImageArguments, ImageFlags, Module, Op, Scalar, Space, Stage, Table,
-    Type, Value, Values,
+    Builder, BuiltIn, Dimension, Edit, Image, ImageArguments, ImageFlags, Module, Op, OpSet, Scalar, Space, Stage,
+    Table, Type, Value, Values,
 };
+use crate::passes::barriers::ATOMICS;
 use crate::passes::built_ins::load_built_in;
 use crate::passes::image_operands::{IMAGE_OPS, is_handle, is_small_offset, split_coordinate};
 use crate::{Feature, Result};
@@ -23,7 +24,8 @@ impl Lowering<'_> {
         if module.uses(Op::TexelPointer) {
             module.walk_all(|value| module.operands(value).iter().for_each(|&operand| is_used[operand] = true));
         }
-        module.rewrite(|b, value| {
+        const VISITED: OpSet = IMAGE_OPS.union(ATOMICS).union(OpSet::of(&[Op::Load, Op::Access, Op::Extract]));
+        module.rewrite_ops(&VISITED, |b, value| {
             let op = b[value].op;
             let result = match op {
                 Op::ImageSample | Op::ImageGather | Op::ImageFetch | Op::ImageRead | Op::ImageWrite => {

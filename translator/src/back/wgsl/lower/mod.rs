@@ -21,6 +21,7 @@ mod uniformity;
 mod volatile;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub use self::bindings::Declaration;
 use self::stored_types::StoredTypes;
@@ -91,6 +92,8 @@ pub struct Lowering<'o> {
     pub interface: Interface,
     pub bindings: BindingMap,
     has_workgroup_barriers: bool,
+    /// The place in `declarations` for each image or sampler and the number of its role, in the order of those.
+    handles: SmallVec<[((Value, u8), usize); 4]>,
     usage: Table<Value, Usage>,
     /// Where each variable that was split from an array of descriptors came from.
     elements: FxHashMap<Value, Element>,
@@ -172,6 +175,7 @@ impl<'o> Lowering<'o> {
             interface: Interface::default(),
             bindings: BindingMap::default(),
             has_workgroup_barriers: false,
+            handles: SmallVec::new(),
             usage: Table::default(),
             elements: FxHashMap::default(),
             flattened_workgroup: None,

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Attribute, Lowering, inexpressible, other};
 use crate::back::wgsl::{Extensions, Varying};
-use crate::ir::{
-    Builder, BuiltIn, Edit, Member, Module, Op, OpSet, Qualifiers, Scalar, Space, Stage, Type, Value, Values,
-};
+use crate::ir::{Builder, BuiltIn, Member, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values};
+use crate::passes::epilog::replace_returns;
 use crate::passes::locations::{Leaves, disassemble, pack};
 use crate::passes::name_structs::add_struct;
 use crate::passes::usage::Usage;
@@ -83,13 +82,7 @@ impl Lowering<'_> {
             let result = b.construct(result, &parts);
             b.return_with(Some(result));
         };
-        module.rewrite_function_ops(self.entry, &const { OpSet::of(&[Op::Return]) }, |b, _| {
-            finish(b);
-            Ok(Edit::Remove)
-        })?;
-        if !module.is_terminated(module[self.entry].body) {
-            finish(&mut Builder::at_end(module, self.entry));
-        }
+        replace_returns(module, self.entry, finish)?;
         self.interface.outputs = varyings;
         Ok(())
     }

@@ -5,23 +5,18 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use super::constants::is_finite;
 use crate::Result;
-use crate::ir::{Block, ImageArguments, Immediate, Module, Op, Scalar, Stage, Value, Values};
+use crate::ir::{Block, ImageArguments, Immediate, Module, Op, Scalar, Value, Values};
 use crate::passes::specialize::Specialization;
 use crate::passes::subgroups::uses_subgroups;
 
 impl Lowering<'_> {
     pub(super) fn overrides(&mut self, module: &mut Module) -> Result<()> {
-        let size = module.entry_points[0].workgroup_size.filter(|_| self.stage == Stage::Compute);
-        if module.first(Block::MODULE).is_none() {
-            self.interface.workgroup_size = size.map(|size| size.map(|axis| module.as_index(axis).unwrap_or(1)));
-            return Ok(());
-        }
-        let mut specialization = Specialization::evaluate(module, &self.options.specialization);
-        let extent = |axis| specialization.value(module, axis).and_then(|axis| module.as_index(axis)).unwrap_or(1);
-        self.interface.workgroup_size = size.map(|size| size.map(extent));
+        let (size, specialization) = Specialization::with_workgroup_size(module, &self.options.specialization);
+        self.interface.workgroup_size = size;
+        let Some(mut specialization) = specialization else { return Ok(()) };
 
         let mut needed = unfit_constants(module, &specialization);
-        if let Some(size) = size {
+        if let Some(size) = size.and(module.entry_points[0].workgroup_size) {
             // The axes must have one type, and subgroups may need them multiplied out.
             let is_plain = |&axis: &Value| {
                 module[axis].op == Op::Constant

@@ -18,6 +18,17 @@ pub enum Role {
     Storage(Option<Access>),
 }
 
+impl Role {
+    /// The same for the roles that one declaration serves.
+    fn number(self) -> u8 {
+        match self {
+            Self::Texture { is_depth } => is_depth.into(),
+            Self::Sampler { is_comparison } => 2 + u8::from(is_comparison),
+            Self::Storage(_) => 4,
+        }
+    }
+}
+
 impl Lowering<'_> {
     /// The texture or sampler that stands for `handle` in this role, and its place among the declarations.
     pub(super) fn handle(&mut self, b: &mut Builder, mut handle: Value, role: Role) -> Result<(Value, usize)> {
@@ -33,20 +44,14 @@ impl Lowering<'_> {
                 )));
             }
         };
-        let serves = |declaration: &Declaration| {
-            declaration.source == source
-                && match (declaration.resource.kind, role) {
-                    (ResourceKind::Texture { sample, .. }, Role::Texture { is_depth }) => {
-                        (sample == SampleType::Depth) == is_depth
-                    }
-                    (ResourceKind::Sampler { is_comparison }, _) => role == Role::Sampler { is_comparison },
-                    (ResourceKind::StorageTexture { .. }, Role::Storage(_)) => true,
-                    _ => false,
-                }
-        };
-        let position = match self.declarations.iter().position(serves) {
-            Some(position) => position,
-            None => self.declare_handle(b, source, role)?,
+        let key = (source, role.number());
+        let position = match self.handles.binary_search_by_key(&key, |known| known.0) {
+            Ok(place) => self.handles[place].1,
+            Err(place) => {
+                let position = self.declare_handle(b, source, role)?;
+                self.handles.insert(place, (key, position));
+                position
+            }
         };
         let declaration = &mut self.declarations[position];
         if let (ResourceKind::StorageTexture { access, .. }, Role::Storage(Some(needed))) =

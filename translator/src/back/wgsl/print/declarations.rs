@@ -35,7 +35,7 @@ impl Printer<'_> {
     }
 
     /// Writes an attribute that takes one number, given up to its parenthesis.
-    pub(super) fn numbered(&mut self, opening: &str, number: impl itoa::Integer) {
+    pub(super) fn numbered(&mut self, opening: &str, number: impl itoa::Integer + TryInto<u8>) {
         self.push(opening);
         self.integer(number);
         self.push(") ");

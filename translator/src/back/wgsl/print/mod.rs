@@ -9,7 +9,7 @@ mod types;
 use super::lower::Lowering;
 use crate::Result;
 use crate::back::text::{
-    Dialect, Expressions, Identifier, LoopShape, Namer, Plan, Precedence, Reach, Text, derefs_to_text,
+    Dialect, Expressions, Identifier, LoopShape, Namer, Plan, Precedence, Prefixes, Reach, Text, derefs_to_text,
 };
 use crate::ir::{CompositeTable, Module, Op, Table, Value};
 
@@ -23,7 +23,8 @@ struct Printer<'m> {
 /// The text, and what its entry point is called.
 pub fn print(module: &Module, lowering: &Lowering) -> Result<(String, String)> {
     let plan = Plan::new(module, &lowering.functions, |_, _| false);
-    let mut text = Text::new(module, plan, Namer::new(&reserved::NAMES, &reserved::KEYWORDS, &[]));
+    let mut text =
+        Text::new(module, plan, Namer::new(&reserved::NAMES, &reserved::KEYWORDS, &const { Prefixes::new(&[]) }));
     // The entry point chooses first, since the application asks for it by name.
     let entry_point = text.namer.fresh(&module.names[module.entry_points[0].name], Reach::Module);
     let entry_point = text.namer[entry_point].to_owned();
