@@ -65,6 +65,22 @@ impl Folder {
 }
 
 #[test]
+fn options_count_whether_or_not_a_word_suggests_their_group() {
+    let folder = Folder::new();
+    for (plain, other) in [
+        ("--hlsl --shader-model 50", "--to=hlsl --shader-model 50"),
+        ("--hlsl --entry second", "--to=hlsl --entry second"),
+        ("--msl", "--metal"),
+        ("--to wgsl", "--to=wgsl"),
+        ("--cpp --cpp-include a.h", "--to=cpp --cpp-include=a.h"),
+    ] {
+        assert_eq!(folder.run(&format!("a.spv {plain}"), b""), folder.run(&format!("a.spv {other}"), b""), "{other}");
+    }
+    assert!(folder.succeeds("a.spv --to=hlsl --shader-model 50").contains("register(s2)"));
+    folder.fails("a.spv --shader-model 50", "--shader-model is for hlsl");
+}
+
+#[test]
 fn files_and_standard_streams_give_the_same() {
     let folder = Folder::new();
     assert_eq!(folder.succeeds("a.ir --to ir --iterations 3"), SHADER);
