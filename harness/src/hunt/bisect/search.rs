@@ -93,9 +93,13 @@ impl Search {
         if failures == 0 {
             return repeat;
         }
-        // One more pass than was seen errs towards more attempts.
-        let chance_of_passing = (passes + 1) as f64 / (passes + 1 + failures) as f64;
-        repeat.max(RISK.log(chance_of_passing).ceil() as usize)
+        // The true rate may be well below the one seen. By Laplace's rule, each pass makes the next one more likely.
+        let (mut needed, mut chance) = (0, 1.0);
+        while chance > RISK {
+            chance *= (passes + needed + 1) as f64 / (passes + needed + failures + 2) as f64;
+            needed += 1;
+        }
+        repeat.max(needed)
     }
 }
 
@@ -171,6 +175,6 @@ mod tests {
             }
         }
         // Five attempts at each build would misplace a third.
-        assert!(counts[0] > 380 && counts[1] < 20, "{counts:?}");
+        assert!(counts[0] > 380 && counts[1] < 15, "{counts:?}");
     }
 }
