@@ -53,6 +53,16 @@ fn results_are_msls_where_cpp_would_differ() {
     assert!(computes(body, "-7 -1").is_err());
 }
 
+#[test]
+fn names_may_be_qualified_in_place_of_a_using_directive() {
+    let code = "#include <metal_stdlib>\nusing metal::uint;
+        kernel void k(device metal::float4* n [[buffer(0)]], metal::uint3 i [[thread_position_in_grid]]) {
+            n[i.x] = metal::abs(n[0]);
+        }";
+    build(code, Version::V2_0).unwrap();
+    refuses(&code.replace("metal::abs", "metal::abs(metal::float4x4()[0]) + float4x4()[0] + metal::abs"), "float4x4");
+}
+
 /// Undefined behaviour ends the process, so each case runs in one of its own.
 #[test]
 fn undefined_results_end_the_run() {

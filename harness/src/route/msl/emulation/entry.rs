@@ -349,6 +349,7 @@ impl Entry<'_, '_> {
             __DEFINE_HANDLERS
             const bool metal::__is_fragment = {stage} == SP_FRAGMENT;
             __attribute__((noinline)) static void __call(sp_invocation *__invocation) {{
+                using namespace metal;
                 sp_built_ins &__in = __invocation->built_ins;
                 const __derived_built_ins __derived(__in, {x}, {y}, {z});
                 uint __sizes[31];

@@ -35,7 +35,7 @@ pub struct Declaration<'a> {
     /// Its name's token.
     pub at: usize,
     pub name: &'a str,
-    /// Its type, without qualifiers and without what makes it a reference, a pointer or an array.
+    /// Its type, without qualifiers, without `metal::` and without what makes it a reference, a pointer or an array.
     pub ty: String,
     pub space: Option<&'a str>,
     pub is_const: bool,
@@ -73,7 +73,7 @@ impl<'a> Declaration<'a> {
         if let Some(name) = plain.pop_if(|&mut last| last > this.at && tokens.is_word(last)) {
             (this.at, this.name) = (name, tokens.text(name));
         }
-        this.ty = tokens.joined(plain);
+        this.ty = tokens.joined(plain).replace("metal::", "");
         this
     }
 

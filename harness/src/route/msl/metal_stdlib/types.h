@@ -42,6 +42,8 @@ typedef long ptrdiff_t;
 
 namespace metal {
 
+using ::uchar; using ::ushort; using ::uint; using ::ulong;
+
 template <class T, int N> struct vec;
 
 template <bool, class T = void> struct enable_if {};
@@ -272,9 +274,11 @@ template <class T, size_t N> struct array {
 
 } // namespace metal
 
-#define __VECTORS(T) typedef metal::vec<T, 2> T##2; typedef metal::vec<T, 3> T##3; typedef metal::vec<T, 4> T##4;
-#define __PACKED(T) __VECTORS(T) typedef metal::packed_vec<T, 2> packed_##T##2; \
-    typedef metal::packed_vec<T, 3> packed_##T##3; typedef metal::packed_vec<T, 4> packed_##T##4;
+// A vector's name is known both inside the namespace and outside it.
+#define __NAMED(NAME, ...) typedef metal::__VA_ARGS__ NAME; namespace metal { using ::NAME; }
+#define __VECTORS(T) __NAMED(T##2, vec<T, 2>) __NAMED(T##3, vec<T, 3>) __NAMED(T##4, vec<T, 4>)
+#define __PACKED(T) __VECTORS(T) __NAMED(packed_##T##2, packed_vec<T, 2>) \
+    __NAMED(packed_##T##3, packed_vec<T, 3>) __NAMED(packed_##T##4, packed_vec<T, 4>)
 __VECTORS(bool) __VECTORS(ulong) __PACKED(char) __PACKED(uchar) __PACKED(short) __PACKED(ushort) __PACKED(int)
 __PACKED(uint) __PACKED(long) __PACKED(half) __PACKED(bfloat) __PACKED(float)
 
