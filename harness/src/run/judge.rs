@@ -18,7 +18,6 @@ use super::store::{Header, Recorder};
 use crate::error::Error;
 use crate::hunt::blame::{Circumstances, Controls};
 use crate::outcome::SkipReason;
-use crate::route::{HLSL_COMPILER, Target};
 
 /// How often a case runs, and when a run gives up.
 #[derive(Clone, Copy, Debug)]
@@ -147,9 +146,7 @@ impl<'a> Judge<'a> {
             driver: driver.label.clone(),
             emitter: job.route.active_emitter().map(String::from),
             emulation: job.route.target.is_emulation(),
-            compiler: (driver.tools.iter())
-                .find(|tool| job.route.target == Target::Hlsl && tool.name == HLSL_COMPILER)
-                .and_then(|tool| tool.version.clone().ok()),
+            compiler: driver.compiler_of(job.route.target).map(String::from),
             status,
             outcome,
             attempts: verdicts,

@@ -16,7 +16,7 @@ use super::results::Tool;
 use super::supervise::{Loss, OPEN_LIMIT, Starting, Worker};
 use crate::error::{AtPath, Error};
 use crate::route::prefix::ValidationLayers;
-use crate::route::{Api, Route, Target};
+use crate::route::{Api, HLSL_COMPILER, Route, Target};
 use crate::suite::Case;
 
 /// What to run on, and how.
@@ -98,6 +98,11 @@ pub struct Job<'a> {
 }
 
 impl Driver {
+    /// The name and the version of the outside compiler, for a target that has a choice of them.
+    pub fn compiler_of(&self, target: Target) -> Option<&str> {
+        self.tools.iter().find(|tool| target == Target::Hlsl && tool.name == HLSL_COMPILER)?.version.as_deref().ok()
+    }
+
     /// Its API.
     pub fn api(&self) -> Api {
         self.choice.api()

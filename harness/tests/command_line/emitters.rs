@@ -154,6 +154,17 @@ fn every_language_gets_each_resource() {
 }
 
 #[test]
+fn an_input_that_nothing_writes_is_not_held_against_the_emitter() {
+    let case = "#!amber\nSHADER vertex v PASSTHROUGH\nSHADER fragment f GLSL\n#version 450
+        layout(location = 0) in vec4 given; layout(location = 0) out vec4 color; void main() { color = given; }\nEND
+        BUFFER frame FORMAT R8G8B8A8_UNORM
+        PIPELINE graphics p\nATTACH v\nATTACH f\nBIND BUFFER frame AS color LOCATION 0\nEND\nCLEAR p";
+    let scratch = Scratch::with(&[("a.amber", case)]);
+    scratch.expect(0, "run a.amber --emitter spirv-cross --target vulkan-glsl,glsl,msl --jobs 1");
+    assert_eq!(scratch.summary(), "Skip Skip Pass");
+}
+
+#[test]
 fn spirv_cross_fails_one_trap() {
     let (scratch, traps) = (Scratch::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("../cases/traps"));
     let mut command = scratch.command("run --emitter spirv-cross --target vulkan-glsl --driver lavapipe");

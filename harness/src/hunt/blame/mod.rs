@@ -40,10 +40,12 @@ impl<'a> Controls<'a> {
             return Ok(());
         }
         let mut trial = Trial::new(&self.0, job, outcome, circumstances);
+        let driver = &self.0.pool.drivers()[job.driver];
         let failure = Failure {
             finding: trial.own().clone(),
             route: job.route,
-            api: self.0.pool.drivers()[job.driver].api(),
+            api: driver.api(),
+            is_hlsl_by_glslang: driver.compiler_of(job.route.target).is_some_and(|name| name.starts_with("glslang")),
             is_flaky: circumstances.is_flaky,
         };
         let mut asked = BTreeMap::new();

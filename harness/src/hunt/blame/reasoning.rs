@@ -12,6 +12,7 @@ pub(super) struct Failure {
     pub route: Route,
     /// That of the driver.
     pub api: Api,
+    pub is_hlsl_by_glslang: bool,
     pub is_flaky: bool,
 }
 
@@ -22,7 +23,16 @@ type Ask<'a> = dyn FnMut(Control) -> Option<Finding> + 'a;
 type Ruling = (Blame, String);
 
 pub(super) fn decide(failure: &Failure, ask: &mut Ask<'_>) -> Ruling {
-    Inquiry { own: &failure.finding, route: failure.route, api: failure.api, is_flaky: failure.is_flaky, ask }.decide()
+    let &Failure { finding: ref own, route, api, is_hlsl_by_glslang, is_flaky } = failure;
+    match (Inquiry { own, route, api, is_flaky, ask }).decide() {
+        // Our emitter passes only because it works around them.
+        (Blame::Emitter, _) if is_hlsl_by_glslang && own.step > Some(Step::Emit) => {
+            let doubt =
+                "The HLSL is wrong, or meets one of the faults of glslang's HLSL front end. DXC or Slang tells which.";
+            (Blame::Undecided, doubt.to_owned())
+        }
+        ruling => ruling,
+    }
 }
 
 struct Inquiry<'a, 'b> {

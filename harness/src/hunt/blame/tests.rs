@@ -35,8 +35,8 @@ fn here(finding: Finding) -> Finding {
 
 fn blame(route: impl Into<Route>, own: Finding, controls: &[(Control, Finding)]) -> Blame {
     let route = route.into();
-    let failure =
-        Failure { finding: here(own), route, api: route.target.api().unwrap_or(Api::Vulkan), is_flaky: false };
+    let (api, is_hlsl_by_glslang) = (route.target.api().unwrap_or(Api::Vulkan), route.target == Target::Hlsl);
+    let failure = Failure { finding: here(own), route, api, is_hlsl_by_glslang, is_flaky: false };
     let mut ask = |asked| {
         let (control, finding) = controls.iter().find(|(control, _)| *control == asked)?;
         Some(Finding { name: format!("{control:?}"), ..finding.clone() })
@@ -52,6 +52,17 @@ fn a_translation_is_blamed_if_the_interpreter_fails_it_though_another_driver_is_
     assert_eq!(blame(Target::VulkanGlsl, wrong(), &controls(wrong())), Blame::Translator);
     assert_eq!(blame(Target::Hlsl, wrong(), &controls(wrong())), Blame::Undecided);
     assert_eq!(blame(Target::Spirv, wrong(), &controls(PASS)), Blame::Driver);
+}
+
+#[test]
+fn an_emitter_is_not_blamed_for_what_glslang_makes_of_its_hlsl() {
+    let route = |target: Target| Route { emitter: Some("x".parse().unwrap()), ..target.into() };
+    let controls = [(Native, here(PASS)), (Reference, PASS), (Interpreted, wrong()), (Ours, PASS)];
+    for own in [wrong(), fails_in(Step::OutsideCompile)] {
+        assert_eq!(blame(route(Target::VulkanGlsl), own.clone(), &controls), Blame::Emitter);
+        assert_eq!(blame(route(Target::Hlsl), own, &controls), Blame::Undecided);
+    }
+    assert_eq!(blame(route(Target::Hlsl), fails_in(Step::Emit), &controls), Blame::Emitter);
 }
 
 #[test]

@@ -18,6 +18,7 @@ impl Trip<'_> {
     pub(super) fn outside_metal(&mut self, passage: &Passage<'_>) -> Result<Vec<RoutedShader>, Stop> {
         let Passage { numbering, convention, .. } = passage;
         passage.require_flat()?;
+        passage.require_written_inputs()?;
         let room =
             |entry: &Entry| if entry.has_sampler() { SAMPLERS } else { convention.buffer_sizes.unwrap_or(BUFFERS) };
         if numbering.entries.iter().any(|entry| entry.target.binding.saturating_add(entry.count) > room(entry)) {

@@ -9,7 +9,7 @@ mod wgsl;
 
 use std::ptr;
 
-use rspirv::spirv::{BuiltIn, Op};
+use rspirv::spirv::{BuiltIn, Op, StorageClass};
 use shaderproof_translator::back;
 
 use self::numbering::Numbering;
@@ -220,6 +220,16 @@ impl Passage<'_> {
     /// The name of a stage's entry point in its translation.
     fn entry_point<'s>(&'s self, stage: &'s ProgramStage) -> &'s str {
         self.convention.entry_point.as_deref().unwrap_or(&stage.entry_point)
+    }
+
+    /// Vulkan's drivers let a stage declare an input that nothing writes. OpenGL and Metal refuse the pair, and an emitter
+    /// sees only one of them.
+    fn require_written_inputs(&self) -> Result<(), Stop> {
+        let is_written = |pair: &[(&ProgramStage, Vec<u32>)]| {
+            spirv::locations(&pair[1].1, StorageClass::Input)
+                .is_subset(&spirv::locations(&pair[0].1, StorageClass::Output))
+        };
+        if self.stages.windows(2).all(is_written) { Ok(()) } else { Err(cannot_run("an input that no stage writes")) }
     }
 
     fn require_flat(&self) -> Result<(), Stop> {

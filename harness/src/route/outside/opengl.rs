@@ -16,6 +16,7 @@ impl Trip<'_> {
     pub(super) fn outside_opengl(&mut self, passage: &Passage<'_>) -> Result<Vec<RoutedShader>, Stop> {
         let driver = self.opengl.ok_or_else(|| cannot_run("an OpenGL-style case on OpenGL"))?;
         passage.require_flat()?;
+        passage.require_written_inputs()?;
         unlike_vulkan(passage, driver).map_or(Ok(()), |feature| Err(cannot_run(feature)))?;
         let mut shaders = Vec::new();
         for (stage, input) in &passage.stages {

@@ -139,6 +139,16 @@ pub(super) fn workgroup_size(module: &[u32], name: &str) -> Option<[u32; 3]> {
     Some([x?, y?, z?])
 }
 
+/// The locations at which its variables of a storage class start.
+pub(super) fn locations(module: &[u32], class: StorageClass) -> HashSet<u32> {
+    let located = decorations(module, Decoration::Location);
+    let location = |instruction: (Op, &[u32])| match instruction {
+        (Op::Variable, &[_, id, own, ..]) if own == class as u32 => located.get(&id).map(|&at| module[at]),
+        _ => None,
+    };
+    instructions(module).filter_map(location).collect()
+}
+
 /// Whether it declares one of `wanted` as a variable.
 pub(super) fn declares(module: &[u32], wanted: &[BuiltIn]) -> bool {
     let built_ins = decorations(module, Decoration::BuiltIn).into_values();
