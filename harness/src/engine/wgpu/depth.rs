@@ -3,6 +3,7 @@
 use wgpu::TextureUsages as Usages;
 
 use super::gpu::Gpu;
+use super::lacks;
 use crate::engine::EngineError;
 use crate::format::{Format, Number};
 
@@ -36,6 +37,10 @@ pub fn write(gpu: &Gpu, texture: &wgpu::Texture, level: u32, format: Format, byt
 
 /// Reads the depth aspect of a level as texels of the normalized `format`.
 pub fn read(gpu: &Gpu, texture: &wgpu::Texture, level: u32, format: Format, to: &mut [u8]) -> Result<(), EngineError> {
+    // There wgpu draws to no 32-bit floats.
+    if gpu.is_opengl() {
+        return Err(lacks("reading 24-bit depth on wgpu's OpenGL backend"));
+    }
     let staging = staging(gpu, texture, level, Usages::COPY_SRC | Usages::RENDER_ATTACHMENT);
     let source = level_view(texture, level, wgpu::TextureAspect::DepthOnly);
     blit(gpu, &source, &staging.create_view(&Default::default()), staging.format());
