@@ -8,6 +8,7 @@ use super::control::{Links, Sequence};
 use super::{
     Block, Case, Decorations, EntryPoint, Flags, Function, Global, GlobalId, Handle, ImageArguments, Immediate,
     Instruction, Name, Names, Op, OpSet, Operands, Qualifiers, ScalarSet, Space, Span, Table, Type, Types, Value,
+    Values,
 };
 use crate::Place;
 
@@ -139,7 +140,7 @@ impl Module {
     /// An empty module with room for about this many instructions.
     pub fn with_capacity(instructions: usize) -> Self {
         // Declarations grow far more slowly than code does.
-        let declarations = (instructions / 4).min(112);
+        let declarations = if instructions == 0 { 0 } else { (instructions / 4).clamp(14, 112) };
         let mut blocks = Vec::with_capacity(instructions / 8 + 4);
         blocks.push(Sequence::default());
         Self {
@@ -423,6 +424,19 @@ impl Module {
     /// The module-scope variables, in the order of their declarations.
     pub fn globals(&self) -> impl Iterator<Item = &Global> + Clone {
         self.globals.iter().flatten()
+    }
+
+    /// The pointers to those that `wanted` picks.
+    #[inline]
+    pub fn globals_where(&self, mut wanted: impl FnMut(&Value) -> bool) -> Values {
+        let mut picked = Values::new();
+        // `collect` costs more than the whole search, which mostly finds nothing.
+        for global in self.globals() {
+            if wanted(&global.value) {
+                picked.push(global.value);
+            }
+        }
+        picked
     }
 
     /// The record of a module-scope variable, if `value` is one.

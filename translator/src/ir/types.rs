@@ -155,7 +155,11 @@ pub struct Types {
 
 impl Types {
     pub(super) fn with_capacity(count: usize) -> Self {
-        Self { entries: Vec::with_capacity(count), structs: Vec::new(), table: HashTable::with_capacity(count) }
+        Self {
+            entries: Vec::with_capacity(count),
+            structs: Vec::with_capacity(count.min(8)),
+            table: HashTable::with_capacity(count),
+        }
     }
 
     /// One more than the largest handle's index.

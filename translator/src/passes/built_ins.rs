@@ -2,9 +2,7 @@
 
 use super::split_accesses::split_accesses;
 use crate::Result;
-use crate::ir::{
-    Builder, BuiltIn, Decorations, Edit, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value, Values,
-};
+use crate::ir::{Builder, BuiltIn, Decorations, Edit, Module, Op, Qualifiers, Scalar, Space, Stage, Type, Value};
 
 /// A built-in input or output of the first entry point, which is declared with the type `ty` if need be.
 pub fn built_in_variable(module: &mut Module, built_in: BuiltIn, ty: Type, space: Space) -> Value {
@@ -42,7 +40,7 @@ pub fn built_in_types(module: &mut Module, wanted: fn(BuiltIn) -> Scalar) -> Res
         let own = module.types.innermost(module.pointee(variable)).scalar().filter(|own| own.is_integer());
         own.zip(scalar_of(module, variable)).is_some_and(|(own, to)| own != to && own.unsigned() == to.unsigned())
     };
-    let variables: Values = module.globals().map(|global| global.value).filter(differs).collect();
+    let variables = module.globals_where(differs);
     if variables.is_empty() {
         return Ok(());
     }

@@ -31,7 +31,7 @@ pub struct Extracted {
 
 /// Leaves no struct that holds an opaque type. Each uniform keeps its handle, unless nothing is left of it.
 pub fn extract_samplers(module: &mut Module) -> Result<Vec<Extracted>> {
-    let sources: Values = module.globals().map(|global| global.value).filter(|&it| is_mixed(module, it)).collect();
+    let sources = module.globals_where(|&it| is_mixed(module, it));
     if sources.is_empty() {
         return Ok(Vec::new());
     }

@@ -40,7 +40,7 @@ pub fn add_struct(module: &mut Module, name: &str, members: Vec<Member>) -> Type
 pub fn name_blocks(module: &mut Module) {
     let is_unnamed =
         |&of: &Value| module.name_of(of).is_empty() && module.types.as_struct(module.pointee(of)).is_some();
-    for variable in module.globals().map(|global| global.value).filter(is_unnamed).collect::<Values>() {
+    for variable in module.globals_where(is_unnamed) {
         let name = module.resource_name(variable).to_ascii_lowercase();
         module.set_name(variable, &name);
     }

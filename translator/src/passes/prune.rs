@@ -2,7 +2,7 @@
 //!
 //! Unused descriptors stay, because an application lays out its pipeline by them.
 
-use crate::ir::{Flags, FunctionId, Global, Module, Op, Space, Stage, Table, Type, Value, Values};
+use crate::ir::{Flags, FunctionId, Global, Module, Op, Space, Stage, Table, Type, Value};
 
 /// Empties the functions that no entry point reaches, and removes the unused variables that a stage cannot declare:
 /// inputs and outputs of other entry points, workgroup memory outside compute shaders, and spare push constants.
@@ -23,7 +23,7 @@ pub fn prune(module: &mut Module) {
         Some(Space::PushConstant) => has_spare_push_constants,
         _ => false,
     };
-    let suspects: Values = module.globals().map(|global| global.value).filter(is_suspect).collect();
+    let suspects = module.globals_where(is_suspect);
     if suspects.is_empty() {
         return;
     }

@@ -25,7 +25,7 @@ pub struct Handle {
 
 /// Replaces all images and samplers but storage images and input attachments. Those that no code uses go.
 pub fn split_samplers(module: &mut Module) -> Result<Vec<Handle>> {
-    let old: Vec<_> = module.globals().map(|global| global.value).filter(|&it| is_replaced(module, it)).collect();
+    let old = module.globals_where(|&it| is_replaced(module, it));
     let mut handles = Vec::new();
     module.rewrite(|b, value| {
         let Some(&handle) = b.operands(value).first().filter(|&&first| is_replaced(b, first)) else {

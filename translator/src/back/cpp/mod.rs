@@ -40,13 +40,11 @@ pub enum Header {
     Omitted,
 }
 
+const USUAL_NAME: &str = "shaderproof_get_interface";
+
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            interface_name: "shaderproof_get_interface".to_owned(),
-            header: Header::default(),
-            specialization: Vec::new(),
-        }
+        Self { interface_name: USUAL_NAME.to_owned(), header: Header::default(), specialization: Vec::new() }
     }
 }
 
@@ -54,7 +52,7 @@ impl Options {
     /// Refuses names that would not compile, or that would change the code around them.
     pub fn check(&self) -> Result<()> {
         let name = &self.interface_name;
-        if !print::is_free_identifier(name) {
+        if name != USUAL_NAME && !print::is_free_identifier(name) {
             let message = format_args!("the interface name {name:?} is not an identifier that C++ leaves free");
             return Err(Error::invalid(Place::Module, message));
         }

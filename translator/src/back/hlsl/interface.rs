@@ -160,6 +160,8 @@ impl Interface {
                 target: Slot { set: space, binding: index },
             })
         };
-        BindingMap { resources: self.resources.iter().filter_map(bind).collect() }
+        let mut resources = Vec::with_capacity(self.resources.len());
+        resources.extend(self.resources.iter().filter_map(bind));
+        BindingMap { resources }
     }
 }

@@ -93,6 +93,9 @@ fn is_patch(module: &Module, global: &Global) -> bool {
 
 /// Narrow numbers travel in 32 bits.
 fn varyings(leaves: &Leaves) -> Vec<Varying> {
+    if leaves.all.is_empty() {
+        return Vec::new();
+    }
     let widened = |ty: Type| match ty {
         _ if ty.is_float() => ty.with_scalar(Scalar::F32),
         _ if ty.is_signed() => ty.with_scalar(Scalar::I32),

@@ -242,7 +242,9 @@ impl<'m> Text<'m> {
     pub fn name_members(&mut self, ty: Type, reach: Reach) {
         self.first_members[ty] = self.members.len() as u32 + 1;
         self.namer.leave(Reach::Struct);
-        self.members.reserve(self.module.types.members(ty).len().max(16));
+        if self.members.capacity() == 0 {
+            self.members = Vec::with_capacity(32);
+        }
         for member in self.module.types.members(ty) {
             self.members.push(self.namer.fresh(self.module.names.text(member.name), reach));
         }

@@ -245,7 +245,7 @@ impl Planner<'_> {
     }
 
     /// The form of a result that may be evaluated anywhere later, and more than once if it `is_cheap`.
-    #[inline]
+    #[inline(always)]
     fn movable(&self, value: Value, is_cheap: bool) -> Form {
         let (site, instruction) = (self.facts[value].site, &self.module[value]);
         if site.count == 0 {

@@ -77,7 +77,7 @@ pub fn lower(module: &mut Module, options: &Options) -> Result<Lowering> {
         module.space(variable).is_some_and(|space| space.is_buffer() || space == Space::UniformConstant)
             && module.types.array_levels(module.pointee(variable)) > 1
     };
-    let grids: Values = module.globals().map(|global| global.value).filter(is_grid).collect();
+    let grids = module.globals_where(is_grid);
     flatten_descriptors(module, |variable| grids.contains(&variable))?;
     lower_rectangles(module)?;
     built_in_blocks(module)?;
@@ -152,10 +152,10 @@ fn specialize(module: &mut Module, options: &Options) -> Result<Vec<u32>> {
         Immediate::SpecializationId(id) => Some(id),
         _ => None,
     };
-    let constants: Values = module.instructions(Block::MODULE).filter(|&value| id(module, value).is_some()).collect();
     if module.first(Block::MODULE).is_none() {
         return Ok(Vec::new());
     }
+    let constants: Values = module.instructions(Block::MODULE).filter(|&value| id(module, value).is_some()).collect();
     let ids: Vec<u32> = constants.iter().filter_map(|&value| id(module, value)).collect();
     let mut specialization = Specialization::evaluate(module, &options.specialization);
     let is_given = |&(_, id): &(&Value, &u32)| options.specialization.iter().any(|given| given.0 == *id);

@@ -5,8 +5,8 @@ use super::{inexpressible, other};
 use crate::back::Slot;
 use crate::back::cpp::Features;
 use crate::ir::{
-    Contents, Dimension, Flags, FunctionId, Global, Immediate, Length, Module, Op, OpSet, Qualifiers, Scope, Space,
-    Table, TypeKind, Value, Values,
+    Contents, Dimension, Effect, Flags, FunctionId, Global, Immediate, Length, Module, Op, OpSet, Qualifiers, Scope,
+    Space, Table, TypeKind, Value,
 };
 use crate::{Error, Feature, Result};
 
@@ -37,10 +37,12 @@ pub struct Survey {
 impl Survey {
     pub fn of(module: &mut Module, functions: &[FunctionId]) -> Result<Self> {
         let mut survey = Self { is_used: Table::with_length(module.value_count()), ..Self::default() };
-        let mut foreign = None;
+        let (mut foreign, may_be_foreign) = (None, module.uses_any(&OF_OTHER_STAGES));
         for &function in functions {
             module.walk(module[function].body, &mut |value| {
-                foreign = foreign.or(Some(module[value].op).filter(|&op| OF_OTHER_STAGES.contains(op)));
+                if may_be_foreign {
+                    foreign = foreign.or(Some(module[value].op).filter(|&op| OF_OTHER_STAGES.contains(op)));
+                }
                 survey.visit(module, value);
             });
         }
@@ -65,6 +67,9 @@ impl Survey {
         for &variable in operands.iter().filter(|&&operand| module[operand].op == Op::Global) {
             self.is_used[variable] = true;
         }
+        if op == Op::Load || op.effect() == Effect::Pure && !has_image(op) {
+            return;
+        }
         self.features |= meeting(module, value).unwrap_or_default();
         self.features |= match (op, module[value].immediate) {
             _ if op == Op::Store || op.is_atomic() => {
@@ -84,12 +89,15 @@ impl Survey {
             (Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset, _) => {
                 Features::INTERPOLATES
             }
-            _ if op.has_image_arguments() || (Op::TexelPointer..=Op::ImageQuerySamples).contains(&op) => {
-                Features::IMAGES
-            }
+            _ if has_image(op) => Features::IMAGES,
             _ => return,
         };
     }
+}
+
+#[inline]
+fn has_image(op: Op) -> bool {
+    op.has_image_arguments() || (Op::TexelPointer..=Op::ImageQuerySamples).contains(&op)
 }
 
 fn resource(module: &Module, global: &Global) -> Result<Option<Resource>> {
@@ -129,8 +137,7 @@ fn resource(module: &Module, global: &Global) -> Result<Option<Resource>> {
 
 /// A block without an instance goes by its type's name.
 fn name_blocks(module: &mut Module) {
-    let variables = module.globals().map(|global| global.value);
-    for variable in variables.filter(|&variable| module.name_of(variable).is_empty()).collect::<Values>() {
+    for variable in module.globals_where(|&variable| module.name_of(variable).is_empty()) {
         let block = module.types.as_struct(module.types.innermost(module.pointee(variable)));
         module[variable].name = block.filter(|block| block.is_block).and_then(|block| block.name);
     }

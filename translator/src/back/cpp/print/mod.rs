@@ -52,6 +52,8 @@ pub fn print(module: &Module, lowering: &Lowering, options: &Options) -> Result<
     let text = Text::new(module, Plan::new(module, &lowering.functions, |_, _| false), namer);
     let mut printer =
         Printer { text, lowering, structs: Table::default(), swizzles: FxHashMap::default(), has_position: false };
+    // Every shader's struct and description take about this much more than other languages' text.
+    printer.out = String::with_capacity(printer.out.capacity() + 512);
     printer.constants();
     printer.shader();
     printer.description(&options.interface_name);

@@ -107,7 +107,7 @@ impl Lowered<'_> {
             patch = self.signature(module, "Patch", &contents)?;
         }
         let is_idle = |&variable: &Value| module.space(variable) == Some(Space::Input) && !is_used(variable);
-        let idle: Vec<_> = module.globals().map(|global| global.value).filter(is_idle).collect();
+        let idle = module.globals_where(is_idle);
         module.remove_globals(idle);
         for &(built_in, variable) in &side.built_ins {
             if module[variable].name.is_none() || module.name_of(variable).is_empty() {

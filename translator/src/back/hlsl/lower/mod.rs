@@ -193,7 +193,7 @@ impl Lowered<'_> {
         let is_nested = |variable: Value| {
             module.space(variable) >= Some(Space::Uniform) && module.types.array_levels(module.pointee(variable)) > 1
         };
-        let nested: Vec<Value> = module.globals().map(|global| global.value).filter(|&it| is_nested(it)).collect();
+        let nested = module.globals_where(|&it| is_nested(it));
         flatten_descriptors(module, |variable| nested.contains(&variable))?;
         // Vulkan has a whole array at one binding.
         if !self.model.has_spaces() && !self.options.for_vulkan() {

@@ -43,7 +43,7 @@ impl Lowered<'_> {
             }
         }
         let is_output = |&variable: &Value| module.space(variable) == Some(Space::Output);
-        let outputs: Values = module.globals().map(|global| global.value).filter(is_output).collect();
+        let outputs = module.globals_where(is_output);
         module.move_globals(&outputs, Space::Private);
         Ok(())
     }

@@ -4,15 +4,17 @@
 //! others have theirs. So does whatever an OpenGL source binds to a register that is taken: its storage buffers and
 //! images are numbered apart, and HLSL's are not.
 
+use smallvec::SmallVec;
+
 use super::{Lowered, legacy_registers};
 use crate::back::hlsl::{Automatic, Register, RegisterClass, Resource, ResourceKind, Uniform};
 use crate::back::{Part, Slot};
-use crate::ir::{Dimension, Length, Module, Qualifiers, Space, TypeKind, Value};
+use crate::ir::{Dimension, Length, Module, Qualifiers, Space, TypeKind, Value, Values};
 use crate::{Feature, Result};
 
 /// The registers in use: the first of each run, and its end.
 #[derive(Default)]
-struct Taken(Vec<(Register, u32)>);
+struct Taken(SmallVec<[(Register, u32); 8]>);
 
 impl Taken {
     fn clash(&self, first: Register, count: u32) -> Option<u32> {
@@ -83,12 +85,9 @@ impl Lowered<'_> {
     }
 
     /// Declares the samplers that nothing has asked for yet, and drops the buffers that others stand for.
-    fn resource_variables(&mut self, module: &mut Module) -> Result<Vec<Value>> {
-        let is_resource = |module: &Module, variable| module.space(variable) >= Some(Space::Uniform);
-        let list = |module: &Module| {
-            module.globals().map(|global| global.value).filter(|&it| is_resource(module, it)).collect()
-        };
-        let mut variables: Vec<Value> = list(module);
+    fn resource_variables(&mut self, module: &mut Module) -> Result<Values> {
+        let list = |module: &Module| module.globals_where(|&it| module.space(it) >= Some(Space::Uniform));
+        let mut variables = list(module);
         if variables.len() > MOST_RESOURCES {
             return self.model.refuse("more than 4000 resources");
         }

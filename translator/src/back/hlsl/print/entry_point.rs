@@ -108,7 +108,8 @@ impl Printer<'_> {
     }
 
     pub(super) fn after_port(&mut self, port: &Port) {
-        self.out.extend([" : ", &*port.semantic]);
+        self.push(" : ");
+        self.push(&port.semantic);
         port.number.into_iter().for_each(|number| self.integer(number));
     }
 }

@@ -15,7 +15,9 @@ impl Printer<'_> {
         for is_resource in [true, false] {
             let is_next = |global: &&Global| (module.space(global.value) >= Some(Space::Uniform)) == is_resource;
             for (index, global) in module.globals().filter(is_next).enumerate() {
-                self.push(if index == 0 { "\n" } else { "" });
+                if index == 0 {
+                    self.push("\n");
+                }
                 if is_resource {
                     self.resource(global)
                 } else {

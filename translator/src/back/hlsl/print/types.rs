@@ -6,8 +6,15 @@ use crate::back::text::{Expressions, Precedence, Reach};
 use crate::ir::{Length, Member, Scalar, Type, TypeKind};
 
 impl Printer<'_> {
-    #[inline]
     pub(super) fn numeric_type(&mut self, ty: Type) {
+        const VEC4: Type = Type::vector(Scalar::F32, 4);
+        // A text of a known length is copied without a call.
+        match ty {
+            Type::F32 => return self.push("float"),
+            VEC4 => return self.push("float4"),
+            Type::I32 => return self.push("int"),
+            _ => {}
+        }
         let (model, scalar) = (self.lowered.model.number(), ty.scalar().unwrap_or(Scalar::F32));
         let name = match scalar {
             Scalar::F32 => "float",
@@ -24,11 +31,13 @@ impl Printer<'_> {
             self.check(self.lowered.options.beyond_glslang("64-bit integers"));
         }
         self.push(name);
-        const DIGITS: [&str; 5] = ["", "", "2", "3", "4"];
+        let digit = |count: u32| char::from(b'0' | count as u8 & 7);
         if ty.is_matrix() {
-            self.out.extend([DIGITS[ty.columns() as usize], "x"]);
+            self.out.extend([digit(ty.columns()), 'x']);
         }
-        self.push(DIGITS[ty.rows() as usize]);
+        if !ty.is_scalar() {
+            self.out.push(digit(ty.rows()));
+        }
     }
 
     /// Writes a type without its arrays. A struct is declared the first time.

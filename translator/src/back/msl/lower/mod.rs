@@ -227,7 +227,7 @@ impl<'o> Lowering<'o> {
         let is_own = |&of: &Value| {
             module.space(of) == Some(Space::Private) && self.usage[of] & (Usage::USED | Usage::SHARED) == Usage::USED
         };
-        let variables: Values = module.globals().map(|global| global.value).filter(is_own).collect();
+        let variables = module.globals_where(is_own);
         variables.into_iter().for_each(|variable| self.make_ordinary(module, variable));
     }
 

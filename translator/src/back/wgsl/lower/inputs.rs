@@ -48,7 +48,7 @@ fn native(built_in: BuiltIn, stage: Stage) -> Option<(&'static str, Type, Extens
 impl Lowering<'_> {
     pub(super) fn inputs(&mut self, module: &mut Module) -> Result<()> {
         let is_used = |&of: &Value| module.space(of) == Some(Space::Input) && !self.usage[of].is_empty();
-        let variables: Values = module.globals().map(|global| global.value).filter(is_used).collect();
+        let variables = module.globals_where(is_used);
         let built_in = |module: &Module, variable| module.global(variable)?.decorations.built_in;
         let mut leaves = Leaves::new(Language::Wgsl);
         for &variable in &variables {

@@ -201,7 +201,11 @@ impl Lookup {
     fn roles(self, image: Image) -> SmallVec<[Role; 8]> {
         use Words as W;
         let mut roles = SmallVec::new();
-        let mut add = |is_present: bool, role| roles.extend(is_present.then_some(role));
+        let mut add = |is_present: bool, role| {
+            if is_present {
+                roles.push(role);
+            }
+        };
         add(image.depth && self.reference_component(image).is_none(), Role::Reference);
         add(self.has(W::LOD) || (self.has(W::FETCH) && has_levels(image)), Role::Lod);
         add(image.multisampled, Role::Sample);

@@ -43,10 +43,17 @@ impl Parser<'_> {
             self.add_entry_point();
         }
         self.precise.forbid_contraction(&mut self.b);
-        let is_global = |variable: &Variable| self.b.global(variable.value).is_some();
+        let mut variables = Vec::with_capacity(self.b.globals().count());
+        for record in self.records.0 {
+            if self.b.global(record.variable.value).is_some() {
+                variables.push(record.variable);
+            }
+        }
+        let mut functions = Vec::with_capacity(self.functions.len());
+        functions.extend(self.functions.into_iter().map(|declared| declared.function));
         Facts {
-            variables: self.records.0.into_iter().map(|record| record.variable).filter(is_global).collect(),
-            functions: self.functions.into_iter().map(|declared| declared.function).collect(),
+            variables,
+            functions,
             initializer,
             layout: self.stage.layout,
             per_vertex: self.stage.per_vertex,
@@ -216,12 +223,7 @@ impl Parser<'_> {
         let (stage, layout) = (self.stage(), &self.stage.layout);
         let mut entry = EntryPoint::new(self.b.names.intern("main"), stage, self.main);
         entry.span = self.b[self.main].span;
-        entry.interface = self
-            .b
-            .globals()
-            .map(|global| global.value)
-            .filter(|&value| self.b.space(value).is_some_and(Space::is_varying))
-            .collect();
+        entry.interface = self.b.globals_where(|&value| self.b.space(value).is_some_and(Space::is_varying)).to_vec();
         entry.modes.extend(
             [layout.input_primitive, layout.output_primitive, layout.spacing, layout.order].into_iter().flatten(),
         );

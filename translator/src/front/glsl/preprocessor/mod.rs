@@ -119,7 +119,7 @@ impl<'a> Preprocessor<'a> {
         let mut text = sources.text.clone();
         scanner::join_continued_lines(&mut text);
         let header = version::read(&text, options, spec, &mut diagnostics);
-        let (end, word_count) = (text.len(), (text.len() / 8).clamp(28, 448));
+        let (end, word_count) = (text.len(), (text.len() / 12).clamp(28, 448));
         let numbering = Numbering::at(0);
         let mut this = Self {
             options,
