@@ -124,6 +124,8 @@ bitflags::bitflags! {
         const MATRIX = 1 << 5;
         /// A pointer.
         const POINTER = 1 << 6;
+        /// A struct without members.
+        const EMPTY_STRUCT = 1 << 7;
     }
 }
 
@@ -288,6 +290,7 @@ impl Types {
     /// A new struct type, distinct from every other.
     pub fn add_struct(&mut self, definition: Struct) -> Type {
         let mut summary = Summary { contents: Contents::STRUCT, ..Summary::default() };
+        summary.contents.set(Contents::EMPTY_STRUCT, definition.members.is_empty());
         for member in &definition.members {
             summary.include(self.summary(member.ty));
             if member.offset.is_some() || member.matrix.is_some() {

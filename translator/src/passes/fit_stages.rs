@@ -4,12 +4,16 @@
 //! interpolated, lets it read fewer components than are written, and leaves the tessellator's modes to either stage.
 
 use super::bind_arguments::bind_arguments;
+use super::epilog::before_outputs;
 use super::initializers::move_initializers;
 use super::inputs::{make_private, replace_input, reverse_tessellator};
 use super::prune::{prune, remove_unused_variables};
 use super::split_varyings::split_varyings;
 use crate::Result;
-use crate::ir::{Global, Mode, Module, Qualifiers, Space, Stage, Type};
+use crate::ir::{Decorations, Global, Mode, Module, Op, OpSet, Qualifiers, Space, Stage, Type};
+
+/// No device has locations for a longer array.
+const MOST_ELEMENTS: u32 = 32;
 
 /// Fits `stages`, which are in the pipeline's order and have one entry point each. What no code uses is removed.
 pub fn fit_stages(stages: &mut [Module]) -> Result<()> {
@@ -26,7 +30,50 @@ pub fn fit_stages(stages: &mut [Module]) -> Result<()> {
         if writer.entry_points[0].stage == Stage::TessellationControl {
             share_tessellator(writer, reader);
         }
+        // What `interpolateAt` names must stay an input.
+        if reader.entry_points[0].stage == Stage::Fragment
+            && !reader.uses_any(&OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset))
+        {
+            split_struct_arrays(writer, Space::Output)?;
+            split_struct_arrays(reader, Space::Input)?;
+        }
         varyings(reader, Space::Input).into_iter().try_for_each(|input| fit(writer, reader, input))?;
+    }
+    Ok(())
+}
+
+/// Gives each element variables of its own, since OpenGL matches structs by their members' names.
+fn split_struct_arrays(module: &mut Module, space: Space) -> Result<()> {
+    let length = |module: &Module, global: &Global| {
+        let ty = module.pointee(global.value);
+        module.types.as_struct(module.types.innermost(ty)).filter(|_| global.decorations.offset.is_none())?;
+        let array = module.types.as_array(ty)?;
+        let length = module.types.part_count(ty).filter(|&length| length <= MOST_ELEMENTS)?;
+        Some((*global, array.element, length))
+    };
+    while let Some((whole, element, length)) = varyings(module, space).iter().find_map(|it| length(module, it)) {
+        let declare = |index: u32| {
+            let skipped = index.saturating_mul(module.location_count(element));
+            let location = whole.decorations.location.map(|first| first.saturating_add(skipped));
+            let part = module.add_global(element, space, Decorations { location, ..whole.decorations });
+            module.entry_points[0].interface.push(part);
+            part
+        };
+        let (parts, ty) = (Vec::from_iter((0..length).map(declare)), module.pointee(whole.value));
+        if space == Space::Input {
+            replace_input(module, whole.value, |b| b.construct_with(ty, |b, index| b.load(parts[index as usize])))?;
+        } else {
+            make_private(module, whole.value)?;
+            before_outputs(module, |b| {
+                for (index, &part) in (0..).zip(&parts) {
+                    let pointer = b.access_part(whole.value, index);
+                    let value = b.load(pointer);
+                    b.store(part, value);
+                }
+                None
+            })?;
+        }
+        split_varyings(module, |_, _, _| true)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::locations::matches_by_location;
 use super::{Lowered, inexpressible};
 use crate::back::glsl::gates;
-use crate::ir::{BuiltIn, Decorations, Edit, Global, Module, Op, Qualifiers, Space, Stage, Type, Value};
+use crate::ir::{BuiltIn, Contents, Decorations, Edit, Global, Module, Op, Qualifiers, Space, Stage, Type, Value};
 use crate::passes::built_ins::load_built_in;
 use crate::{Feature, Result};
 
@@ -33,6 +33,8 @@ impl Lowered<'_> {
             (self.stage, module.space(global.value)),
             (Stage::Vertex, Some(Space::Input)) | (Stage::Fragment, Some(Space::Output))
         ) || self.must_flatten(module, ty)
+            // The member that an empty struct is given would take a location.
+            || module.types.holds(ty, Contents::EMPTY_STRUCT)
             || module.types.members(ty).iter().any(|member| {
                 member.decorations.built_in.is_some()
                     || (!is_block && (member.offset.is_some() || needs_block(&member.decorations)))
