@@ -11,7 +11,7 @@ use super::tools::{HlslCompiler, Job, Language};
 use crate::engine::wgpu::{self, Numbering};
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode, WgpuCode};
 use crate::outcome::{SkipReason, Step, Stop};
-use crate::script::{Program, ProgramStage, TargetEnvironment};
+use crate::script::{DescriptorKind, Dimension, Program, ProgramStage, TargetEnvironment};
 
 /// The model of a route that names none: the last before the intrinsics that glslang lacks.
 pub(super) const USUAL_MODEL: u16 = 62;
@@ -36,6 +36,12 @@ impl Trip<'_> {
                 Step::Translate,
                 SkipReason::TargetCannotExpress("one hull shader for patches of several sizes".into()),
             ));
+        }
+        let images = pipelines.clone().flat_map(|of| &of.bindings).filter(|it| it.kind == DescriptorKind::StorageImage);
+        let mut shapes = images.flat_map(|it| &it.elements).filter_map(|it| self.script[it.buffer()?].image);
+        if shapes.any(|shape| matches!(shape.dimension, Dimension::Cube | Dimension::CubeArray)) {
+            let feature = "binding a storage cube as the array that HLSL declares";
+            return Err(Stop::skip(Step::Translate, SkipReason::NotImplemented(feature.into())));
         }
         let is_free = |&binding: &u32| {
             pipelines.clone().flat_map(|of| &of.bindings).all(|bound| (bound.set, bound.binding) != (0, binding))

@@ -3,7 +3,7 @@
 //! `half` is 32 bits wide unless the compiler is told otherwise, and `min16float` may be either. Narrow integers must be
 //! gone already, so every cast of a half is to or from whole words.
 
-use super::ShaderModel;
+use super::Options;
 use crate::ir::{Builder, Edit, Effect, Immediate, Module, Op, OpSet, Scalar, Table, Type, Value};
 use crate::passes::retype::retype;
 use crate::{Feature, Result};
@@ -19,7 +19,7 @@ fn is_half(ty: Type) -> bool {
     ty.scalar() == Some(Scalar::F16)
 }
 
-pub fn widen_halves(module: &mut Module, model: ShaderModel) -> Result<()> {
+pub fn widen_halves(module: &mut Module, options: &Options) -> Result<()> {
     let mut old = Table::<Value, Option<Type>>::with_length(module.value_count());
     for value in (0..module.value_count()).map(Value::new) {
         let ty = module.type_of(value);
@@ -39,7 +39,7 @@ pub fn widen_halves(module: &mut Module, model: ShaderModel) -> Result<()> {
         if is_moved || !is_half(to) && !is_half(from) {
             return Ok(Edit::Keep);
         }
-        model.require(50, Feature::Scalar(Scalar::F16))?;
+        options.shader_model.require(50, Feature::Scalar(Scalar::F16))?;
         let result = match instruction.op {
             Op::Bitcast if is_half(from) => {
                 let words = pack(b, first);
@@ -55,16 +55,17 @@ pub fn widen_halves(module: &mut Module, model: ShaderModel) -> Result<()> {
                 copy
             }
         };
-        Ok(Edit::Replace(if is_half(to) { round(b, result) } else { result }))
+        Ok(Edit::Replace(if is_half(to) { round(b, result, options) } else { result }))
     })
 }
 
-fn round(b: &mut Builder, number: Value) -> Value {
+fn round(b: &mut Builder, number: Value, options: &Options) -> Value {
     let ty = b.type_of(number);
-    if ty.is_matrix() {
+    // glslang copies the argument of these functions for each component, so nested calls take exponential time.
+    if ty.is_matrix() || !ty.is_scalar() && options.for_glslang() {
         return b.construct_with(ty, |b, index| {
-            let column = b.extract(number, index);
-            round(b, column)
+            let part = b.extract(number, index);
+            round(b, part, options)
         });
     }
     let bits = b.intrinsic(Op::Intrinsic, "f32tof16", ty.with_scalar(Scalar::U32), &[number]);

@@ -292,7 +292,7 @@ impl Lowered<'_> {
             widen_narrow_integers(module)?;
         }
         if scalars.contains(Scalar::F16) {
-            halves::widen_halves(module, self.model)?;
+            halves::widen_halves(module, self.options)?;
         }
         // Some expansions are only for 32 bits, and the first of these passes writes bit fields.
         if scalars.intersects(NARROW) || scalars.contains(Scalar::F16) {

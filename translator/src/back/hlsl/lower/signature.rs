@@ -97,6 +97,9 @@ impl Lowered<'_> {
         }
         for &(built_in, length) in contents.built_ins {
             let (semantic, name, ty) = system_value(built_in, self.stage, contents.space, self.model)?;
+            if built_in == BuiltIn::FragStencilRef {
+                self.options.beyond_glslang("a written stencil reference")?;
+            }
             let is_distance = matches!(built_in, BuiltIn::ClipDistance | BuiltIn::CullDistance);
             if is_distance && contents.space == Space::Input && self.stage != Stage::Fragment {
                 self.options.beyond_glslang("the distances of a primitive's vertices")?;

@@ -3,7 +3,7 @@
 use super::Printer;
 use crate::Feature;
 use crate::back::text::{Expressions, Identifier, Precedence, Reach};
-use crate::ir::{Block, Immediate, Module, Op, Scalar, Type, Value};
+use crate::ir::{Block, Contents, Immediate, Module, Op, Scalar, Type, Value};
 
 /// What the macro of a specialization constant starts with. The name is the one that SPIRV-Cross gave it.
 const MACRO: &str = "SPIRV_CROSS_CONSTANT_ID_";
@@ -80,7 +80,13 @@ impl Printer<'_> {
                 let name = self.zero_array(ty);
                 self.identifier(name);
             }
-            None => self.cast(ty, context, |this| this.push("0")),
+            None => {
+                if self.module.types.members(ty).iter().any(|it| self.module.types.holds(it.ty, Contents::EMPTY_STRUCT))
+                {
+                    self.check(self.lowered.options.beyond_glslang("the zero of a struct that holds an empty one"));
+                }
+                self.cast(ty, context, |this| this.push("0"));
+            }
         }
     }
 

@@ -230,6 +230,10 @@ impl Printer<'_> {
         {
             return self.refuse(Feature::Other("an image of this type of texel"));
         }
+        if image.multisampled && access.starts_with('R') {
+            self.check(self.lowered.model.require(67, Feature::Other("multisampled storage images")));
+            self.check(self.lowered.options.beyond_glslang("multisampled storage images"));
+        }
         self.out.extend([access, kind, shape, if image.multisampled { "MS" } else { "" }, array, "<"]);
         let format = if image.storage { image.format } else { ImageFormat::Unknown };
         self.push(match format {
