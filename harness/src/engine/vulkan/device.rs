@@ -40,7 +40,8 @@ impl Requested {
 
 /// The extensions that are enabled wherever they are offered.
 fn always_enabled<'a>() -> impl Iterator<Item = &'a str> {
-    features::GROUPS.iter().flat_map(|group| group.extensions).chain(features::PLAIN_EXTENSIONS).copied()
+    let listed = features::GROUPS.iter().flat_map(|group| group.extensions).chain(features::PLAIN_EXTENSIONS);
+    listed.copied().chain(super::interface::BARE_EXTENSIONS.map(|(_, name)| name))
 }
 
 pub(super) struct Device {

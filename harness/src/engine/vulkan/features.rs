@@ -137,6 +137,12 @@ pub(super) const GROUPS: &[Group] = &[
         &["VK_KHR_shader_float_controls2"],
         "shaderFloatControls2",
     ),
+    // `VkPhysicalDeviceShaderFmaFeaturesKHR` is newer than ash.
+    Group {
+        structure_type: vk::StructureType::from_raw(1_000_579_000),
+        extensions: &["VK_KHR_shader_fma"],
+        names: "shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64",
+    },
     Group::of::<vk::PhysicalDeviceShaderClockFeaturesKHR>(
         &["VK_KHR_shader_clock"],
         "shaderSubgroupClock shaderDeviceClock",
@@ -373,6 +379,7 @@ pub(super) fn needed_for(capability: Capability) -> &'static [&'static str] {
         C::QuadControlKHR => &["shaderQuadControl"],
         C::GroupNonUniformRotateKHR => &["shaderSubgroupRotate"],
         C::ExpectAssumeKHR => &["shaderExpectAssume"],
+        C::FMAKHR => &["shaderFmaFloat32", "shaderFmaFloat16", "shaderFmaFloat64"],
         C::FloatControls2 => &["shaderFloatControls2"],
         C::CooperativeMatrixKHR => &["cooperativeMatrix"],
         C::GroupNonUniformVote => &["SubgroupSupportedOperations.vote"],

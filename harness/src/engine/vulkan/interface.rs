@@ -9,10 +9,18 @@ use rspirv::spirv::{Capability, Decoration, Dim, ExecutionMode, ExecutionModel, 
 
 use crate::script::{DescriptorKind, Dimension, Stage};
 
+/// SPIR-V's extensions that only add a set of instructions, each with the device extension that it needs.
+pub(super) const BARE_EXTENSIONS: [(&str, &str); 4] = [
+    ("SPV_AMD_gcn_shader", "VK_AMD_gcn_shader"),
+    ("SPV_AMD_shader_ballot", "VK_AMD_shader_ballot"),
+    ("SPV_AMD_shader_explicit_vertex_parameter", "VK_AMD_shader_explicit_vertex_parameter"),
+    ("SPV_AMD_shader_trinary_minmax", "VK_AMD_shader_trinary_minmax"),
+];
+
 /// The shape of image that a shader declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ImageType {
-    /// Absent for cubes and arrays, which a script cannot make.
+    /// Absent for a kind that a script cannot make.
     pub dimension: Option<Dimension>,
     pub multisampled: bool,
 }
@@ -32,6 +40,8 @@ pub(crate) struct Resource {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Interface {
     pub capabilities: Vec<Capability>,
+    /// The device extensions behind those of its own that bring no capability.
+    pub extensions: Vec<&'static str>,
     /// Its execution modes that take no operands.
     pub modes: Vec<ExecutionMode>,
     pub resources: Vec<Resource>,
@@ -116,6 +126,10 @@ impl Interface {
         for (op, operands) in instructions(module) {
             match (op, operands) {
                 (Op::Capability, &[capability]) => interface.capabilities.extend(Capability::from_u32(capability)),
+                (Op::Extension, name) => {
+                    let known = BARE_EXTENSIONS.iter().find(|(own, _)| spells(name, own));
+                    interface.extensions.extend(known.map(|&(_, needed)| needed));
+                }
                 (Op::ExecutionMode, &[id, mode]) if entry == id => {
                     interface.modes.extend(ExecutionMode::from_u32(mode));
                 }
@@ -155,6 +169,11 @@ impl<'a> Index<'a> {
             (Op::Decorate, &[id, decoration, ref rest @ ..]) => {
                 let value = rest.first().copied().unwrap_or(0);
                 self.decorations.extend(Decoration::from_u32(decoration).map(|decoration| ((id, decoration), value)));
+            }
+            (Op::GroupDecorate, &[group, ref targets @ ..]) => {
+                let shared = self.decorations.iter().filter(|((id, _), _)| *id == group);
+                let copies = shared.flat_map(|(&(_, kind), &value)| targets.iter().map(move |&id| ((id, kind), value)));
+                self.decorations.extend(Vec::from_iter(copies));
             }
             (Op::Variable, &[pointer, id, class, ..]) => {
                 self.variables.extend(StorageClass::from_u32(class).map(|class| (id, pointer, class)));

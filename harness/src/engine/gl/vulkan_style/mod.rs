@@ -25,6 +25,7 @@ impl Engine for Implementation {
         script: &'a Script,
         programs: &'a [RoutedProgram],
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
+        requirements::check_sample_masks(script, programs)?;
         let gl = self.context()?;
         state::follow_vulkan(&gl);
         let programs =

@@ -47,6 +47,7 @@ fn shader(
             adapter.require(first)?;
         }
     }
+    interface.extensions.iter().try_for_each(|name| adapter.require(name))?;
     let has_subgroups = adapter.subgroup_stages.as_raw() & stage.stage as u32 != 0;
     supported(
         has_subgroups || !interface.uses_subgroups,
