@@ -3,7 +3,7 @@
 //! `SHADERPROOF_DRIVER` and `SHADERPROOF_GL_DRIVER` take what `--driver` does, for Vulkan and for OpenGL.
 //!
 //! The program has two more uses. With the arguments `--seeded-faults [NAME...]` it measures how many of the seeded
-//! faults the cases catch. With `SHADERPROOF_WITH_FAULTS` set it is `shaderproof`, with each fault as a `--pass`.
+//! faults the cases catch, and with `--check-faults` how many `check` does. With `SHADERPROOF_WITH_FAULTS` set it is `shaderproof`, with each fault as a `--pass`.
 
 mod checked;
 mod faults;
@@ -33,6 +33,9 @@ fn main() -> ExitCode {
         _ if env::var_os(WITH_FAULTS).is_some() => shaderproof::command_line(host),
         [mode, names @ ..] if mode == "--seeded-faults" => {
             strength::measure(host, &all_cases(), names).unwrap_or_else(|error| panic!("{error}"))
+        }
+        [mode, names @ ..] if mode == "--check-faults" => {
+            strength::measure_check(host, &all_cases(), names).unwrap_or_else(|error| panic!("{error}"))
         }
         _ => run_trials(host),
     })

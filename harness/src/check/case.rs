@@ -164,9 +164,11 @@ fn spelled(scalar: Scalar, number: Number) -> String {
 /// An `EXPECT` reads a buffer in its declared type, so other types are read from copies, which are among `views`.
 fn expect(text: &mut String, store: &Store, expected: &[Expected], views: &mut BTreeSet<String>) {
     let cell = |expected: &Expected| &store.cells[expected.cell];
+    // A line takes the largest of its tolerances, which is less than twice the least.
+    let order = |expected: &Expected| expected.tolerance.log2().floor();
     let lines = expected.chunk_by(|first, second| {
         let is_next = first.scalar == second.scalar && cell(first).offset + first.scalar.size() == cell(second).offset;
-        let is_alike = first.tolerance <= 4.0 * second.tolerance && second.tolerance <= 4.0 * first.tolerance;
+        let is_alike = order(first) == order(second);
         let is_idle = !first.is_written && !second.is_written && first.tolerance == second.tolerance;
         is_next && (is_idle || is_alike && cell(first).label == cell(second).label)
     });

@@ -22,15 +22,15 @@ pub(super) struct Expected {
     pub is_written: bool,
 }
 
-/// What the outputs in `store` must be, and how many have no one right value. `runs` starts with the undisturbed one.
-pub(super) fn envelope(store: &Store, before: &[u8], runs: &[&[u8]]) -> (Vec<Expected>, usize) {
-    let mut left_out = 0;
+/// What the outputs in `store` must be, and the cells that have no one right value. `runs` starts with the undisturbed one.
+pub(super) fn envelope(store: &Store, before: &[u8], runs: &[&[u8]]) -> (Vec<Expected>, Vec<usize>) {
+    let mut left_out = Vec::new();
     let outputs = store.cells.iter().enumerate().filter(|(_, cell)| cell.label.is_some());
     let expected = outputs.filter_map(|(index, cell)| {
         let bits: Vec<_> = runs.iter().map(|bytes| cell.load(bytes)).collect();
         let is_written = bits[0] != cell.load(before);
         let settled = settle(cell, store.form, &bits, is_written);
-        left_out += usize::from(settled.is_none());
+        left_out.extend(settled.is_none().then_some(index));
         settled.map(|(scalar, tolerance)| Expected {
             cell: index,
             scalar,

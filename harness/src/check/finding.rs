@@ -59,7 +59,7 @@ pub struct Evidence {
     pub rounds: usize,
     /// The values that the shader wrote and that are compared.
     pub compared: usize,
-    /// Those that are undefined, unstable or order-dependent, and are not.
+    /// The outputs that are undefined, unstable or order-dependent in some round, and are compared in none.
     pub left_out: usize,
     /// The instructions that ran.
     pub executed: usize,
@@ -67,6 +67,8 @@ pub struct Evidence {
     pub instructions: usize,
     /// Whether each output was the same whatever the inputs.
     pub constant: bool,
+    /// Whether every round has just one workgroup, pixel or triangle.
+    pub alone: bool,
 }
 
 /// A verdict with its grounds.

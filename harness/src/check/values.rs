@@ -1,23 +1,27 @@
-//! The inputs. Floats are short binary fractions, so that every precision holds them and many results are exact.
+//! The inputs. Most floats are short binary fractions, so that every precision holds them and many results are exact.
 
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use shaderproof_translator::ir::{Flags, Module, Op};
 
-use super::rig::{Extent, Fill, Store};
+use super::rig::{Extent, Fill, SIDE, Store};
 use crate::format::{Number, Numeric, Scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Floats {
     /// Between 0 and 1.
     Unit,
+    /// The same with every bit in use, so that a loss of precision shows.
+    Fine,
     /// Up to 2 on either side of 0.
     Signed,
     /// Up to 32.
     Wide,
     /// The shader's own constants and their neighbours, which is where its branches turn.
     Constants,
+    /// A few, so that operands are often equal, zero or halfway between integers.
+    Few,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +30,15 @@ enum Integers {
     Within(i64, i64),
     /// Any bits.
     Wide,
+    /// Any bits, counts of bits, and the ends of each width's range, side by side.
+    Mixed,
     Constants,
     /// The bits of a float, for a shader that keeps floats in a buffer of words.
     Floats,
 }
+
+/// The first so many styles are each of another kind, and the rest are for shaders that take only tame inputs.
+pub(super) const KINDS: usize = 7;
 
 /// The kind of numbers that one set of inputs has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +47,7 @@ pub(super) struct Style(Floats, Integers);
 impl Style {
     /// Whether a loop may well run too long with it.
     pub fn is_wild(self) -> bool {
-        matches!(self.1, Integers::Wide | Integers::Constants | Integers::Floats)
+        matches!(self.1, Integers::Wide | Integers::Mixed | Integers::Constants | Integers::Floats)
     }
 }
 
@@ -70,17 +79,23 @@ impl Inputs {
         floats.dedup();
         integers.sort_unstable();
         integers.dedup();
-        // A `mediump` integer may have 16 bits.
-        let wide =
-            if module.features().flags.intersects(Flags::PRECISION) { Within(-120, 120) } else { Integers::Wide };
+        // `mediump` may have 16 bits.
+        let is_relaxed = module.features().flags.intersects(Flags::PRECISION);
+        let fine = if is_relaxed { Unit } else { Fine };
+        // The interpreter does not see that a saturating dot product is undefined if a partial sum overflows.
+        let is_small = is_relaxed || module.uses(Op::IntegerDot);
+        let [wide, mixed] =
+            if is_small { [Within(-120, 120), Within(-33, 33)] } else { [Integers::Wide, Integers::Mixed] };
         let mut casts = false;
         module.walk_all(|value| casts |= module[value].op == Op::Bitcast && module[value].ty.is_float());
         let styles = vec![
             Style(Signed, Within(0, 3)),
-            Style(Unit, if casts { Integers::Floats } else { Within(1, 7) }),
+            Style(fine, if casts { Integers::Floats } else { Within(1, 7) }),
             Style(Wide, wide),
             Style(Signed, Within(-8, 8)),
             Style(Constants, Integers::Constants),
+            Style(Few, Within(-1, 1)),
+            Style(fine, mixed),
             Style(Unit, Within(0, 1)),
             Style(Unit, Within(1, 2)),
             Style(Wide, Within(0, 3)),
@@ -99,24 +114,19 @@ impl Inputs {
         let contents = |(index, store): (usize, &Store)| {
             let stream = (index as u64) << 32 | if store.varies { 1 + attempt as u64 } else { 0 };
             let mut rng = Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ stream).fork();
-            self.fill(store, self.style(attempt), extent, &mut rng)
+            self.fill(store, attempt, extent, &mut rng)
         };
         stores.iter().enumerate().map(contents).collect()
     }
 
-    fn fill(&self, store: &Store, style: Style, extent: Extent, rng: &mut Rng) -> Vec<u8> {
+    fn fill(&self, store: &Store, attempt: usize, extent: Extent, rng: &mut Rng) -> Vec<u8> {
+        let style = self.style(attempt);
         let (mut bytes, phases) = (vec![0; store.size], [(); 4].map(|()| rng.f64()));
         for (index, cell) in store.cells.iter().enumerate() {
             let (scalar, earlier) = (cell.scalar, |back: usize| store.cells[index - back].load(&bytes));
             let bits = match cell.fill {
-                Fill::Any if scalar.is_normalized() => rng.u64(..) & scalar.mask(),
-                Fill::Any if scalar.is_float() => scalar.nearest(self.float(style, rng)),
-                Fill::Any if style.1 == Integers::Floats && scalar.bits == 32 => {
-                    (self.float(style, rng) as f32).to_bits().into()
-                }
-                Fill::Any => {
-                    scalar.encode(Number::Integer(self.integer(style, scalar.numeric == Numeric::Sint, rng).into()))
-                }
+                Fill::Any => self.any(scalar, style, rng),
+                Fill::Narrow(narrow) => scalar.nearest(narrow.value(self.any(narrow, style, rng))),
                 Fill::Diagonal => {
                     let number = self.float(style, rng);
                     scalar.nearest(number + 2_f64.copysign(number))
@@ -126,6 +136,10 @@ impl Inputs {
                 Fill::Near(back) => scalar.nearest(scalar.value(earlier(back)) + f64::from(rng.i8(-6..=6)) / 64.0),
                 Fill::Same(back) => earlier(back),
                 Fill::Fixed(numbers) => scalar.nearest(numbers[extent as usize]),
+                Fill::Roaming { numbers: [many, _], .. } if extent == Extent::Many => scalar.nearest(many),
+                Fill::Roaming { numbers: [_, one], pixels } => {
+                    scalar.nearest(one + (attempt % pixels) as f64 * 2.0 / f64::from(SIDE))
+                }
                 Fill::Wave { channel, phase } => wave(scalar, phase + phases[channel]),
                 Fill::Packed => rng.u64(..) & 0x7fdf_fbff,
             };
@@ -134,10 +148,25 @@ impl Inputs {
         bytes
     }
 
+    fn any(&self, scalar: Scalar, style: Style, rng: &mut Rng) -> u64 {
+        let style = if scalar.bits < 32 && style.0 == Floats::Fine { Style(Floats::Unit, style.1) } else { style };
+        if scalar.is_normalized() {
+            rng.u64(..) & scalar.mask()
+        } else if scalar.is_float() {
+            scalar.nearest(self.float(style, rng))
+        } else if style.1 == Integers::Floats && scalar.bits == 32 {
+            (self.float(style, rng) as f32).to_bits().into()
+        } else {
+            scalar.encode(Number::Integer(self.integer(style, scalar.numeric == Numeric::Sint, rng).into()))
+        }
+    }
+
     fn float(&self, style: Style, rng: &mut Rng) -> f64 {
         let (steps, sign) = (f64::from(rng.u8(1..64)), if rng.bool() { 1.0 } else { -1.0 });
         match style.0 {
             Floats::Unit => steps / 64.0,
+            Floats::Fine => (steps + rng.f64()) / 64.0,
+            Floats::Few => [-1.0, 0.0, 0.5, 1.0, 2.5][rng.usize(..5)],
             Floats::Signed => sign * steps / 32.0,
             Floats::Wide => sign * (steps / 2.0 + f64::from(rng.u8(..4)) / 8.0),
             Floats::Constants => {
@@ -152,6 +181,12 @@ impl Inputs {
         let number = match style.1 {
             Integers::Within(low, high) => rng.i64(low..=high),
             Integers::Wide => return rng.i64(..),
+            Integers::Mixed => match rng.u8(..8) {
+                0..3 => rng.i64(0..=32),
+                3 => rng.i64(32..64),
+                4 => return rng.i64(..),
+                _ => return (1_i64 << [0, 7, 8, 15, 16, 31, 32, 63][rng.usize(..8)]).wrapping_sub(rng.i64(0..=2)),
+            },
             Integers::Constants => self.integers[rng.usize(..self.integers.len())] + [0, 0, 1, -1][rng.usize(..4)],
             Integers::Floats => rng.i64(1..=7),
         };

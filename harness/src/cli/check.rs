@@ -15,12 +15,9 @@ use crate::error::Error;
 use crate::report::terminal::say;
 use crate::route::Target;
 use crate::run::{
-    Finished, Header, Host, Job, OutputFolder, Pool, Purpose, Recipe, Recorder, Settings, Shard, StoredRun, Verdict,
+    Header, Host, Job, OutputFolder, Pool, Purpose, Recipe, Recorder, Settings, Shard, StoredRun, Verdict,
 };
 use crate::suite::{Case, discover_shaders};
-
-/// Where the cases go, in the output folder.
-const GENERATED: &str = "generated";
 
 pub(super) const EXIT_STATUSES: &str = "Exit status: 0 if every target that ran agrees, 2 if the only surprises are \
     improvements on a baseline, and 1 for a mismatch, a failure, an invalid shader, an error, or if nothing was compared.";
@@ -65,16 +62,9 @@ pub(super) fn check(host: Host, options: &Options) -> Result<ExitCode, Error> {
         Ok(())
     })?;
     summary.settle();
-    let Finished { folder, .. } = &mut finished;
-    folder.write(Path::new(summary::FILE), |file| Ok(serde_json::to_writer_pretty(file, &summary)?))?;
+    finished.folder.write(Path::new(summary::FILE), |file| Ok(serde_json::to_writer_pretty(file, &summary)?))?;
 
-    let compared: usize =
-        [ShaderVerdict::Agrees, ShaderVerdict::Mismatch, ShaderVerdict::Fails].map(|it| summary.count(it)).iter().sum();
-    let objection = match summary.count(ShaderVerdict::Invalid) {
-        0 if compared == 0 => Some("nothing was compared".to_owned()),
-        0 => None,
-        count => Some(format!("shaders that are not valid: {count}")),
-    };
+    let objection = summary.objection();
     say(&format!("\n{}", summary.text()));
     match objection.map(Error::Usage) {
         // The run is whole, so this must not read as if it had been cut short.
@@ -94,23 +84,29 @@ fn generate(pool: &Pool, shaders: &[Case], options: &Options) -> Result<(Vec<Cas
     pool.run_all(&shaders.iter().map(job).collect::<Vec<_>>(), |job, outcome| {
         let studies = outcome.files.first().and_then(|file| serde_json::from_slice::<Vec<Study>>(&file.bytes).ok());
         let studies = studies.unwrap_or_else(|| {
-            let verdict =
-                if outcome.verdict == Verdict::Timeout { ShaderVerdict::Endless } else { ShaderVerdict::Fails };
-            vec![Study { entry_point: None, finding: Finding::new(verdict, outcome.explanation()), case: None }]
+            let finding = match outcome.verdict {
+                Verdict::Timeout => {
+                    Finding::new(ShaderVerdict::NotChecked, "finding inputs took longer than --timeout")
+                }
+                _ => Finding::new(ShaderVerdict::Fails, format_args!("finding inputs: {}", outcome.reason)),
+            };
+            vec![Study { entry_point: None, finding, case: None }]
         });
         for Study { entry_point, finding, case } in studies {
             let shader = entry_point.map_or(job.case.name.clone(), |entry_point| job.case.name.member(&entry_point));
             let mut file = shader.to_folder();
             file.as_mut_os_string().push(".amber");
-            let (inside, text) =
-                (Path::new(GENERATED).join(&file), case.map(|it| files::signed(&it, shader.as_str(), options.seed)));
+            let (inside, text) = (
+                Path::new(files::GENERATED).join(&file),
+                case.map(|it| files::signed(&it, shader.as_str(), options.seed)),
+            );
             if let Some(text) = &text {
                 let path = options.run.output.join(&inside);
                 files::write(&path, text)?;
                 options.save.iter().try_for_each(|folder| files::write(&folder.join(&file), text))?;
                 cases.push(job.case.generated(shader.clone(), path));
             }
-            entries.push(Entry { shader, finding, case: text.map(|_| inside), results: Default::default() });
+            entries.push(Entry::new(shader, finding, text.map(|_| inside)));
         }
         bar.inc(1);
         Ok(())

@@ -5,12 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::name::relative_path;
 use super::{Case, CaseName, SUITE_FILE, Suite, links};
+use crate::check::files::GENERATED;
 use crate::check::{SHADER_FILES, is_shader_file};
 use crate::error::{AtPath, Error};
+use crate::run::OutputFolder;
 use crate::script::{CASE_FILES, case_names, is_case_file};
 
 /// A kind of file to look for.
@@ -107,14 +109,21 @@ pub(super) struct Found {
     has_links: bool,
 }
 
-/// The files of a kind under `given`. Hidden files and folders are left out.
+/// Hidden files and folders are left out, and so are the shaders and cases that an earlier command left among its results.
+fn is_searched(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    let is_ours = (name == GENERATED || name == "artifacts") && entry.path().parent().is_some_and(OutputFolder::is_one);
+    name.as_encoded_bytes()[0] != b'.' && !is_ours
+}
+
+/// The files of a kind under `given`.
 pub(super) fn files(given: &Path, Kind { name, description, accepts }: Kind) -> Result<Found, Error> {
     if !fs::metadata(given).at(given)?.is_dir() && !accepts(given) {
         return Err(Error::Usage(format!("{}: not a {name}; those are {description}", given.display())));
     }
     let walk = WalkDir::new(given).follow_links(true).into_iter();
     let (mut files, mut has_links) = (Vec::new(), false);
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.') {
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || is_searched(entry)) {
         has_links |= entry.as_ref().is_ok_and(|entry| entry.path_is_symlink());
         let path = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,

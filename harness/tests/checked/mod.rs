@@ -8,9 +8,30 @@ use libtest_mimic::Failed;
 
 /// Each shader with faults that change what it does. Most are small, or show only for some inputs.
 const FAULTS: [(&str, &[&str]); 3] = [
-    ("mix.comp", &["wrong-signedness.SDiv", "row-major-ignored", "dropped-fallthrough", "specialization-default-lost"]),
-    ("shade.frag", &["dropped-flat", "dropped-discard", "cube-upside-down", "written-depth-ignored", "layer-ignored"]),
-    ("skin.vert", &["factors-swapped.MatrixTimesVector", "dropped-transpose"]),
+    (
+        "mix.comp",
+        &["wrong-signedness.SDiv", "row-major-ignored.matrix", "dropped-fallthrough", "specialization-default-lost"],
+    ),
+    (
+        "shade.frag",
+        &[
+            "dropped-flat",
+            "dropped-discard.Discard",
+            "cube-upside-down",
+            "written-depth-ignored",
+            "layer-ignored.ImageSample",
+        ],
+    ),
+    (
+        "skin.vert",
+        &[
+            "factors-swapped.MatrixTimesVector",
+            "dropped-transpose",
+            "swapped-operands.FSub",
+            "swapped-operands.FDiv",
+            "distance-ignored.ClipDistance",
+        ],
+    ),
 ];
 
 pub fn catches_wrong_translations() -> Result<(), Failed> {

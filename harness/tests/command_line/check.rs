@@ -152,3 +152,101 @@ fn layered_and_multisampled_textures_reach_each_api() {
     let scratch = Scratch::with(&[("images.frag", text)]);
     scratch.expect(0, "check . --target glsl,essl,spirv --driver lavapipe --driver llvmpipe").says("Pass: 5");
 }
+
+#[test]
+fn garbage_stays_undefined_when_it_is_read_back() {
+    let body = "float never;\n    values[0] = never;\n    values[1] = values[0] == 0.123 ? 1.0 : 2.0;";
+    let scratch = Scratch::with(&[("back.comp", &on_buffer(body).replace("x = 4", "x = 1"))]);
+    scratch.expect(1, CHECK).says("nothing was compared");
+    assert_eq!(verdicts(&scratch), ["back.comp undefined"]);
+}
+
+#[test]
+fn an_emitter_is_checked_and_earlier_results_are_no_input() {
+    let emitter = "name = 'copy'\ninput = 'glsl'\n[output.vulkan-glsl]\ncommand = ['cat', '{input}']\n";
+    // Only inputs with many digits show this.
+    let halved = "= unpackHalf2x16(packHalf2x16(vec2(values[gl_LocalInvocationIndex]))).x * 2.0";
+    let wrong = format!("{emitter}edits = [{{ find = '[*]= 2.0', replace = '{halved}' }}]\n");
+    let scratch = Scratch::with(&[("doubles.comp", &doubling()), ("right.toml", emitter), ("wrong.toml", &wrong)]);
+    let check = "check . --driver lavapipe --jobs 1 --emitter";
+    scratch.expect(1, &format!("{check} wrong.toml")).says("Shaders: Mismatch: 1.");
+    assert_eq!(shaders(&scratch)[0]["blame"], "emitter");
+    scratch.expect(0, &format!("{check} right.toml")).says("Passed on vulkan-glsl+copy");
+    assert_eq!(verdicts(&scratch), ["doubles.comp agrees"]);
+    scratch.expect(1, "run .").says("no cases");
+}
+
+#[test]
+fn the_control_knows_decoration_groups_and_skips_what_the_device_lacks() {
+    let grouped = r#"OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %group BufferBlock
+%group = OpDecorationGroup
+OpGroupDecorate %group %Block
+OpMemberDecorate %Block 0 Offset 0
+OpDecorate %block DescriptorSet 0
+OpDecorate %block Binding 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%uint = OpTypeInt 32 0
+%Block = OpTypeStruct %uint
+%pointer = OpTypePointer Uniform %Block
+%block = OpVariable %pointer Uniform
+%nine = OpConstant %uint 9
+%value = OpConstantComposite %Block %nine
+%main = OpFunction %void None %signature
+%first = OpLabel
+OpStore %block %value
+OpReturn
+OpFunctionEnd
+"#;
+    let middle = on_buffer("count = mid3(gl_WorkGroupSize.x > 1 ? 9 : 0, 20, 5);").replacen(
+        '\n',
+        "\n#extension GL_AMD_shader_trinary_minmax : require\n",
+        1,
+    );
+    let masked = "#version 450\nlayout(location = 0) out vec4 color;\n\
+        void main() { color = gl_FragCoord; gl_SampleMask[0] = int(gl_FragCoord.x); }\n";
+    let scratch = Scratch::with(&[("grouped.spvasm", grouped), ("masked.frag", masked), ("middle.comp", &middle)]);
+    scratch.expect(0, "check . --target spirv,glsl --driver lavapipe --driver llvmpipe").says("Shaders: Agrees: 3.");
+    assert_eq!(shaders(&scratch)[1]["results"]["glsl/llvmpipe"], "Skip");
+}
+
+#[test]
+fn an_empty_struct_takes_no_location() {
+    let scratch = Scratch::with(&[(
+        "empty.spvasm",
+        r#"OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %corner %position %nothing %first
+OpDecorate %corner Location 0
+OpDecorate %position BuiltIn Position
+OpDecorate %nothing Location 0
+OpDecorate %first Location 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%float = OpTypeFloat 32
+%vec4 = OpTypeVector %float 4
+%Empty = OpTypeStruct
+%in_vec4 = OpTypePointer Input %vec4
+%out_vec4 = OpTypePointer Output %vec4
+%out_float = OpTypePointer Output %float
+%out_Empty = OpTypePointer Output %Empty
+%fifth = OpConstant %float 0.2
+%corner = OpVariable %in_vec4 Input
+%position = OpVariable %out_vec4 Output
+%nothing = OpVariable %out_Empty Output
+%first = OpVariable %out_float Output
+%main = OpFunction %void None %signature
+%start = OpLabel
+%place = OpLoad %vec4 %corner
+OpStore %position %place
+OpStore %first %fifth
+OpReturn
+OpFunctionEnd
+"#,
+    )]);
+    scratch.expect(0, &CHECK.replace("spirv", "vulkan-glsl")).says("Shaders: Agrees: 1.");
+}

@@ -23,7 +23,7 @@ const LEAST_CAUGHT: f64 = 0.98;
 /// The share of those for which blame must name the translator.
 const LEAST_BLAMED: f64 = 0.95;
 
-enum Finding<'a> {
+pub(super) enum Finding<'a> {
     /// The first job that gave a wrong result, and what it gave.
     Caught(Box<(Job<'a>, Outcome)>),
     Survives {
@@ -40,7 +40,7 @@ fn is_changed(shaders: &Shaders<'_>, fault: &Fault) -> bool {
 
 /// Runs the cases that `fault` changes on the first driver, up to a catch. A driver may do the right thing whatever its
 /// shader says, so the area's own cases then run on each of the others.
-fn hunt<'a>(bench: &Bench, all: &[Shaders<'a>], fault: &Fault) -> Result<Finding<'a>, Error> {
+pub(super) fn hunt<'a>(bench: &Bench, all: &[Shaders<'a>], fault: &Fault) -> Result<Finding<'a>, Error> {
     let folders = fault.area.folders;
     let rank = |case: &Case| folders.iter().take_while(|&folder| !case.name.as_str().starts_with(folder)).count();
     let mut ordered = Vec::from_iter(all);

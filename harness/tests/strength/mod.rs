@@ -1,5 +1,6 @@
 //! How strong `cases/` is: which operations it executes, and which seeded faults it catches.
 
+mod bare;
 mod measure;
 mod operations;
 mod shaders;
@@ -14,6 +15,7 @@ use shaderproof::route::{Api, Target};
 use shaderproof::run::{DriverChoice, Host, Job, Pool, Settings, Verdict};
 use shaderproof::suite::Case;
 
+pub use self::bare::measure_check;
 pub use self::measure::{check_some_faults, measure};
 pub use self::operations::check_operations;
 

@@ -2,9 +2,11 @@
 
 use regex::{Regex, escape};
 
-use super::{Detour, Placement};
+use shaderproof_translator::ir::BuiltIn;
 
-pub(super) fn fit(text: &str, placements: &[Placement], detour: Option<Detour>) -> String {
+use super::{CLEARANCE, Copied, Detour, Placement};
+
+pub(super) fn fit(text: &str, placements: &[Placement], detour: Option<&Detour>) -> String {
     let mut text = text.to_owned();
     for Placement { name, binding, is_new, .. } in placements {
         // Our front end gives a binding to what has none, and glslang does not.
@@ -15,15 +17,23 @@ pub(super) fn fit(text: &str, placements: &[Placement], detour: Option<Detour>) 
             }
         }
     }
-    let Some(Detour { attribute, varying }) = detour else { return text };
+    let Some(Detour { attribute, copies }) = detour else { return text };
     let main = Regex::new(r"\bmain(\s*\()").expect("the pattern is valid");
     text = main.replace_all(&text, "shaderproof_main$1").into_owned();
     text += &format!("\nlayout(location = {attribute}) in highp vec4 shaderproof_place;\n");
-    if let Some(varying) = varying {
-        text += &format!("layout(location = {varying}) out highp vec4 shaderproof_position;\n");
+    let mut body = String::new();
+    for copy @ &Copied { built_in, location, .. } in copies {
+        let own = copy.spelling();
+        let (ty, change) = match built_in {
+            BuiltIn::Position => ("vec4", String::new()),
+            BuiltIn::PointSize => ("float", String::new()),
+            BuiltIn::Layer | BuiltIn::ViewportIndex => ("int", format!("    {own} = 0;\n")),
+            _ => ("float", format!("    {own} += shaderproof_place.z * {CLEARANCE:?};\n")),
+        };
+        text += &format!("layout(location = {location}) out highp {ty} shaderproof_copy{location};\n");
+        body += &format!("    shaderproof_copy{location} = {own};\n{change}");
     }
-    let copy = if varying.is_some() { "    shaderproof_position = gl_Position;\n" } else { "" };
-    text + &format!("void main() {{\n    shaderproof_main();\n{copy}    gl_Position = shaderproof_place;\n}}\n")
+    text + &format!("void main() {{\n    shaderproof_main();\n{body}    gl_Position = shaderproof_place;\n}}\n")
 }
 
 /// Where `pattern` first matches outside a comment.

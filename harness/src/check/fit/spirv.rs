@@ -2,7 +2,7 @@
 
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
 
-use super::{Detour, Placement};
+use super::{CLEARANCE, Copied, Detour, Placement};
 use crate::check::finding::{Studied, not_checked};
 
 const HEADER_WORDS: usize = 5;
@@ -12,12 +12,19 @@ const BOUND: usize = 3;
 /// An opcode and its operands.
 type Instruction = (u32, Vec<u32>);
 
+/// A built-in output.
+struct Output {
+    /// Its variable, and the constants that index into that.
+    chain: Vec<u32>,
+    ty: u32,
+}
+
 struct Module {
     header: Vec<u32>,
     code: Vec<Instruction>,
 }
 
-pub(super) fn fit(words: &[u32], entry: &str, placements: &[Placement], detour: Option<Detour>) -> Studied<Vec<u32>> {
+pub(super) fn fit(words: &[u32], entry: &str, placements: &[Placement], detour: Option<&Detour>) -> Studied<Vec<u32>> {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
     let mut module = Module { header: header.into(), code: Vec::new() };
     while let Some(&first) = rest.first() {
@@ -68,59 +75,112 @@ impl Module {
         known.unwrap_or_else(|| self.declare(op, None, operands))
     }
 
-    fn divert(&mut self, name: &str, Detour { attribute, varying }: Detour) -> Option<()> {
+    fn variable(&mut self, entry: usize, class: StorageClass, ty: u32, decoration: Decoration, operand: u32) -> u32 {
+        let pointer = self.ty(Op::TypePointer, &[class as u32, ty]);
+        let variable = self.declare(Op::Variable, Some(pointer), &[class as u32]);
+        self.decorate(variable, decoration, operand);
+        self.code[entry].1.push(variable);
+        variable
+    }
+
+    /// Adds an instruction with a result to `code`.
+    fn compute(&mut self, code: &mut Vec<Instruction>, op: Op, ty: u32, operands: &[u32]) -> u32 {
+        let id = self.id();
+        code.push((op as u32, [&[ty, id], operands].concat()));
+        id
+    }
+
+    fn pointer(&mut self, code: &mut Vec<Instruction>, output: &Output) -> u32 {
+        let pointer = self.ty(Op::TypePointer, &[StorageClass::Output as u32, output.ty]);
+        if output.chain.len() == 1 {
+            output.chain[0]
+        } else {
+            self.compute(code, Op::AccessChain, pointer, &output.chain)
+        }
+    }
+
+    fn divert(&mut self, name: &str, Detour { attribute, copies }: &Detour) -> Option<()> {
         let is_named = |operands: &[u32]| {
             let text = operands[2..].iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
             operands[0] == ExecutionModel::Vertex as u32 && text.eq(name.bytes())
         };
         let (entry, operands) = self.all(Op::EntryPoint).find(|(_, operands)| is_named(operands))?;
-        let (function, position) = (operands[1], self.position(&operands[3 + name.len() / 4..]));
-        let (float, integer) = (self.ty(Op::TypeFloat, &[32]), self.ty(Op::TypeInt, &[32, 0]));
+        let (function, interface) = (operands[1], operands[3 + name.len() / 4..].to_vec());
+        let float = self.ty(Op::TypeFloat, &[32]);
         let vector = self.ty(Op::TypeVector, &[float, 4]);
-        let mut declare = |class: StorageClass, decoration, operand| {
-            let pointer = self.ty(Op::TypePointer, &[class as u32, vector]);
-            let variable = self.declare(Op::Variable, Some(pointer), &[class as u32]);
-            self.decorate(variable, decoration, operand);
-            self.code[entry].1.push(variable);
-            variable
-        };
-        let place = declare(StorageClass::Input, Decoration::Location, attribute);
-        let copy = varying.map(|location| declare(StorageClass::Output, Decoration::Location, location));
-        let (variable, member) = position
-            .unwrap_or_else(|| (declare(StorageClass::Output, Decoration::BuiltIn, BuiltIn::Position as u32), None));
-        let pointer = self.ty(Op::TypePointer, &[StorageClass::Output as u32, vector]);
-        let member = member.map(|member| self.declare(Op::Constant, Some(integer), &[member]));
+        let clearance = self.declare(Op::Constant, Some(float), &[CLEARANCE.to_bits()]);
+        let place = self.variable(entry, StorageClass::Input, vector, Decoration::Location, *attribute);
+        let position = self.output(&interface, BuiltIn::Position, 0).unwrap_or_else(|| {
+            let mark = BuiltIn::Position as u32;
+            Output {
+                chain: vec![self.variable(entry, StorageClass::Output, vector, Decoration::BuiltIn, mark)],
+                ty: vector,
+            }
+        });
+        let mut outputs = Vec::new();
+        for &Copied { built_in, element, location } in copies {
+            let built_in = BuiltIn::from_u32(built_in.to_spirv())?;
+            let output = self.output(&interface, built_in, element)?;
+            let copy = self.variable(entry, StorageClass::Output, output.ty, Decoration::Location, location);
+            outputs.push((built_in, output, copy));
+        }
+
+        // One function does the work, and each return of the entry point calls it.
+        let void = self.ty(Op::TypeVoid, &[]);
+        let (signature, mut code) = (self.ty(Op::TypeFunction, &[void]), Vec::new());
+        let epilogue = self.compute(&mut code, Op::Function, void, &[0, signature]);
+        code.push((Op::Label as u32, vec![self.id()]));
+        let place = self.compute(&mut code, Op::Load, vector, &[place]);
+        for (built_in, output, copy) in outputs {
+            let pointer = self.pointer(&mut code, &output);
+            let own = self.compute(&mut code, Op::Load, output.ty, &[pointer]);
+            code.push((Op::Store as u32, vec![copy, own]));
+            let changed = match built_in {
+                BuiltIn::Layer | BuiltIn::ViewportIndex => self.declare(Op::Constant, Some(output.ty), &[0]),
+                BuiltIn::ClipDistance | BuiltIn::CullDistance => {
+                    let z = self.compute(&mut code, Op::CompositeExtract, float, &[place, 2]);
+                    let more = self.compute(&mut code, Op::FMul, float, &[z, clearance]);
+                    self.compute(&mut code, Op::FAdd, float, &[own, more])
+                }
+                _ => continue,
+            };
+            code.push((Op::Store as u32, vec![pointer, changed]));
+        }
+        let position = self.pointer(&mut code, &position);
+        code.push((Op::Store as u32, vec![position, place]));
+        code.extend([Op::Return, Op::FunctionEnd].map(|op| (op as u32, Vec::new())));
 
         let start = self.all(Op::Function).find(|(_, operands)| operands[1] == function)?.0;
         let end = self.all(Op::FunctionEnd).find(|end| end.0 > start)?.0;
-        let exits: Vec<_> =
-            self.all(Op::Return).map(|exit| exit.0).filter(|exit| (start..end).contains(exit)).collect();
+        let exits = Vec::from_iter(self.all(Op::Return).map(|exit| exit.0).filter(|exit| (start..end).contains(exit)));
         for exit in exits.into_iter().rev() {
-            let (mut code, mut position) = (Vec::new(), variable);
-            if let Some(member) = member {
-                position = self.id();
-                code.push((Op::AccessChain as u32, vec![pointer, position, variable, member]));
-            }
-            for (from, to) in copy.map(|copy| (position, copy)).into_iter().chain([(place, position)]) {
-                let value = self.id();
-                code.extend([(Op::Load as u32, vec![vector, value, from]), (Op::Store as u32, vec![to, value])]);
-            }
-            self.code.splice(exit..exit, code);
+            let call = (Op::FunctionCall as u32, vec![void, self.id(), epilogue]);
+            self.code.insert(exit, call);
         }
+        self.code.extend(code);
         Some(())
     }
 
-    /// The variable of `interface` that is the position, or that has it as a member.
-    fn position(&self, interface: &[u32]) -> Option<(u32, Option<u32>)> {
-        let mark = [Decoration::BuiltIn as u32, BuiltIn::Position as u32];
-        let mut outputs = self.all(Op::Variable).map(|it| it.1).filter(|it| interface.contains(&it[1]));
-        outputs.find_map(|variable| {
-            if self.all(Op::Decorate).any(|(_, it)| it[0] == variable[1] && it[1..] == mark) {
-                return Some((variable[1], None));
-            }
-            let block = self.all(Op::TypePointer).find(|(_, it)| it[0] == variable[0])?.1[2];
-            let (_, member) = self.all(Op::MemberDecorate).find(|(_, it)| it[0] == block && it[2..] == mark)?;
-            Some((variable[1], Some(member[1])))
-        })
+    /// The operands of the type `id`, if it is of this kind.
+    fn type_operands(&self, op: Op, id: u32) -> Option<&[u32]> {
+        self.all(op).find(|(_, it)| it[0] == id).map(|(_, it)| &it[1..])
+    }
+
+    /// The built-in among the variables of `interface` or their members. Of an array, it is the one `element`.
+    fn output(&mut self, interface: &[u32], built_in: BuiltIn, element: u32) -> Option<Output> {
+        let mark = [Decoration::BuiltIn as u32, built_in as u32];
+        let (variable, member, ty) =
+            self.all(Op::Variable).filter(|(_, it)| interface.contains(&it[1])).find_map(|(_, variable)| {
+                let ty = self.type_operands(Op::TypePointer, variable[0])?[1];
+                if self.all(Op::Decorate).any(|(_, it)| it[0] == variable[1] && it[1..] == mark) {
+                    return Some((variable[1], None, ty));
+                }
+                let member = self.all(Op::MemberDecorate).find(|(_, it)| it[0] == ty && it[2..] == mark)?.1[1];
+                Some((variable[1], Some(member), self.type_operands(Op::TypeStruct, ty)?[member as usize]))
+            })?;
+        let inner = self.type_operands(Op::TypeArray, ty).map(|array| array[0]);
+        let (integer, indices) = (self.ty(Op::TypeInt, &[32, 0]), member.into_iter().chain(inner.and(Some(element))));
+        let indices = indices.map(|index| self.declare(Op::Constant, Some(integer), &[index]));
+        Some(Output { chain: [variable].into_iter().chain(indices).collect(), ty: inner.unwrap_or(ty) })
     }
 }

@@ -33,7 +33,7 @@ const VERTICES: [[f64; 4]; 12] = [
     [8.0, 8.0, 0.25, 1.0],
     [0.0, 4.0, 0.125, 1.5],
 ];
-/// A triangle that covers only the first pixel.
+/// A triangle that covers only the first pixel. Each attempt moves it to another.
 const ONE_PIXEL: [[f64; 4]; 3] = [[0.0, 0.0, 0.25, 1.0], [2.0, 0.0, 0.5, 1.0], [0.0, 1.0, 0.375, 1.0]];
 
 const DUAL_SOURCE: &str = "BLEND
@@ -104,9 +104,11 @@ impl Rigger<'_> {
         let fill = |index: usize| {
             let (vertex, column, channel) = (index / 4 / stride, index / 4 % stride, index % 4);
             let Some(leaf) = column.checked_sub(1).map(|column| &inputs[column]) else {
-                return Fill::Fixed([VERTICES[vertex], ONE_PIXEL[vertex % 3]].map(|[x, y, z, w]| {
+                let numbers = [VERTICES[vertex], ONE_PIXEL[vertex % 3]].map(|[x, y, z, w]| {
                     [x * 2.0 / f64::from(SIDE) - 1.0, y * 2.0 / f64::from(SIDE) - 1.0, z, 1.0][channel] * w
-                }));
+                });
+                let pixels = [SIDE as usize, 3].get(channel).copied();
+                return pixels.map_or(Fill::Fixed(numbers), |pixels| Fill::Roaming { numbers, pixels });
             };
             match leaf.scalar.is_float() {
                 // Where inputs change slowly, every device takes a texture's first level.

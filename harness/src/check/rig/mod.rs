@@ -100,7 +100,7 @@ impl Rig {
             Stage::Fragment => rigger.fragment().map(|()| None)?,
             _ => None,
         };
-        Ok(Self { source: fit::fit(subject, &rigger.placements, detour)?, ..rigger.rig })
+        Ok(Self { source: fit::fit(subject, &rigger.placements, detour.as_ref())?, ..rigger.rig })
     }
 }
 

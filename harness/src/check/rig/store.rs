@@ -23,6 +23,8 @@ pub(in crate::check) enum Form {
 pub(in crate::check) enum Fill {
     /// The round's style.
     Any,
+    /// The same, for a shader that reads it as this narrower type.
+    Narrow(Scalar),
     /// The same, but large enough to keep a matrix far from singular.
     Diagonal,
     /// A float that is to become an integer.
@@ -33,6 +35,8 @@ pub(in crate::check) enum Fill {
     Same(usize),
     /// For each [`Extent`](super::Extent).
     Fixed([f64; 2]),
+    /// The same for an x or a y in clip space. With one invocation, it is at the next of so many pixels in each attempt.
+    Roaming { numbers: [f64; 2], pixels: usize },
     /// This point, in periods, of a wave that each channel of each image has of its own.
     Wave { channel: usize, phase: f64 },
     /// The bits of a packed texel, in which a small float is finite.

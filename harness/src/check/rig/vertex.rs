@@ -7,37 +7,56 @@ use std::rc::Rc;
 
 use shaderproof_translator::ir::{self, BuiltIn};
 
-use super::store::{FLOAT, widened};
-use super::varyings::{Leaf, free_location, preamble};
+use super::store::{FLOAT, stored, widened};
+use super::varyings::{LOCATIONS, Leaf, free_location, preamble};
 use super::{Cell, Fill, Form, Rigger, Store};
 use crate::check::finding::{Studied, not_checked};
-use crate::check::fit::Detour;
-use crate::engine::cpu::Slot;
+use crate::check::fit::{Copied, Detour};
+use crate::engine::cpu::{Slot, Varying};
 use crate::format::{Format, Scalar};
 use crate::script::{ImageShape, Stage};
 
 const TRIANGLES: u32 = 8;
 const VERTICES: usize = 3 * TRIANGLES as usize;
+/// The last triangles, which the shader's own distances may clip.
+const CLIPPED: usize = 2;
+/// The built-in outputs that are compared beside the position.
+const COPIED: [BuiltIn; 5] =
+    [BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance, BuiltIn::Layer, BuiltIn::ViewportIndex];
+/// The inputs that a draw's first vertex or instance changes.
+const BASED: [BuiltIn; 4] = [BuiltIn::VertexIndex, BuiltIn::InstanceIndex, BuiltIn::BaseVertex, BuiltIn::BaseInstance];
 
 impl Rigger<'_> {
-    /// With `skips_declared`, the attribute that is added comes after any that the source may declare and not use.
-    pub(super) fn vertex(&mut self, skips_declared: bool) -> Studied<Detour> {
+    pub(super) fn vertex(&mut self, is_tgsi: bool) -> Studied<Detour> {
         let entry = &self.reflection.entry_points[0];
         let (inputs, mut outputs) = (self.leaves(&entry.inputs)?, self.leaves(&entry.outputs)?);
-        let writes_position = self.interface.output(Slot::BuiltIn(BuiltIn::Position, 0)).is_some();
+        // TGSI may declare attributes that it does not use.
         let attribute =
-            if skips_declared && inputs.iter().all(|leaf| leaf.location != 15) { 15 } else { free_location(&inputs) };
-        let detour = Detour { attribute, varying: writes_position.then(|| free_location(&outputs)) };
-        outputs.extend(detour.varying.map(Leaf::position));
+            if is_tgsi && inputs.iter().all(|leaf| leaf.location != 15) { 15 } else { free_location(&inputs) };
+        let mut detour = Detour { attribute, copies: Vec::new() };
+        for output in &self.interface.outputs {
+            let (built_in, element) = match output.slot {
+                Slot::BuiltIn(BuiltIn::Position, 0) => (BuiltIn::Position, 0),
+                Slot::BuiltIn(built_in, element) if !is_tgsi && COPIED.contains(&built_in) => (built_in, element),
+                _ => continue,
+            };
+            let copy = Copied { built_in, element, location: free_location(&outputs) };
+            if copy.location >= LOCATIONS {
+                return Err(not_checked(format_args!("no location is left to show `{}`", copy.spelling())));
+            }
+            outputs.push(Leaf::of_copy(copy, output.scalar));
+            detour.copies.push(copy);
+        }
         let shape = ImageShape::flat((2 * outputs.len() as u32).next_power_of_two(), TRIANGLES);
         self.line(format_args!("FRAMEBUFFER_SIZE {} {TRIANGLES}", shape.width));
         self.attributes(&inputs)?;
         self.places(detour.attribute);
         self.observer(&outputs, shape);
-        // The second instance covers the first.
-        self.rig.runs = [(VERTICES, 2), (3, 1)].map(|(count, instances)| {
-            format!("DRAW_ARRAY AS TRIANGLE_LIST START_IDX 0 COUNT {count} INSTANCE_COUNT {instances}")
-        });
+        // Bases other than zero show an index that has lost its own. The second instance covers the first.
+        let is_base = |input: &Varying| matches!(input.slot, Slot::BuiltIn(built_in, _) if BASED.contains(&built_in));
+        let (first, instance) = if self.interface.inputs.iter().any(is_base) { (3, 1) } else { (0, 0) };
+        let many = format!("{first} COUNT {} START_INSTANCE {instance} INSTANCE_COUNT 2", VERTICES - first);
+        self.rig.runs = [&many, "0 COUNT 3"].map(|range| format!("DRAW_ARRAY AS TRIANGLE_LIST START_IDX {range}"));
         Ok(detour)
     }
 
@@ -60,7 +79,8 @@ impl Rigger<'_> {
     fn attributes(&mut self, inputs: &[Leaf]) -> Studied<()> {
         for (location, leaf) in inputs.iter().map(|leaf| (leaf.location, leaf)).collect::<BTreeMap<_, _>>() {
             let count = if leaf.scalar.bits() == 64 && leaf.rows <= 2 { 2 } else { 4 };
-            let fill = |index: usize| if (index / count).is_multiple_of(3) { Fill::Any } else { Fill::Same(count) };
+            let any = stored(leaf.scalar).filter(|it| it.bits < 32).map_or(Fill::Any, Fill::Narrow);
+            let fill = |index: usize| if (index / count).is_multiple_of(3) { any } else { Fill::Same(count) };
             self.vertex_data(&leaf.name, location, (widened(leaf.scalar), count), fill)
                 .ok_or_else(|| not_checked(format_args!("an attribute holds {}", leaf.scalar)))?;
         }
@@ -71,7 +91,8 @@ impl Rigger<'_> {
     fn places(&mut self, location: u32) {
         self.vertex_data("places", location, (FLOAT, 4), |index| {
             let (row, [x, y]) = (index / 12, [[-1.0, 0.125], [1.0, 0.5], [-1.0, 0.875]][index / 4 % 3]);
-            Fill::Fixed([[x, (row as f64 + y) * 2.0 / f64::from(TRIANGLES) - 1.0, 0.5, 1.0][index % 4]; 2])
+            let z = if row + CLIPPED < TRIANGLES as usize { 0.5 } else { 0.0 };
+            Fill::Fixed([[x, (row as f64 + y) * 2.0 / f64::from(TRIANGLES) - 1.0, z, 1.0][index % 4]; 2])
         });
     }
 

@@ -2,10 +2,12 @@
 //! which results every device must agree on, and how closely.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use shaderproof_translator::ir::Scalar;
 
 use super::contention::Contention;
+use super::undefined::Origin;
 use super::{UndefinedBehaviour, requirements, session};
 use crate::engine::{Engine, EngineError, RoutedProgram, Session};
 use crate::script::{Script, Stage};
@@ -32,6 +34,8 @@ pub struct DisturbedEngine {
     /// For each instruction that takes a step, whether it has run.
     pub(super) executed: RefCell<Vec<Option<bool>>>,
     pub(super) contention: RefCell<Contention>,
+    /// The addresses in buffers that hold garbage in this run, with the cause.
+    pub(super) spoiled: RefCell<BTreeMap<u64, Origin>>,
 }
 
 impl DisturbedEngine {
@@ -47,6 +51,7 @@ impl DisturbedEngine {
             undefined: RefCell::default(),
             executed: RefCell::default(),
             contention: RefCell::default(),
+            spoiled: RefCell::default(),
         }
     }
 
@@ -88,13 +93,17 @@ impl DisturbedEngine {
         if self.random(key) & 1 == 0 { 1.0 } else { -1.0 }
     }
 
-    /// A value that is unlike any other run's. A float stays near the range that images clamp to.
+    /// A value that is unlike any other run's. Half the floats stay near the range that images clamp to, and the others
+    /// are too large for a sum to swallow.
     pub(super) fn garbage(&self, scalar: Scalar) -> u64 {
         self.has_latitude.set(true);
         let bits = self.random(self.garbage.replace(self.garbage.get() + 1));
         match scalar {
             Scalar::Bool => bits & 1,
-            _ if scalar.is_float() => scalar.encode((bits % 3001) as f64 / 1000.0 - 1.0),
+            _ if scalar.is_float() => {
+                let large = if scalar.bits() > 16 { 1e30 } else { 3e4 };
+                scalar.encode(((bits % 3001) as f64 / 1000.0 - 1.0) * if bits >> 63 == 0 { 1.0 } else { large })
+            }
             // Narrow formats saturate.
             _ => bits.unbounded_shr(bits as u32 % 4 * 60) & scalar.mask() ^ bits >> 32 & 3,
         }
@@ -113,6 +122,7 @@ impl Engine for DisturbedEngine {
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
         self.runs += 1;
         self.group.set(0);
+        self.spoiled.get_mut().clear();
         Ok(session::begin(script, programs, Some(self)))
     }
 }

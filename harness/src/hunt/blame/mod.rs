@@ -47,6 +47,7 @@ impl<'a> Controls<'a> {
             api: driver.api(),
             is_hlsl_by_glslang: driver.compiler_of(job.route.target).is_some_and(|name| name.starts_with("glslang")),
             is_flaky: circumstances.is_flaky,
+            is_generated: crate::check::files::is_generated(&job.case.path),
         };
         let mut asked = BTreeMap::new();
         let (blame, evidence) = reasoning::decide(&failure, &mut |control| {

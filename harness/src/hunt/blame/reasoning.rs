@@ -14,6 +14,8 @@ pub(super) struct Failure {
     pub api: Api,
     pub is_hlsl_by_glslang: bool,
     pub is_flaky: bool,
+    /// Whether the interpreter gave the values that the case expects, so that its passing proves little.
+    pub is_generated: bool,
 }
 
 /// Runs a control. A control that cannot run, or skips the case, finds nothing.
@@ -23,8 +25,8 @@ type Ask<'a> = dyn FnMut(Control) -> Option<Finding> + 'a;
 type Ruling = (Blame, String);
 
 pub(super) fn decide(failure: &Failure, ask: &mut Ask<'_>) -> Ruling {
-    let &Failure { finding: ref own, route, api, is_hlsl_by_glslang, is_flaky } = failure;
-    match (Inquiry { own, route, api, is_flaky, ask }).decide() {
+    let &Failure { finding: ref own, route, api, is_hlsl_by_glslang, is_flaky, is_generated } = failure;
+    match (Inquiry { own, route, api, is_flaky, is_generated, ask }).decide() {
         // Our emitter passes only because it works around them.
         (Blame::Emitter, _) if is_hlsl_by_glslang && own.step > Some(Step::Emit) => {
             let doubt =
@@ -40,6 +42,7 @@ struct Inquiry<'a, 'b> {
     route: Route,
     api: Api,
     is_flaky: bool,
+    is_generated: bool,
     ask: &'a mut Ask<'b>,
 }
 
@@ -200,6 +203,13 @@ impl Inquiry<'_, '_> {
         let witnesses = || reference.into_iter().chain(&other);
         let passing = witnesses().filter(|it| it.passes()).map(Finding::to_string).collect::<Vec<_>>().join(" and ");
         let agreeing = reference.filter(|it| it.fails_like(native)).or(other.as_ref().filter(|it| it.confirms(native)));
+        if self.is_generated && native.step == Some(Step::Compare) && !other.as_ref().is_some_and(Finding::passes) {
+            let ours = match (self.ask)(Control::NativeInterpreted).filter(|it| it.step > Some(Step::Pipeline)) {
+                Some(_) => "Our front end and glslang read the source differently",
+                None => "The expected values are the interpreter's",
+            };
+            rule!(Blame::Undecided, "{ours}, and no driver passes where {native} fails.");
+        }
         if reference.is_some_and(Finding::passes)
             && !other.as_ref().is_some_and(Finding::passes)
             && let Some(compiled) = (self.ask)(Control::NativeInterpreted).filter(|it| it.step > Some(Step::Pipeline))

@@ -34,9 +34,12 @@ fn here(finding: Finding) -> Finding {
 }
 
 fn blame(route: impl Into<Route>, own: Finding, controls: &[(Control, Finding)]) -> Blame {
-    let route = route.into();
+    blame_in(route.into(), false, own, controls)
+}
+
+fn blame_in(route: Route, is_generated: bool, own: Finding, controls: &[(Control, Finding)]) -> Blame {
     let (api, is_hlsl_by_glslang) = (route.target.api().unwrap_or(Api::Vulkan), route.target == Target::Hlsl);
-    let failure = Failure { finding: here(own), route, api, is_hlsl_by_glslang, is_flaky: false };
+    let failure = Failure { finding: here(own), route, api, is_hlsl_by_glslang, is_flaky: false, is_generated };
     let mut ask = |asked| {
         let (control, finding) = controls.iter().find(|(control, _)| *control == asked)?;
         Some(Finding { name: format!("{control:?}"), ..finding.clone() })
@@ -86,6 +89,14 @@ fn invalid_usage_is_the_fault_of_whoever_brought_it_in() {
     assert_eq!(blame(Target::Native, wrong(), &[(NativeValidated, invalid()), (NativeElsewhere, PASS)]), Blame::Case);
     assert_eq!(blame(Target::Spirv, wrong(), &[(Validated, invalid()), (Elsewhere, PASS)]), Blame::Translator);
     assert_eq!(blame(Target::Spirv, wrong(), &[(Validated, invalid()), (NativeValidated, invalid())]), Blame::Case);
+}
+
+#[test]
+fn the_interpreter_is_no_witness_for_the_values_that_it_gave() {
+    let blame = |controls: &[_]| blame_in(Target::Native.into(), true, wrong(), controls);
+    assert_eq!(blame(&[(Reference, PASS), (NativeInterpreted, wrong())]), Blame::Undecided);
+    assert_eq!(blame(&[(Reference, PASS), (NativeInterpreted, PASS)]), Blame::Undecided);
+    assert_eq!(blame(&[(Reference, PASS), (NativeElsewhere, PASS)]), Blame::Driver);
 }
 
 #[test]

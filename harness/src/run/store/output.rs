@@ -59,6 +59,11 @@ impl OutputFolder {
         Ok(folder)
     }
 
+    /// Whether a command has written its results to the folder at `path`.
+    pub(crate) fn is_one(path: &Path) -> bool {
+        path.join(LEDGER).exists()
+    }
+
     /// The folder.
     pub fn root(&self) -> &Path {
         &self.root

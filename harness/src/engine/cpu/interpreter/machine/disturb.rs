@@ -27,6 +27,8 @@ const SUBTEXEL: f64 = 1.0 / 128.0;
 const LEVELS: [f64; 2] = [0.625, 1.0 / 16.0];
 /// That of the offset at which an input is interpolated, in pixels.
 const SUBPIXEL: f64 = 1.0 / 16.0;
+/// The largest number that `mediump` must hold.
+const MEDIUM_RANGE: f64 = 16384.0;
 /// What an undefined value leaves in an output if nothing is disturbed: an unlikely number in every type.
 const GARBAGE: u64 = 0x5a5a_5a5a_5a5a_5a5a;
 
@@ -139,6 +141,14 @@ impl<'a> Running<'_, 'a> {
                     };
                     Numbers::new(*ty, registers.iter().map(|&it| nudged(this.row(it).get(lane))).collect())
                 };
+                // A determinant's products may overflow though its result would not.
+                if matches!(op, Op::MatrixInverse | Op::Determinant) && (this.is_relaxed() || scalar == Scalar::F16) {
+                    let (ty, registers) = &operands[0];
+                    let sizes = registers.iter().map(|&it| scalar.decode(this.row(it).get(lane)).abs());
+                    if sizes.fold(0.0, f64::max).powi(ty.rows() as i32) > MEDIUM_RANGE {
+                        return engine.garbage(scalar);
+                    }
+                }
                 let whole = fold::whole(op, ty, &operands.iter().map(numbers).collect::<SmallVec<[_; 3]>>());
                 let bits = whole.map_or(bits, |whole| whole[index] & scalar.mask());
                 match scalar.is_float().then(|| scalar.decode(bits).abs()) {
@@ -264,6 +274,19 @@ impl<'a> Running<'_, 'a> {
             *first = Some(*behaviour);
         }
         Ok(engine.garbage(scalar))
+    }
+
+    /// Notes whether what is written to a buffer is garbage, so that it stays undefined when it is read back.
+    pub(super) fn note_spoiled(&self, address: u64, cause: Option<Origin>) {
+        let Some(mut spoiled) = self.resources.disturbance.map(|engine| engine.spoiled.borrow_mut()) else { return };
+        match cause {
+            Some(origin) => spoiled.insert(address, origin),
+            None => spoiled.remove(&address),
+        };
+    }
+
+    pub(super) fn check_unspoiled(&self, address: u64) -> Result<(), Origin> {
+        self.resources.disturbance.and_then(|engine| engine.spoiled.borrow().get(&address).copied()).map_or(Ok(()), Err)
     }
 
     /// Notes an access in the first run, and in a later one fails if so much as `doubt` depends on the order.

@@ -135,6 +135,10 @@ impl<'r, 'a> Running<'r, 'a> {
             offset: operands.offset.map(integer),
             reference: operands.reference.map(number),
         };
+        // A device's limits decide how far an offset may reach.
+        if self.resources.disturbance.is_some() && lookup.offset.iter().any(|offset| !(-32..32).contains(offset)) {
+            return Err(self.origin(UndefinedKind::OutOfDomain));
+        }
         let lookup = self.disturbed_lookup(view, lookup);
         Ok(match op {
             Op::ImageGather => {

@@ -105,8 +105,11 @@ impl<'a> Running<'_, 'a> {
             Region::Registers => self.thread.rows[address? as usize].value(lane).map_err(|it| it.read_at(self.site())),
             Region::Descriptors => {
                 let bytes = self.bytes(address, scalar)?;
-                if let Some(address) = address.ok().filter(|&address| how == Use::Read && self.is_watched(address)) {
-                    self.touch(Location::Buffer(address), Touch::Read, lane, Doubt::Reads)?;
+                if let Some(address) = address.ok().filter(|&address| self.is_watched(address)) {
+                    if how == Use::Read {
+                        self.touch(Location::Buffer(address), Touch::Read, lane, Doubt::Reads)?;
+                    }
+                    self.check_unspoiled(address)?;
                 }
                 Ok(read_bits(bytes))
             }
@@ -128,9 +131,12 @@ impl<'a> Running<'_, 'a> {
         if region == Region::Descriptors {
             let bytes = self.bytes(address, scalar).map_err(|origin| self.stray(origin))?;
             let mut value = value;
-            if let Some(address) = address.ok().filter(|&address| how == Use::Write && self.is_watched(address)) {
-                let touch = if value == Ok(read_bits(bytes)) { Touch::Rewrite } else { Touch::Write };
-                value = self.touch(Location::Buffer(address), touch, lane, Doubt::Contents).and(value);
+            if let Some(address) = address.ok().filter(|&address| self.is_watched(address)) {
+                if how == Use::Write {
+                    let touch = if value == Ok(read_bits(bytes)) { Touch::Rewrite } else { Touch::Write };
+                    value = self.touch(Location::Buffer(address), touch, lane, Doubt::Contents).and(value);
+                }
+                self.note_spoiled(address, value.err());
             }
             write_bits(bytes, value.or_else(|origin| self.spill(origin, scalar, true))?);
             return Ok(());
