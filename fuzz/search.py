@@ -26,6 +26,8 @@ def main(seconds: str, folder: str, *command: str) -> None:
             elif b"INITED" in log.read_bytes():
                 start = cpu_seconds(fuzzer)
             time.sleep(0.5)
+        if fuzzer.returncode is not None:
+            Path(folder, "findings", "ended.txt").write_text(f"it ended early, with status {fuzzer.returncode}: see {log}\n")
         fuzzer.terminate()
     print(int(spent))
 

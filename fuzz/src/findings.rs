@@ -20,6 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 static PANIC: Mutex<(String, String)> = Mutex::new((String::new(), String::new()));
 
 static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    give_signals_a_stack();
     let folder = env::var_os("SHADERPROOF_FINDINGS")?;
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|it| format!("{}-{}", it.file(), it.line())).unwrap_or_default();
@@ -32,6 +33,14 @@ static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     }));
     Some(folder.into())
 });
+
+/// Without a sanitizer, libFuzzer's handler has no stack of its own, and so could not save an input that overflows ours.
+fn give_signals_a_stack() {
+    let memory = vec![0u8; 1 << 20].leak();
+    let stack = libc::stack_t { ss_sp: memory.as_mut_ptr().cast(), ss_flags: 0, ss_size: memory.len() };
+    // SAFETY: the memory is never freed, and has no other use.
+    assert_eq!(unsafe { libc::sigaltstack(&stack, std::ptr::null_mut()) }, 0);
+}
 
 /// `attempt` draws its options from a seed that is the input's hash, or else `SHADERPROOF_SEED`.
 pub fn watch(input: &[u8], attempt: impl Fn(&[u8], &mut Rng)) {
