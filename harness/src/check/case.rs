@@ -7,7 +7,8 @@ use super::envelope::Expected;
 use super::rig::{CLEAR_DEPTH, CLEAR_LEVEL, Extent, Form, Rig, Store};
 use super::subject::Subject;
 use crate::format::{Number, Numeric, Scalar};
-use crate::script::{ALLOW_UNDEFINED_OUTPUTS, Dimension, ImageShape, Source, Stage};
+use crate::script::write::{image_size, shader_code};
+use crate::script::{ALLOW_UNDEFINED_OUTPUTS, Source, Stage};
 
 /// The name of the shader that is checked.
 pub(super) const SUBJECT: &str = "subject";
@@ -74,24 +75,7 @@ pub(super) fn write(subject: &Subject, rig: &Rig, rounds: &[&Round]) -> String {
 
 fn shader(text: &mut String, stage: Stage, name: &str, source: &Source) {
     let stage = format!("{stage:?}").to_lowercase();
-    let (format, code) = match source {
-        Source::Glsl(code) => ("GLSL", code.clone()),
-        Source::Hlsl(code) => ("HLSL", code.clone()),
-        Source::SpirvAssembly(code) => ("SPIRV-ASM", code.clone()),
-        Source::Tgsi(code) => ("TGSI", code.clone()),
-        Source::Spirv(words) => {
-            let line = |words: &[u32]| {
-                words
-                    .iter()
-                    .flat_map(|word| word.to_le_bytes())
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect::<Vec<_>>()
-                    .join(" ")
-            };
-            ("SPIRV-HEX", words.chunks(8).map(line).collect::<Vec<_>>().join("\n"))
-        }
-        Source::Linked => return,
-    };
+    let Some((format, code)) = shader_code(source) else { return };
     _ = writeln!(text, "SHADER {stage} {name} {format}\n{}\nEND\n", code.trim_end());
 }
 
@@ -116,24 +100,12 @@ fn declare(text: &mut String, store: &Store, bytes: &[u8]) {
     let (name, ty) = (&store.name, listed_type(store));
     match store.form {
         Form::Words | Form::Texels(_) => _ = write!(text, "BUFFER {name} DATA_TYPE {ty}"),
-        Form::Image(_, shape) => _ = write!(text, "IMAGE {name} FORMAT {ty} {}", size(shape)),
-        Form::Attachment(_, shape) => return text.push_str(&format!("IMAGE {name} FORMAT {ty} {}\n", size(shape))),
+        Form::Image(_, shape) => _ = write!(text, "IMAGE {name} FORMAT {ty} {}", image_size(shape)),
+        Form::Attachment(_, shape) => {
+            return text.push_str(&format!("IMAGE {name} FORMAT {ty} {}\n", image_size(shape)));
+        }
     }
     data(text, store, bytes);
-}
-
-fn size(ImageShape { dimension, width, height, depth, mip_levels, samples }: ImageShape) -> String {
-    let sides = match dimension {
-        Dimension::One => format!("DIM_1D WIDTH {width}"),
-        Dimension::Two => format!("DIM_2D WIDTH {width} HEIGHT {height}"),
-        Dimension::Three => format!("DIM_3D WIDTH {width} HEIGHT {height} DEPTH {depth}"),
-        Dimension::Cube => format!("DIM_CUBE WIDTH {width} HEIGHT {height}"),
-        Dimension::OneArray => format!("DIM_1D_ARRAY WIDTH {width} LAYERS {depth}"),
-        Dimension::TwoArray => format!("DIM_2D_ARRAY WIDTH {width} HEIGHT {height} LAYERS {depth}"),
-        Dimension::CubeArray => format!("DIM_CUBE_ARRAY WIDTH {width} HEIGHT {height} LAYERS {depth}"),
-    };
-    let more = [("MIP_LEVELS", mip_levels), ("SAMPLES", samples)].into_iter().filter(|option| option.1 > 1);
-    more.fold(sides, |text, (option, count)| format!("{text} {option} {count}"))
 }
 
 /// A block of several types is listed as words.

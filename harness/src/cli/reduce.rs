@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// Stop after this long, with the smallest case so far
     #[arg(long, value_name = "SECONDS", value_parser = super::timeout)]
     time_limit: Option<Duration>,
-    /// Go on even if the interpreter finds the original's results undefined
+    /// Go on even if the interpreter finds the original's results undefined or unsteady, or cannot run it
     #[arg(long)]
     allow_undefined: bool,
 }

@@ -20,7 +20,7 @@ mod wgsl;
 mod writing;
 
 pub use opengl::{RoutedCase, Translated};
-pub use reference::{Interpretation, interpret};
+pub use reference::interpret;
 use shaderproof_translator::ir::Module;
 pub use target::{Api, Route, Target, UnknownTarget, Via};
 pub use tools::{HLSL_COMPILER, ToolStatus};
@@ -28,6 +28,7 @@ pub use tools::{HLSL_COMPILER, ToolStatus};
 use self::source::Sources;
 use self::tools::Tools;
 use crate::digest::Digest;
+use crate::engine::cpu::InterpreterOptions;
 use crate::engine::gl::Implementation;
 use crate::engine::{RoutedProgram, RoutedShader, ShaderCode};
 use crate::outcome::{SkipReason, Step, Stop};
@@ -70,8 +71,8 @@ pub struct Router {
     sources: Sources,
     registry: Registry,
     validate: bool,
-    /// Changes the options that `reference` gives the interpreter.
-    pub interpretation: Interpretation,
+    /// That of the interpreters which `reference` makes.
+    pub step_limit: u64,
 }
 
 impl Router {
@@ -87,7 +88,7 @@ impl Router {
             sources: Sources::default(),
             registry,
             validate,
-            interpretation: Interpretation::default(),
+            step_limit: InterpreterOptions::STEP_LIMIT,
         }
     }
 

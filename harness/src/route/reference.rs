@@ -18,15 +18,6 @@ const STEP_LIMIT: &str = "SHADERPROOF_STEP_LIMIT";
 /// The words of a SPIR-V module before its first instruction.
 const HEADER_WORDS: u32 = 5;
 
-/// What a program may choose about `reference`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Interpretation {
-    /// Takes the place of the usual step limit.
-    pub step_limit: Option<u64>,
-    /// As in [`InterpreterOptions`].
-    pub is_reversed: bool,
-}
-
 impl Trip<'_> {
     pub(super) fn reference(&mut self, stage: &ProgramStage) -> Result<RoutedShader, Stop> {
         let Shader { path, first_line, source, name, .. } = &self.script[stage.shader];
@@ -42,8 +33,7 @@ impl Trip<'_> {
             }
             _ => {}
         }
-        let Interpretation { step_limit, is_reversed } = self.router.interpretation;
-        (options.step_limit, options.is_reversed) = (step_limit.unwrap_or(options.step_limit), is_reversed);
+        options.step_limit = self.router.step_limit;
         interpreter(stage, self.read(stage)?, options)
     }
 }

@@ -173,7 +173,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub(super) fn new(verdict: Verdict) -> Self {
+    pub(crate) fn new(verdict: Verdict) -> Self {
         Self {
             verdict,
             duration: Duration::ZERO,

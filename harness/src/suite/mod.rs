@@ -21,7 +21,7 @@ use crate::Error;
 use crate::compare::Tolerance;
 use crate::route::Api;
 use crate::run::Label;
-use crate::script::is_for_opengl;
+use crate::script::{CaseFile, Test, is_for_opengl};
 
 /// The file that marks a suite's root.
 pub const SUITE_FILE: &str = "suite.toml";
@@ -105,6 +105,12 @@ impl Case {
     pub fn with_text(path: &Path, text: String) -> Self {
         let (suite, relative) = (Arc::new(Suite::implicit(PathBuf::new())), path.to_owned());
         Self { name: CaseName::new(path), path: path.to_owned(), member: None, suite, text: Some(text), relative }
+    }
+
+    /// What its [text](Self::text) says, if it has one that can be read.
+    pub(crate) fn parse_text(&self) -> Option<Test> {
+        let file = CaseFile::parse(self.text.as_ref()?.as_bytes(), &self.path, self.suite.root()).ok()?;
+        Some(file.case(self.member.as_deref()).ok()?.into_owned())
     }
 
     /// The API that it was written for.

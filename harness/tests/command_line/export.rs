@@ -52,6 +52,14 @@ fn names_stay_text() {
 }
 
 #[test]
+fn a_script_that_amber_cannot_run_says_so() {
+    let cube = "IMAGE sky FORMAT R8_UNORM DIM_CUBE WIDTH 1 HEIGHT 1 DATA 1 2 3 4 5 6 END\nEXPECT sky IDX 5 EQ 6\n";
+    let scratch = Scratch::with(&[("a.amber", &format!("{}\n{cube}", passing()))]);
+    scratch.expect(0, "export a.amber --target spirv --driver lavapipe").says("It gives the same");
+    assert!(scratch.read("a.exported.amber").contains("# Amber lacks cube and array images"));
+}
+
+#[test]
 fn what_cannot_be_exported_is_refused() {
     let scratch = Scratch::with(&[("a.amber", &passing()), ("b.amber", &passing().replace("7u", "seven"))]);
     scratch.expect(1, "export a.amber --target wgsl").says("neither Amber nor shader_runner");

@@ -31,10 +31,7 @@ pub(super) fn dispatch(stage: Staged<'_>, resources: &Resources<'_>, counts: [u3
     if invocations == 0 {
         return Err(EngineError::Pipeline("its workgroups have no invocations".into()));
     }
-    let (mut ids, is_reversed) = (local_ids(interface, invocations as u32), stage.shader.is_reversed());
-    if is_reversed {
-        ids.reverse();
-    }
+    let ids = local_ids(interface, invocations as u32);
     let mut batches = Vec::new();
     for (index, ids) in ids.chunks(LANES).enumerate() {
         let mut batch = Batch::for_stage(interface, stage.subgroup_size, &BUILT_INS)?;
@@ -61,10 +58,8 @@ pub(super) fn dispatch(stage: Staged<'_>, resources: &Resources<'_>, counts: [u3
     for z in 0..counts[2] {
         for y in 0..counts[1] {
             for x in 0..counts[0] {
-                let workgroup =
-                    if is_reversed { [counts[0] - 1 - x, counts[1] - 1 - y, counts[2] - 1 - z] } else { [x, y, z] };
                 for (batch, ids) in batches.iter_mut().zip(ids.chunks(LANES)) {
-                    enter(batch, interface, workgroup, ids);
+                    enter(batch, interface, [x, y, z], ids);
                 }
                 run_workgroup(&mut *executor, &mut batches, resources)?;
             }

@@ -56,23 +56,31 @@ pub(super) struct Contention {
     /// For each way of touching a location: the first visitor, the latest, and the latest other one. Groups and the
     /// stretches between barriers run in turn, so whoever races with any visitor races with one of these.
     visits: HashMap<Location, Vec<(Touch, [Visitor; 3])>>,
-    doubts: HashMap<Location, Doubt>,
+    /// With the command that they hold for.
+    doubts: HashMap<(u32, Location), Doubt>,
+    command: u32,
 }
 
 impl Contention {
+    /// Starts the draw or dispatch of this number, which comes after all that the earlier ones did.
+    pub fn enter(&mut self, command: u32) {
+        self.command = command;
+        self.visits.clear();
+    }
+
     pub fn is_contended(&self) -> bool {
         !self.doubts.is_empty()
     }
 
     pub fn doubt(&self, location: Location) -> Option<Doubt> {
-        self.doubts.get(&location).copied()
+        self.doubts.get(&(self.command, location)).copied()
     }
 
     pub fn note(&mut self, location: Location, touch: Touch, visitor: Visitor) {
         let visits = self.visits.entry(location).or_default();
         let rivals = visits.iter().filter(|(_, others)| others.iter().any(|&other| visitor.is_unordered_with(other)));
         if let Some(doubt) = rivals.filter_map(|&(earlier, _)| clash(earlier, touch)).max() {
-            self.doubts.entry(location).and_modify(|known| *known = doubt.max(*known)).or_insert(doubt);
+            self.doubts.entry((self.command, location)).and_modify(|known| *known = doubt.max(*known)).or_insert(doubt);
         }
         match visits.iter_mut().find(|(own, _)| *own == touch) {
             Some((_, [_, latest, other])) if *latest != visitor => *other = std::mem::replace(latest, visitor),

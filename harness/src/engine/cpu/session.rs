@@ -1,5 +1,7 @@
 //! The engine's side of [`Engine`] and [`Session`].
 
+use std::cell::Cell;
+
 use super::memory::{Allocation, Memory};
 use super::{Bytes, DisturbedEngine, Resources, Shader, compute, draw, requirements, subgroups};
 use crate::engine::{Engine, EngineError, Place, Readback, RoutedProgram, Session, ShaderCode};
@@ -28,7 +30,7 @@ pub(super) fn begin<'a>(
     programs: &'a [RoutedProgram],
     disturbance: Option<&'a DisturbedEngine>,
 ) -> Box<dyn Session + 'a> {
-    Box::new(CpuSession { script, programs, memory: Memory::new(script), disturbance })
+    Box::new(CpuSession { script, programs, memory: Memory::new(script), disturbance, commands: Cell::new(0) })
 }
 
 struct CpuSession<'a> {
@@ -36,6 +38,8 @@ struct CpuSession<'a> {
     programs: &'a [RoutedProgram],
     memory: Memory<'a>,
     disturbance: Option<&'a DisturbedEngine>,
+    /// How many draws and dispatches have run.
+    commands: Cell<u32>,
 }
 
 /// A shader of a pipeline.
@@ -65,6 +69,8 @@ impl CpuSession<'_> {
         let (pipeline, pushed) = (&self.script[id], Allocation::new(push_constants.len()));
         copy(push_constants, pushed.bytes());
         let resources = self.memory.resources(pipeline, &self.programs[pipeline.program.0].shaders, pushed.bytes());
+        let command = self.commands.replace(self.commands.get() + 1);
+        self.disturbance.iter().for_each(|engine| engine.contention.borrow_mut().enter(command));
         let spills = resources.spills || self.disturbance.is_some();
         let resources = Resources { spills, disturbance: self.disturbance, ..resources };
         let missing = || EngineError::Pipeline(format!("it has no {} shader for the CPU", first.extension()));

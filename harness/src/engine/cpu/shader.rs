@@ -15,11 +15,6 @@ pub trait Shader: Debug {
     /// Prepares it for one draw or dispatch.
     fn bind<'a>(&'a self, resources: &'a Resources<'a>) -> Result<Box<dyn Executor + 'a>, EngineError>;
 
-    /// Whether a dispatch runs its workgroups and their invocations last to first.
-    fn is_reversed(&self) -> bool {
-        false
-    }
-
     /// Where an instruction is in the source. Only a shader that reports undefined behaviour is asked.
     fn locate(&self, _instruction: u32) -> SourcePlace {
         SourcePlace::default()

@@ -10,7 +10,7 @@ use crate::route::{EmittedShader, Route, Routed, Router, Target, spirv_minor};
 use crate::script::build::{Builder, intern, passthrough_shader, program_stage};
 use crate::script::write::{self, Unwritable};
 use crate::script::{
-    Action, Binding, Buffer, Command, CullMode, Descriptor, DescriptorKind, FrontFace, Program, ProgramStage, Script,
+    Action, Binding, BufferId, Command, CullMode, Descriptor, DescriptorKind, FrontFace, Program, ProgramStage, Script,
     Shader, ShaderId, Source, Stage, TargetEnvironment, Usage,
 };
 
@@ -45,24 +45,22 @@ pub(crate) fn for_vulkan(
             );
         }
     }
-    exported.buffers.iter().filter(|buffer| !buffer.usage.is_empty()).try_for_each(check_image)?;
     match write::amber(&exported, &[]) {
         Ok(_) => Ok(Prepared::Amber(Box::new(exported), notes)),
         Err(unwritable) => Sections::of_vkscript(file, script, &exported).map(Prepared::Sections).ok_or(unwritable),
     }
 }
 
-/// Our own AmberScript has more kinds of image than Amber's.
-fn check_image(buffer: &Buffer) -> Result<(), Unwritable> {
-    let Some(shape) = buffer.image else { return Ok(()) };
-    let what = if shape.dimension != shape.dimension.of_layer() {
-        "cube and array images"
-    } else if buffer.data.iter().skip(shape.texels(0) * buffer.layout.stride).any(|&byte| byte != 0) {
-        "data in an image's further mip levels"
-    } else {
-        return Ok(());
-    };
-    Err(Unwritable { format: "AmberScript", what: what.to_owned() })
+/// What `script` uses of the images that our AmberScript has and Amber's lacks.
+pub(super) fn beyond_amber(script: &Script) -> Option<&'static str> {
+    script.buffers.iter().find_map(|buffer| {
+        let shape = buffer.image?;
+        let mut further_levels = buffer.data.iter().skip(shape.texels(0) * buffer.layout.stride);
+        match shape.dimension == shape.dimension.of_layer() {
+            true => further_levels.any(|&byte| byte != 0).then_some("data in further mip levels"),
+            false => Some("cube and array images"),
+        }
+    })
 }
 
 fn module(code: &ShaderCode) -> &[u32] {
@@ -135,7 +133,7 @@ fn add_supplied_buffers(script: &mut Script, programs: &[RoutedProgram]) {
             elements,
         }));
     }
-    fn fill(commands: &[Command], buffer: crate::script::BufferId) -> Vec<Command> {
+    fn fill(commands: &[Command], buffer: BufferId) -> Vec<Command> {
         let expand = |command: &Command| {
             let values = match &command.action {
                 Action::Dispatch(dispatch) => dispatch.workgroups,

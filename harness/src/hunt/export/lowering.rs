@@ -9,7 +9,7 @@ use shaderproof_translator::link::{Field, ProgramMap};
 use super::sections::Sections;
 use crate::engine::gl::{Code, ProgramSource, ShaderSource};
 use crate::engine::{RoutedProgram, ShaderCode};
-use crate::format::{Numeric, Scalar};
+use crate::format::Numeric;
 use crate::route::Router;
 use crate::script::opengl::{
     self, Attribute, Author, BufferSlot, BufferTarget, Case, Component, Expected, GlEnum, Input, Primitive, Profile,
@@ -18,8 +18,8 @@ use crate::script::opengl::{
 use crate::script::write::Unwritable;
 use crate::script::write::opengl::shader_test;
 use crate::script::{
-    Action, BufferId, Check, Command, Descriptor, Draw, FramebufferId, GraphicsState, InputRate, Pipeline, Probe,
-    ProgramId, Script, Stage, Topology,
+    Action, Binding, Buffer, BufferId, Check, Command, Descriptor, Draw, FramebufferId, GraphicsState, InputRate,
+    Pipeline, Probe, ProgramId, Script, Stage, Topology,
 };
 
 type Lowered<T = ()> = Result<T, Unwritable>;
@@ -47,14 +47,12 @@ pub(crate) fn script_for_opengl(script: &Script, programs: &[RoutedProgram], rou
     }
     let profile = ProgramSource::profile_for(std::slice::from_ref(&source), Profile::Core);
     let case = Case::new(&script.path, 1, profile, vec![Program { shaders, separable: false }], Expected::Builds);
-    let contents =
-        script.buffers.iter().map(|buffer| [buffer.data.clone(), vec![0; buffer.size - buffer.data.len()]].concat());
     let mut lowering = Lowering {
         script,
         source,
         map: router.link(&case),
         case,
-        contents: contents.collect(),
+        contents: script.buffers.iter().map(Buffer::contents).collect(),
         slots: Vec::new(),
         window: None,
     };
@@ -136,8 +134,7 @@ impl Lowering<'_> {
         let framebuffer = &self.script[id];
         let [color] = framebuffer.colors.as_slice() else { return Err(lacks("several colour attachments")) };
         let image = &self.script[color.image];
-        let is_of_bytes = image.layout.fields.iter().all(|it| it.scalar == Scalar { numeric: Numeric::Unorm, bits: 8 });
-        let is_plain = is_of_bytes
+        let is_plain = image.has_byte_levels()
             && image.layout.stride == 4
             && framebuffer.samples == 1
             && color.location + color.mip_level == 0;
@@ -156,7 +153,7 @@ impl Lowering<'_> {
     fn bind(&mut self, pipeline: &Pipeline) -> Lowered {
         let resources = Vec::from_iter(self.source.interfaces().flat_map(|(_, interface)| interface.resources.clone()));
         for resource in &resources {
-            let is_own = |binding: &&crate::script::Binding| {
+            let is_own = |binding: &&Binding| {
                 resource.source.is_some_and(|it| (it.set, it.binding) == (binding.set, binding.binding))
             };
             let elements = pipeline.bindings.iter().find(is_own).map_or(&[][..], |binding| &binding.elements);

@@ -21,8 +21,8 @@ use crate::outcome::Step;
 use crate::report::terminal::{indented, say};
 use crate::route::{Api, Route, Target};
 use crate::run::{Driver, Host, Outcome, Purpose, Role, Settings, Verdict};
-use crate::script::Script;
 use crate::script::write::{self, Unwritable, comments};
+use crate::script::{Script, Test};
 use crate::suite::Case;
 
 /// The name of the file in which a worker sends the script, before its extension, or sends why there is none.
@@ -80,14 +80,15 @@ pub(crate) fn export(Request { host, case, route, settings, output }: Request<'_
         script_of(&outcome).map_err(|cause| Error::Usage(format!("{name} cannot be exported: {cause}")))?;
     let destination = Destination::choose(case, output, "exported", extension)?;
 
-    let notes = comments(&notes(&name, &outcome, station.driver(), settings, extension));
+    let (path, api) = (destination.path(), station.driver().api());
+    let runner = runner(&Case::with_text(path, script.clone()), api, extension);
+    let notes = comments(&[notes(&name, &outcome, station.driver(), settings), vec![runner.clone()]].concat());
     let text = match script.strip_prefix("#!amber\n") {
         Some(rest) => format!("#!amber\n{notes}{rest}"),
         None => format!("{notes}\n{script}"),
     };
     destination.write(&text)?;
-    let (path, api) = (destination.path(), station.driver().api());
-    say(&format!("{name}: {}\nWrote {}.", describe(&outcome), path.display()));
+    say(&format!("{name}: {}\nWrote {}.\n{runner}", describe(&outcome), path.display()));
 
     drop(station);
     let (native, exported) = (Station::start(host, settings, Target::Native.into(), api)?, Case::with_text(path, text));
@@ -136,7 +137,7 @@ fn describe(outcome: &Outcome) -> String {
     }
 }
 
-fn notes(name: &str, outcome: &Outcome, driver: &Driver, settings: &Settings, extension: &str) -> Vec<String> {
+fn notes(name: &str, outcome: &Outcome, driver: &Driver, settings: &Settings) -> Vec<String> {
     let device = &driver.device;
     let mut notes = vec![
         format!("Exported from {name} by Shaderproof {}.", env!("CARGO_PKG_VERSION")),
@@ -148,15 +149,22 @@ fn notes(name: &str, outcome: &Outcome, driver: &Driver, settings: &Settings, ex
     notes.extend(settings.validate.then(|| "The validation layers were on.".to_owned()));
     let tools = driver.tools.iter().filter(|_| driver.api() == Api::Vulkan);
     notes.extend(tools.filter_map(|tool| Some(format!("{}: {}", tool.name, tool.version.as_ref().ok()?))));
-    notes.push(
-        match (driver.api(), extension) {
-            (Api::OpenGl, _) => {
-                "Run it with piglit: shader_runner FILE -auto -fbo (shader_runner_gles2 or _gles3 for OpenGL ES)"
-            }
-            (_, "amber" | "vkscript") => "Run it with: amber FILE",
-            _ => "Run it with: vkrunner FILE",
-        }
-        .to_owned(),
-    );
     notes
+}
+
+/// The sentence that says what runs a script.
+fn runner(exported: &Case, api: Api, extension: &str) -> String {
+    if let Some(Test::Vulkan(script)) = exported.parse_text()
+        && let Some(what) = amber::beyond_amber(&script)
+    {
+        return format!("Amber lacks {what}, so run it with: shaderproof run FILE --target native");
+    }
+    match (api, extension) {
+        (Api::OpenGl, _) => {
+            "Run it with piglit: shader_runner FILE -auto -fbo (shader_runner_gles2 or _gles3 for OpenGL ES)"
+        }
+        (_, "amber" | "vkscript") => "Run it with: amber FILE",
+        _ => "Run it with: vkrunner FILE",
+    }
+    .to_owned()
 }

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use shaderproof_translator::back::glsl::ResourceKind;
+
 use crate::engine::gl::{Code, Compiler, Implementation, Observation, ProgramSource};
 use crate::route::Router;
-use crate::script::opengl::{Action, Case, GlEnum, Input, Profile, Query, Uniform};
+use crate::script::build::{intern, passthrough_shader};
+use crate::script::opengl::{Action, Case, GlEnum, Input, Profile, Query, Requirement, Uniform};
 use crate::script::write::Unwritable;
 use crate::script::write::opengl::{context, section_body, section_name, shader_test};
 use crate::script::{CaseFile, Script, Source, Test, sections};
-use shaderproof_translator::back::glsl::ResourceKind;
 
 pub(crate) struct Sections {
     pub(super) extension: &'static str,
@@ -43,12 +45,10 @@ impl Sections {
             let part = match &exported[stage.shader].source {
                 Source::Glsl(code) => (format!("{name} shader"), section_body(code)),
                 Source::SpirvAssembly(code) => (format!("{name} shader spirv"), section_body(code)),
-                source if *source == crate::script::build::passthrough_shader() => {
-                    (format!("{name} shader passthrough"), String::new())
-                }
+                source if *source == passthrough_shader() => (format!("{name} shader passthrough"), String::new()),
                 _ => return None,
             };
-            crate::script::build::intern(&mut shaders, part);
+            intern(&mut shaders, part);
         }
         sections.replace_shaders(shaders);
         Some(sections)
@@ -90,10 +90,7 @@ impl Sections {
                 Some(Action::Uniform(Uniform::Named { name, .. }, _)) => {
                     let words = Vec::from_iter(line.split_whitespace());
                     for name in programs.iter().flat_map(|program| program.names().of_uniform(name)) {
-                        crate::script::build::intern(
-                            &mut lines,
-                            [&words[..2], &[&name], &words[3..]].concat().join(" ") + "\n",
-                        );
+                        intern(&mut lines, [&words[..2], &[&name], &words[3..]].concat().join(" ") + "\n");
                     }
                 }
                 Some(Action::Subroutine { stage, uniform, function }) => {
@@ -137,7 +134,7 @@ impl Sections {
             if is_met { String::new() } else { line.to_owned() }
         });
         let least = case.requirements.iter().filter(|_| is_same_api).filter_map(|requirement| match *requirement {
-            crate::script::opengl::Requirement::Gl(_, version) => Some(version),
+            Requirement::Gl(_, version) => Some(version),
             _ => None,
         });
         if let Some((_, body)) = self.parts.iter_mut().find(|part| part.0 == "require") {

@@ -8,11 +8,13 @@ use crate::run::{Outcome, Verdict};
 /// How many words of a message are compared.
 const WORDS: usize = 18;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(super) struct Failure {
     pub verdict: Verdict,
     pub step: Option<Step>,
     gist: Gist,
+    /// What a worker that crashed said last, such as a panic's or an assertion's message.
+    last_words: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,15 +33,20 @@ impl Failure {
             None if outcome.step == Some(Step::Compare) => Gist::Words(Vec::new()),
             None => Gist::Words(match &outcome.undefined {
                 Some(behaviour) => vec![format!("{:?}", behaviour.kind)],
-                None => words(outcome, path),
+                None => words(&crate::report::cause(outcome).replace(&*path.to_string_lossy(), "")),
             }),
         };
-        outcome.verdict.is_failure().then_some(Self { verdict: outcome.verdict, step: outcome.step, gist })
+        let is_crash = outcome.verdict == Verdict::Crash && message.is_none();
+        let last_words = last_line(&outcome.log).filter(|_| is_crash).map(words).unwrap_or_default();
+        outcome.verdict.is_failure().then_some(Self { verdict: outcome.verdict, step: outcome.step, gist, last_words })
     }
 
     pub fn is_shown_by(&self, outcome: &Outcome, path: &Path) -> bool {
         let message = if let Gist::Holds(text) = &self.gist { Some(text.as_str()) } else { None };
-        Self::of(outcome, path, message).as_ref() == Some(self)
+        let is_alike = |own: Self| (own.verdict, own.step, &own.gist) == (self.verdict, self.step, &self.gist);
+        // A worker's output also holds that of its earlier cases.
+        let says_it = self.last_words.is_empty() || outcome.log.lines().any(|line| words(line) == self.last_words);
+        says_it && Self::of(outcome, path, message).is_some_and(is_alike)
     }
 
     pub fn is_wrong_result(&self) -> bool {
@@ -52,11 +59,35 @@ impl Failure {
     }
 }
 
-/// A crash's cause keeps its numbers, and those of a panic change with the case.
-fn words(outcome: &Outcome, path: &Path) -> Vec<String> {
-    let cause = crate::report::cause(outcome).replace(&*path.to_string_lossy(), "");
+/// The message of a panic, which a note or a backtrace follows, or else the last line.
+fn last_line(log: &str) -> Option<&str> {
+    let mut panic = log.lines().skip_while(|line| !line.contains(" panicked at "));
+    panic.nth(1).or_else(|| log.lines().next_back())
+}
+
+/// Those without digits, which change with the case. A signal has a name too.
+fn words(text: &str) -> Vec<String> {
     let is_kept = |word: &&str| {
         word.starts_with("VUID") || !word.contains(char::is_numeric) && word.contains(char::is_alphabetic)
     };
-    cause.split_whitespace().filter(is_kept).take(WORDS).map(str::to_owned).collect()
+    text.split_whitespace().filter(is_kept).take(WORDS).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_keeps_its_last_words() {
+        let crash = |log: &str| Outcome { log: log.to_owned(), ..Outcome::new(Verdict::Crash) };
+        let is_same = |first, second| {
+            Failure::of(&crash(first), Path::new("a"), None).unwrap().is_shown_by(&crash(second), Path::new("b"))
+        };
+        assert!(is_same("hello\nno intrinsic ssa_25 swap", "no intrinsic ssa_3 swap") && is_same("", "anything"));
+        assert!(!is_same("no intrinsic ssa_25 swap", "") && !is_same("no intrinsic swap", "no intrinsic add"));
+        assert!(!is_same(
+            "thread panicked at a.rs:\nbad offset\nnote: more",
+            "thread panicked at a.rs:\nbad type\nnote: more"
+        ));
+    }
 }

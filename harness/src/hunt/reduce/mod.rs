@@ -3,6 +3,7 @@
 mod code;
 mod draft;
 mod failure;
+mod gaps;
 mod offer;
 mod screen;
 mod search;
@@ -16,7 +17,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use self::search::{Halt, search};
-use self::start::Survey;
+use self::start::{Caveat, Survey};
 use self::trial::{Accepted, Trial};
 use super::destination::Destination;
 use crate::error::Error;
@@ -51,13 +52,12 @@ pub(crate) struct Request<'a> {
 pub(crate) fn reduce(request: &Request<'_>) -> Result<(), Error> {
     let started = Instant::now();
     let survey = Survey::take(request)?;
-    let (trial, mut best) = survey.first(request)?;
+    let (trial, mut best, caveat) = survey.first(request)?;
     let destination = Destination::choose(request.case, request.output, "reduced", best.draft.extension())?;
     let (path, first_lines) = (destination.path(), best.draft.shader_lines());
 
-    let controls = trial.referee.iter().filter(|referee| referee.is_control).map(|_| "reference".to_owned());
-    let controls = Vec::from_iter(controls.chain(trial.controls.iter().map(ToString::to_string)));
-    let notes = notes(request, &trial, &controls);
+    let remarks = remarks(&trial, caveat);
+    let notes = [origin(request, &trial), remarks.clone()].concat();
     let text = |best: &Accepted| best.draft.text(best.witness.as_ref(), &notes);
     let save = |best: &Accepted| text(best).map_or(Ok(()), |text| destination.write(&text));
     save(&best)?;
@@ -96,30 +96,28 @@ pub(crate) fn reduce(request: &Request<'_>) -> Result<(), Error> {
         return Err(Error::Unavailable(format!("a control did not pass {} again: it is flaky too", path.display())));
     }
     say(&format!("{}@{}: {:?}\n{}", path.display(), trial.target, outcome.verdict, indented(&outcome.explanation())));
-    notes[2..].iter().for_each(|note| say(note));
+    remarks.iter().for_each(|remark| say(remark));
     say(&format!("Run it with: {}", trial.target.command(&case)));
     Ok(())
 }
 
-/// The comments at the top of the reduced case.
-fn notes(request: &Request<'_>, trial: &Trial<'_>, controls: &[String]) -> Vec<String> {
+/// The first comments of the reduced case.
+fn origin(request: &Request<'_>, trial: &Trial<'_>) -> Vec<String> {
     let (device, failure) = (&trial.target.driver().device, &trial.failure);
     let step = failure.step.map_or_else(String::new, |step| format!(" at the step \"{step}\""));
-    let mut notes = vec![
+    vec![
         format!("Reduced from {} by Shaderproof {}.", request.case.name, env!("CARGO_PKG_VERSION")),
         format!(
             "It gives {:?}{step} on {} ({}, {}).",
             failure.verdict, trial.target, device.name, device.driver_version
         ),
-    ];
-    notes.extend((!controls.is_empty()).then(|| format!("It passes on {}.", controls.join(" and "))));
-    if trial.referee.is_none() && trial.target.route.target != crate::route::Target::Reference {
-        notes.push("The interpreter could not vouch for it: check that it relies on nothing undefined.".into());
-    } else if failure.is_wrong_result() && trial.controls.is_empty() {
-        notes.push(
-            "No driver confirms the expectation: check that it rests on no choice that Vulkan or OpenGL leaves open."
-                .into(),
-        );
-    }
-    notes
+    ]
+}
+
+/// How far the reduced case can be trusted.
+fn remarks(trial: &Trial<'_>, caveat: Option<Caveat>) -> Vec<String> {
+    let reference = trial.referee.iter().filter(|referee| referee.is_control).map(|_| "reference".to_owned());
+    let controls = Vec::from_iter(reference.chain(trial.controls.iter().map(ToString::to_string)));
+    let passes = (!controls.is_empty()).then(|| format!("It passes on {}.", controls.join(" and ")));
+    passes.into_iter().chain(caveat.map(|it| it.text().to_owned())).collect()
 }

@@ -1,11 +1,10 @@
 //! Runs every pass until none makes the case smaller.
 //!
-//! Candidates are tried side by side, and the first in a pass's order that holds is taken. So the result does not depend
-//! on the number of jobs.
+//! Candidates are tried side by side, and the first in a pass's order that holds is taken.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::thread;
 use std::time::Instant;
 
@@ -37,7 +36,7 @@ struct Candidate {
     draft: Draft,
     case: Case,
     /// Its sender is dropped once the answer is of no use.
-    wanted: std::sync::Weak<()>,
+    wanted: Weak<()>,
     answer: Sender<Judged>,
 }
 
@@ -45,7 +44,7 @@ struct Waiting {
     rank: Rank,
     text: Digest,
     answer: Receiver<Judged>,
-    _wanted: std::sync::Arc<()>,
+    _wanted: Arc<()>,
 }
 
 pub(super) fn search(
@@ -91,7 +90,9 @@ impl Search<'_, '_> {
         self.tried.extend(self.best.draft.text(None, &[]).map(Digest::of));
         loop {
             let before = self.gains;
-            [Change::Commands, Change::Sizes, Change::Resources].into_iter().try_for_each(|it| self.change(it))?;
+            [Change::Commands(bounds), Change::Sizes, Change::Resources]
+                .into_iter()
+                .try_for_each(|it| self.change(it))?;
             // A later stage goes first, as it then needs less of the one before it.
             let shaders = Vec::from_iter(self.best.draft.shaders().iter().rev().map(|shader| (shader.0, shader.1)));
             for (number, language) in shaders {
@@ -105,6 +106,7 @@ impl Search<'_, '_> {
                 }
                 self.change(Change::Resources)?;
             }
+            self.pass("interfaces", &|draft, offer| draft.without_shared_declarations(offer))?;
             self.change(Change::Data(bounds))?;
             if self.gains == before {
                 return Ok(());
@@ -140,8 +142,8 @@ impl Search<'_, '_> {
         let Some(case) = draft.case(None) else { return };
         let text = Digest::of(case.text.as_deref().unwrap_or_default());
         if self.tried.insert(text) {
-            let ((sender, answer), wanted) = (channel(), std::sync::Arc::new(()));
-            _ = self.queue.send(Candidate { draft, case, wanted: std::sync::Arc::downgrade(&wanted), answer: sender });
+            let ((sender, answer), wanted) = (channel(), Arc::new(()));
+            _ = self.queue.send(Candidate { draft, case, wanted: Arc::downgrade(&wanted), answer: sender });
             waiting.push_back(Waiting { rank, text, answer, _wanted: wanted });
         }
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Request;
-use super::draft::{Draft, parse};
+use super::draft::Draft;
 use super::failure::Failure;
 use super::screen::Screen;
 use super::trial::{Accepted, Referee, Tally, Trial};
@@ -12,9 +12,9 @@ use crate::error::Error;
 use crate::hunt::station::Station;
 use crate::outcome::{Cause, Step, Stop};
 use crate::report::terminal::{indented, say};
-use crate::route::{Interpretation, Target};
+use crate::route::Target;
 use crate::run::{Outcome, Purpose, Settings, Verdict};
-use crate::script::{Stage, Test};
+use crate::script::Test;
 
 /// How often the original runs, to tell whether its failure is flaky, and how often if it has yet to fail or is.
 const RUNS: usize = 4;
@@ -25,6 +25,28 @@ const MOST_TRIES: f64 = 20.0;
 /// Unless the user gives a timeout, a candidate gets so many times as long as the original, and at least so long.
 const SLACK: u32 = 10;
 const LEAST_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Why a person should read a reduced case before believing it.
+#[derive(Clone, Copy)]
+pub(super) enum Caveat {
+    Unvouched,
+    Unsteady,
+    Unconfirmed,
+}
+
+impl Caveat {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Unvouched => "The interpreter could not vouch for it: check that it relies on nothing undefined.",
+            Self::Unsteady => {
+                "Rounding, subgroups or the order of invocations may decide the wrong value: check that it is ruled out."
+            }
+            Self::Unconfirmed => {
+                "No driver confirms the expectation: check that it rests on no choice that Vulkan or OpenGL leaves open."
+            }
+        }
+    }
+}
 
 /// What the original does on the target and on the controls.
 pub(super) struct Survey {
@@ -81,80 +103,108 @@ impl Survey {
     }
 
     /// The trial that candidates get, and the first draft to pass it.
-    pub fn first(&self, request: &Request<'_>) -> Result<(Trial<'_>, Accepted), Error> {
-        let mut screen = Screen::new();
-        let whole = Draft::new(request.case, &screen.router).map_err(|cause| refusal(&cause))?;
-        let mut drafts = Vec::new();
-        if self.failure.takes_any_wrong_result()
-            && let Some(case) = whole.case(None)
-        {
-            // The draft has no references, and its lines are its own.
-            let runs = (0..self.tries).map(|_| self.target.run(&case, Purpose::Judge));
-            let failed =
-                runs.into_iter().find(|it| it.as_ref().is_ok_and(|it| it.verdict != Verdict::Pass) || it.is_err());
-            drafts = whole.observing(failed.transpose()?.as_ref());
-        } else if !self.failure.is_wrong_result() {
-            drafts.extend(whole.without_checks());
-        }
-        drafts.push(whole);
-
-        let mut last_doubt = None;
-        for draft in drafts {
-            let Some((case, test)) = draft.case(None).and_then(|case| parse(&case).map(|test| (case, test))) else {
+    pub fn first(&self, request: &Request<'_>) -> Result<(Trial<'_>, Accepted, Option<Caveat>), Error> {
+        let (mut screen, mut unsteady, mut last) = (Screen::new(), None, None);
+        for draft in self.drafts(request, &screen)? {
+            let Some((test, case)) = draft.case(None).and_then(|case| case.parse_text().zip(Some(case))) else {
                 continue;
             };
             let observes = draft.lens().is_some();
-            let (referee, doubt) = match self.referee(&test, observes, &mut screen) {
-                Err(Stop { cause: Cause::Undefined(_), .. }) if self.target.route.target == Target::Reference => {
-                    (None, None)
-                }
-                Err(stop @ Stop { cause: Cause::Undefined(_), .. }) if !request.allows_undefined => {
-                    let cause =
-                        self.reference.undefined.as_ref().map_or_else(|| stop.cause.to_string(), ToString::to_string);
-                    return Err(refusal(&format!(
-                        "the interpreter finds that its results are not defined, so that no target can be wrong about \
-                         them.\n{}\nMend that, reduce that with --target reference, or go on with --allow-undefined.",
-                        indented(&cause)
-                    )));
-                }
-                Err(stop) => (None, Some(first_line(&stop.cause.to_string()).to_owned())),
-                Ok(referee) => (Some(referee), None),
-            };
-            if self.failure.is_wrong_result() && self.controls.is_empty() && referee.is_none_or(|it| !it.is_control) {
-                let reference = doubt.unwrap_or_else(|| self.reference.explanation());
-                return Err(refusal(&format!(
-                    "no control gets the result that it expects, so nothing could say what a smaller case should give. \
-                     On reference:\n{}\nIf the expectation is right, name a driver that meets it with --control.",
-                    indented(&reference)
-                )));
+            // The case's own checks would not keep such a difference from turning into a harmless one.
+            if unsteady.is_some() && !observes {
+                break;
             }
             let mut trial = Trial {
                 target: &self.target,
                 controls: self.controls.iter().collect(),
-                referee,
-                translates: self.is_safe_here() && screen.translate(&test).is_ok(),
+                referee: self.referee_or_refusal(request, &test, observes, &mut screen)?,
+                gaps: self.is_safe_here().then(|| screen.translate(&test).ok()).flatten().map(|found| found.1),
                 suits_vulkan: self.is_safe_here() && screen.suits_vulkan(&test),
                 failure: self.failure.clone(),
                 strictness: Strictness::LADDER[0],
                 tries: self.tries,
                 tally: Tally::default(),
             };
-            for &strictness in &Strictness::LADDER[..if observes { Strictness::LADDER.len() } else { 1 }] {
-                (trial.strictness, trial.tally) = (strictness, Tally::default());
-                let Some(first) = trial.judge(draft.clone(), &case, &mut screen)? else { continue };
-                let Some(checked) = draft.case(first.witness.as_ref()) else { continue };
-                if !observes || trial.fails(&checked)?.is_some() && trial.passes_controls(&checked)? {
-                    doubt.iter().for_each(|cause| say(&format!("The interpreter cannot vouch for this case: {cause}")));
-                    return Ok((trial, first));
-                }
+            if let Some(first) = trial.begin(&draft, &case, &mut screen)? {
+                let caveat = match trial.referee {
+                    None => (self.target.route.target != Target::Reference).then_some(Caveat::Unvouched),
+                    Some(_) if self.failure.is_wrong_result() && self.controls.is_empty() => Some(Caveat::Unconfirmed),
+                    Some(_) => None,
+                };
+                return Ok((trial, first, caveat));
             }
-            last_doubt = Some(case);
+            if let (true, Some(referee)) = (observes, &mut trial.referee) {
+                referee.wants_steady = false;
+                let first = trial.begin(&draft, &case, &mut screen)?;
+                unsteady = unsteady.or(first.map(|first| (trial, first, Some(Caveat::Unsteady))));
+            }
+            last = Some(case);
         }
-        let outcome = last_doubt.map(|case| self.target.run(&case, Purpose::Judge)).transpose()?;
+        if let Some(start) = unsteady {
+            let cause = "rounding, subgroups or the order of invocations may decide each of its wrong values, so that a \
+                         smaller case could differ for that reason alone. Go on with --allow-undefined, and read the result.";
+            return request.allows_undefined.then_some(start).ok_or_else(|| refusal(cause));
+        }
+        let outcome = last.map(|case| self.target.run(&case, Purpose::Judge)).transpose()?;
         let outcome = outcome.map_or_else(String::new, |it| format!(" It gives {:?} {}", it.verdict, it.explanation()));
         Err(refusal(&format!(
             "once it stands alone, the controls and the target no longer differ as they did.{outcome}"
         )))
+    }
+
+    /// The forms that the case could start in, with the freest first and the whole case last.
+    fn drafts(&self, request: &Request<'_>, screen: &Screen) -> Result<Vec<Draft>, Error> {
+        let whole = Draft::new(request.case, &screen.router).map_err(|cause| refusal(&cause))?;
+        let mut drafts = Vec::new();
+        if self.failure.takes_any_wrong_result()
+            && let Some(case) = whole.case(None)
+        {
+            // The draft has no references, and its lines are its own.
+            let mut runs = (0..self.tries).map(|_| self.target.run(&case, Purpose::Judge));
+            let failed = runs.find(|run| !run.as_ref().is_ok_and(|it| it.verdict == Verdict::Pass));
+            drafts = whole.observing(failed.transpose()?.as_ref());
+        } else if !self.failure.is_wrong_result() {
+            drafts.extend(whole.without_checks());
+        }
+        drafts.push(whole);
+        Ok(drafts)
+    }
+
+    /// Without the interpreter, the search goes on only where that cannot turn a failure into a harmless one, or at
+    /// the user's word.
+    fn referee_or_refusal(
+        &self,
+        request: &Request<'_>,
+        test: &Test,
+        observes: bool,
+        screen: &mut Screen,
+    ) -> Result<Option<Referee>, Error> {
+        let referee = self.referee(test, observes, screen);
+        let cause = referee.as_ref().err().map(|stop| stop.cause.to_string());
+        let is_undefined = matches!(referee, Err(Stop { cause: Cause::Undefined(_), .. }));
+        let is_confirmed = !self.controls.is_empty() || referee.as_ref().is_ok_and(|it| it.is_control);
+        if is_undefined && self.target.route.target != Target::Reference && !request.allows_undefined {
+            let cause = self.reference.undefined.as_ref().map(ToString::to_string).or(cause).unwrap_or_default();
+            Err(refusal(&format!(
+                "the interpreter finds that its results are not defined, so that no target can be wrong about them.\n{}\n\
+                 Mend that, reduce that with --target reference, or go on with --allow-undefined.",
+                indented(&cause)
+            )))
+        } else if self.failure.is_wrong_result() && !is_confirmed {
+            Err(refusal(&format!(
+                "no control gets the result that it expects, so nothing could say what a smaller case should give. On \
+                 reference:\n{}\nIf the expectation is right, name a driver that meets it with --control.",
+                indented(&cause.unwrap_or_else(|| self.reference.explanation()))
+            )))
+        } else if let Some(cause) = cause.filter(|_| self.failure.is_wrong_result() && !request.allows_undefined) {
+            Err(refusal(&format!(
+                "the interpreter cannot run it, so nothing would keep its results defined.\n{}\n\
+                 Go on with --allow-undefined, and read the result.",
+                indented(&cause)
+            )))
+        } else {
+            Ok(referee.ok())
+        }
     }
 
     /// Whether our translator and interpreter neither crashed nor hung on the case in their worker.
@@ -166,18 +216,13 @@ impl Survey {
         if !self.is_safe_here() {
             return Err(Stop::fail(Step::Execute, &self.reference.reason));
         }
-        let (how, seen) = screen.calibrate(test, observes);
-        let is_control =
-            seen.is_ok() && (!self.failure.is_wrong_result() || is_free_of(&self.reference, &self.outcome));
-        let seen = seen.or_else(|stop| if stop.step == Step::Compare { Ok(None) } else { Err(stop) })?;
-        let dispatches = match test {
-            Test::Vulkan(script) => script.pipelines.iter().any(|pipeline| pipeline.graphics.is_none()),
-            Test::OpenGl(case) => case.has_stage(Stage::Compute),
-        };
-        let looks_for_races = observes
-            && dispatches
-            && screen.interpret(test, Interpretation { is_reversed: true, ..how }, true) == Ok(seen);
-        Ok(Referee { how, is_control, looks_for_races })
+        match screen.calibrate(test, observes) {
+            (_, Err(stop)) if stop.step != Step::Compare => Err(stop),
+            (step_limit, seen) => {
+                let is_right = !self.failure.is_wrong_result() || is_free_of(&self.reference, &self.outcome);
+                Ok(Referee { step_limit, is_control: seen.is_ok() && is_right, wants_steady: true })
+            }
+        }
     }
 }
 

@@ -24,6 +24,16 @@ pub(super) struct Witness {
     pub margin: f64,
 }
 
+/// What a target's observation is held against.
+pub(super) struct Evidence {
+    /// The first gives the values.
+    pub controls: Vec<Observation>,
+    /// Those of the interpreter as other devices might be, which must agree with one another.
+    pub disturbed: Vec<Observation>,
+    /// Whether only the CPU engine says what is right, so that a pixel may differ because an edge falls elsewhere.
+    pub edges_differ: bool,
+}
+
 /// How far from the controls a value must be to count as wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Strictness {
@@ -64,20 +74,13 @@ impl Strictness {
         (1e-9..1e9).contains(&right.abs()) && (right - actual).abs() <= self.share.min(1e-3) * right.abs()
     }
 
-    /// The first element in which `target` is wrong. `controls` must not be empty, and the first gives the values.
-    ///
-    /// Where only the CPU engine says what is right, a pixel may differ because an edge falls elsewhere.
-    pub fn find(
-        self,
-        lens: &Lens,
-        target: &Observation,
-        controls: &[Observation],
-        edges_differ: bool,
-    ) -> Option<Witness> {
-        let (target, controls) = (Grid::new(lens, target)?, controls.iter().map(|it| Grid::new(lens, it)));
-        let controls = controls.collect::<Option<Vec<_>>>()?;
-        let (oracle, others) = controls.split_first()?;
-        controls.iter().all(|control| (control.len(), control.width) == (target.len(), target.width)).then_some(())?;
+    /// The first element in which `target` is wrong. Without a control there is none.
+    pub fn find<'a>(self, lens: &'a Lens, target: &Observation, evidence: &'a Evidence) -> Option<Witness> {
+        let target = Grid::new(lens, target)?;
+        let grid = |seen| Grid::new(lens, seen).filter(|own| (own.len(), own.width) == (target.len(), target.width));
+        let grids = |all: &'a [Observation]| all.iter().map(grid).collect::<Option<Vec<_>>>();
+        let (controls, disturbed) = (grids(&evidence.controls)?, grids(&evidence.disturbed)?);
+        let oracle = controls.first()?;
         (0..target.len()).filter(|&element| !target.has_same_bytes(oracle, element)).find_map(|element| {
             let (expected, actual) = (oracle.values(element), target.values(element));
             let margin = (0..expected.len()).find_map(|field| {
@@ -89,8 +92,9 @@ impl Strictness {
             })?;
             let is_like =
                 |first: &[Number], second: &[Number]| first.iter().zip(second).all(|(&a, &b)| is_near(a, b, margin));
-            let is_agreed = others.iter().all(|other| is_like(&other.values(element), &expected));
-            let is_at_edge = edges_differ
+            let agree = |all: &[Grid<'_>]| all.iter().all(|it| is_like(&it.values(element), &all[0].values(element)));
+            let is_agreed = agree(&controls) && agree(&disturbed);
+            let is_at_edge = evidence.edges_differ
                 && self != Self::ANY
                 && oracle.neighbours(element).any(|neighbour| is_like(&oracle.values(neighbour), &actual));
             let width = target.width.unwrap_or(usize::MAX);
@@ -166,14 +170,28 @@ impl<'a> Grid<'a> {
 mod tests {
     use super::*;
 
-    fn rung(numeric: Numeric, width: Option<usize>, target: &[f32], controls: &[&[f32]]) -> Option<(usize, usize)> {
-        let seen = |values: &[f32]| Observation { image: None, bytes: bytemuck::cast_slice(values).to_vec() };
-        let (lens, controls) =
-            (Layout::scalar(Scalar { numeric, bits: 32 }), Vec::from_iter(controls.iter().map(|it| seen(it))));
-        let find = |strictness: &Strictness| {
-            strictness.find(&Lens::Values(lens.clone(), width), &seen(target), &controls, true)
-        };
+    fn seen(values: &[f32]) -> Observation {
+        Observation { image: None, bytes: bytemuck::cast_slice(values).to_vec() }
+    }
+
+    /// The first strictness that finds a witness, and its element.
+    fn climb(numeric: Numeric, width: Option<usize>, target: &[f32], evidence: &Evidence) -> Option<(usize, usize)> {
+        let lens = Lens::Values(Layout::scalar(Scalar { numeric, bits: 32 }), width);
+        let find = |strictness: &Strictness| strictness.find(&lens, &seen(target), evidence);
         Strictness::LADDER.iter().map(find).enumerate().find_map(|(rung, found)| Some((rung, found?.element)))
+    }
+
+    fn rung(numeric: Numeric, width: Option<usize>, target: &[f32], controls: &[&[f32]]) -> Option<(usize, usize)> {
+        let controls = controls.iter().map(|it| seen(it)).collect();
+        climb(numeric, width, target, &Evidence { controls, disturbed: Vec::new(), edges_differ: true })
+    }
+
+    #[test]
+    fn a_value_that_devices_may_differ_in_is_no_witness() {
+        let (controls, disturbed) = (vec![seen(&[1.0, 3.0])], vec![seen(&[1.0, 3.0]), seen(&[4.0, 3.001])]);
+        let evidence = Evidence { controls, disturbed, edges_differ: false };
+        assert_eq!(climb(Numeric::Sfloat, None, &[2.0, 3.0], &evidence), None);
+        assert_eq!(climb(Numeric::Sfloat, None, &[2.0, 9.0], &evidence), Some((0, 1)));
     }
 
     #[test]

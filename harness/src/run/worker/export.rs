@@ -79,6 +79,6 @@ impl<'a> Exporter<'a> {
 fn file(task: &Task) -> (String, String) {
     let path = Path::new(&task.path);
     let bytes = task.text.clone().map_or_else(|| fs::read(path).unwrap_or_default(), String::into_bytes);
-    let text = files::text(String::from_utf8_lossy(&bytes).as_bytes()).map(String::from).unwrap_or_default();
+    let text = files::shader_text(&bytes).unwrap_or_default();
     (path.extension().unwrap_or_default().to_string_lossy().to_lowercase(), text)
 }

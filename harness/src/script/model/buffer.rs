@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::CompareOp;
-use crate::format::{Aspect, Format, Layout};
+use crate::format::{Aspect, Format, Layout, Numeric, Scalar};
 
 bitflags::bitflags! {
     /// Every way in which a script's commands use a buffer on the device.
@@ -64,6 +64,18 @@ impl Buffer {
     /// Whether it is an image that cannot be copied to or from the host.
     pub fn is_multisampled(&self) -> bool {
         self.image.is_some_and(|shape| shape.samples > 1)
+    }
+
+    /// All its bytes before any command.
+    pub fn contents(&self) -> Vec<u8> {
+        let mut bytes = self.data.clone();
+        bytes.resize(self.size, 0);
+        bytes
+    }
+
+    /// Whether each of its channels is a level of 255.
+    pub fn has_byte_levels(&self) -> bool {
+        self.layout.fields.iter().all(|field| field.scalar == Scalar { numeric: Numeric::Unorm, bits: 8 })
     }
 
     /// Each plane of the image with its place in the buffer's bytes: level by level, depth before stencil.

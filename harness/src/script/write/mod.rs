@@ -6,9 +6,10 @@ mod tests;
 pub(crate) mod versions;
 
 pub use super::amber::write::amber;
+pub(crate) use super::amber::write::{image_size, shader_code};
 pub(crate) use super::vkscript::types::scalar_name;
 use super::{Buffer, BufferId, Check, Margin, Probe, Relation, ValueProbe};
-use crate::format::Number;
+use crate::format::{Number, Scalar};
 
 /// Something in a case that the format has no words for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,13 +29,25 @@ pub fn comments(notes: &[String]) -> String {
             true => character.escape_debug().collect(),
             false => String::from(character),
         };
-        // `shader_runner` searches the whole file for the one, and the other gives our translator options.
+        // `shader_runner` searches the whole file for the one, and our parser reads the other.
         let line = line.trim_end().chars().map(printable).collect::<String>().replace("[require]", "(require)");
-        let indent = if line.starts_with("shaderproof-translate:") { "#  " } else { "# " };
+        let indent = if line.starts_with("shaderproof") { "#  " } else { "# " };
         text += format!("{indent}{line}").trim_end();
         text.push('\n');
     }
     text
+}
+
+/// The first name that a parser's table has for `value`.
+pub(super) fn spelt<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
+    table.iter().find(|row| row.1 == value).map_or("", |row| row.0)
+}
+
+/// Each number that `probe` expects, after its offset and its type.
+pub(super) fn expected_numbers(probe: &ValueProbe) -> impl Iterator<Item = (usize, Scalar, Number)> {
+    let starts = (probe.offset..).step_by(probe.layout.stride);
+    let places = starts.flat_map(|start| probe.layout.fields.iter().map(move |field| (start, field)));
+    places.zip(&probe.expected).map(|((start, field), &value)| (start + field.bytes().start, field.scalar, value))
 }
 
 /// A number as Amber and C read it: a float always has a point.

@@ -1,6 +1,6 @@
 //! An OpenGL-style case that was not read from a `.shader_test`, as one of those or as a shader library.
 
-use super::{Unwritable, number};
+use super::{Unwritable, expected_numbers, number, spelt};
 use crate::format::{Format, Number, Numeric, Scalar};
 use crate::script::opengl::{
     Action, Attribute, BufferSlot, BufferTarget, Case, Component, Draw, Expected, Input, Profile, Requirement, Shape,
@@ -19,7 +19,7 @@ fn lacks(what: impl Into<String>) -> Unwritable {
 
 /// The name of a stage in a section's header.
 pub fn section_name(stage: Stage) -> &'static str {
-    STAGES.iter().find(|row| row.1 == stage).map_or("", |row| row.0)
+    spelt(STAGES, stage)
 }
 
 /// The number of a shader's `#version`.
@@ -160,7 +160,7 @@ impl Commands<'_> {
             self.rows.len() - rows.len()
         });
         self.header = header;
-        let primitive = PRIMITIVES.iter().find(|row| row.1 == draw.primitive).map_or("", |row| row.0);
+        let primitive = spelt(PRIMITIVES, draw.primitive);
         Ok(match draw.instances.len() {
             1 => format!("draw arrays GL_{primitive} {first} {}\n", rows.len()),
             count => format!("draw arrays instanced GL_{primitive} {first} {} {count}\n", rows.len()),
@@ -188,11 +188,9 @@ impl Commands<'_> {
 
 /// The lines that probe a storage buffer. `shader_runner` has no tolerance there, so a margin is two bounds.
 pub fn values(binding: u32, probe: &ValueProbe) -> Written {
-    let starts = (probe.offset..).step_by(probe.layout.stride);
-    let places = starts.flat_map(|start| probe.layout.fields.iter().map(move |field| (start, field)));
     let mut text = String::new();
-    for ((start, field), &value) in places.zip(&probe.expected) {
-        let (scalar, middle) = (field.scalar, value.to_f64());
+    for (offset, scalar, value) in expected_numbers(probe) {
+        let middle = value.to_f64();
         let name = scalar_name(scalar).filter(|_| scalar.bits >= 32 && middle.is_finite());
         let name = name.ok_or_else(|| lacks("probes of narrow numbers, infinities and NaNs"))?.trim_end_matches("_t");
         let around = |limit: f64| match value {
@@ -214,13 +212,13 @@ pub fn values(binding: u32, probe: &ValueProbe) -> Written {
             relation => vec![(relation, value)],
         };
         for (relation, value) in bounds {
-            let sign = keywords::RELATIONS.iter().find(|row| row.1 == relation).map_or("", |row| row.0);
+            let sign = spelt(keywords::RELATIONS, relation);
             // `shader_runner` reads a decimal `uint` as an `int`.
             let value = match value {
                 Number::Integer(large @ 0x8000_0000..) if scalar.bits == 32 => format!("{large:#x}"),
                 value => number(value),
             };
-            text += &format!("probe ssbo {name} {binding} {} {sign} {value}\n", start + field.bytes().start);
+            text += &format!("probe ssbo {name} {binding} {offset} {sign} {value}\n");
         }
     }
     Ok(text)

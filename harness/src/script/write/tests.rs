@@ -2,16 +2,12 @@ use std::path::Path;
 
 use super::*;
 use crate::script::testing::script;
-use crate::script::{Action, CaseFile, Script, Test};
+use crate::script::{ALLOW_UNDEFINED_OUTPUTS, Action, CaseFile, Script, Test};
 
 /// What the commands do, without the names and the order of what they use.
 fn meaning(script: &Script) -> Vec<String> {
     let script = versions::without_writes(script).unwrap();
-    let contents = |id: BufferId| {
-        let mut data = script[id].data.clone();
-        data.resize(script[id].size, 0);
-        (data, script[id].image)
-    };
+    let contents = |id: BufferId| (script[id].contents(), script[id].image);
     let describe = |action: &Action| {
         let mut used = Vec::from_iter(script.uses(action).into_iter().map(|(id, how)| (contents(id), how)));
         // Vertices may gain a buffer that nothing reads, and rectangles lose what other draws left behind.
@@ -48,6 +44,23 @@ fn every_amber_case_means_the_same_once_it_is_written() {
         count += 1;
     }
     assert!(count > 300);
+}
+
+#[test]
+fn layers_levels_and_leave_for_undefined_outputs_are_written() {
+    let counting = |count: usize| String::from_iter((1..=count).map(|value| format!("{value} ")));
+    let images = [("1D_ARRAY WIDTH 2 LAYERS 3", 9), ("2D_ARRAY WIDTH 2 HEIGHT 1 LAYERS 2", 6)];
+    let cubes = [("CUBE WIDTH 2 HEIGHT 2", 30), ("CUBE_ARRAY WIDTH 2 HEIGHT 2 LAYERS 12", 60)];
+    for (size, texels) in images.into_iter().chain(cubes) {
+        let first = script(&format!(
+            "#!amber\n{ALLOW_UNDEFINED_OUTPUTS}\nSHADER compute c GLSL\nvoid main() {{}}\nEND
+            IMAGE i FORMAT R8_UINT DIM_{size} MIP_LEVELS 2 DATA {} END
+            PIPELINE compute p\nATTACH c\nBIND BUFFER i AS sampled_image DESCRIPTOR_SET 0 BINDING 0\nEND\nRUN p 1 1 1",
+            counting(texels)
+        ));
+        let second = script(&amber(&first, &[]).unwrap());
+        assert!(second.buffers == first.buffers && second.allows_undefined_outputs, "{size}");
+    }
 }
 
 #[test]

@@ -76,8 +76,7 @@ impl Versions<'_> {
         if history == History::Changed && bytes.len() < old.size {
             return Err(old.name.clone());
         }
-        let mut data = old.data.clone();
-        data.resize(old.size, 0);
+        let mut data = old.contents();
         let is_same = history == History::Read && data[offset..][..bytes.len()] == *bytes;
         data[offset..][..bytes.len()].copy_from_slice(bytes);
         if history != History::Unused && !is_same {

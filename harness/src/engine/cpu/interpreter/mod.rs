@@ -27,8 +27,6 @@ pub struct InterpreterOptions {
     pub specialization: Vec<(u32, u64)>,
     /// The most steps that a batch of invocations may take. A step is about one operation on a scalar.
     pub step_limit: u64,
-    /// Whether a dispatch runs its workgroups and their invocations last to first, which shows a race on a buffer.
-    pub is_reversed: bool,
     /// The file that reports name, unless the module names its own.
     pub file: String,
     /// How positions in the module's source become lines of that file.
@@ -53,7 +51,6 @@ impl InterpreterOptions {
         Self {
             specialization: Vec::new(),
             step_limit: Self::STEP_LIMIT,
-            is_reversed: false,
             file: file.into(),
             lines: SourceLines::Text(1..u32::MAX),
         }
@@ -83,10 +80,6 @@ impl Shader for Interpreter {
 
     fn bind<'a>(&'a self, resources: &'a Resources<'a>) -> Result<Box<dyn Executor + 'a>, EngineError> {
         Ok(Box::new(Machine::new(&self.code, resources, self.options.step_limit)?))
-    }
-
-    fn is_reversed(&self) -> bool {
-        self.options.is_reversed
     }
 
     fn locate(&self, instruction: u32) -> SourcePlace {

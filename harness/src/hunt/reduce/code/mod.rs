@@ -1,7 +1,7 @@
 //! Smaller versions of a shader's text. They need not mean the same, or even compile: each is only a guess, which the
 //! [trial](super::trial) then judges.
 
-mod glsl;
+pub(super) mod glsl;
 mod spirv;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Pass;
 use crate::hunt::reduce::offer::{Flow, GO_ON, Offer};
+use crate::script::build::intern;
 
 pub(super) const PASSES: &[Pass] = &[
     ("comments", |text, offer| offer.all([0; 3], || [print(&parse(text))])),
@@ -184,7 +185,10 @@ fn remove_unused(module: &mut Module<'_>) {
                 "OpPhi" => at == 0 || at % 2 == 1,
                 _ => true,
             };
-            for (_, id) in instruction.ids().enumerate().filter(counts).filter(|(_, id)| used.insert(*id)) {
+            let operands = instruction.ids().enumerate().filter(counts).map(|pair| pair.1);
+            // Nothing names a function's first block.
+            let label = Some(instruction.result).filter(|_| instruction.op == "OpLabel");
+            for id in operands.chain(label).filter(|id| used.insert(*id)) {
                 pending.extend(needs.get(id).into_iter().flatten());
             }
         }
@@ -332,7 +336,7 @@ fn values<'a>(module: &Module<'a>, zero: &'a str, offer: &mut Offer<'_, Module<'
             for other in
                 constant.into_iter().chain([zero]).chain(far).chain(own).chain(stored.and_then(|it| it.ids().nth(1)))
             {
-                crate::script::build::intern(&mut others, other);
+                intern(&mut others, other);
             }
             others.into_iter().map(replaced)
         })?;

@@ -7,12 +7,12 @@ use std::path::Path;
 
 pub(super) use self::script::ScriptDraft;
 pub(super) use self::sheet::Sheet;
-use super::code::Language;
-use super::offer::{Flow, Offer};
+use super::code::{Language, glsl};
+use super::offer::{Flow, GO_ON, Offer};
 use super::witness::{Lens, Witness};
 use crate::route::Router;
 use crate::run::Outcome;
-use crate::script::{CaseFile, Test};
+use crate::script::{CaseFile, Test, files};
 use crate::suite::Case;
 
 /// The name of the one case in a shader library that is written.
@@ -36,7 +36,7 @@ pub(super) enum Bounds {
 /// The changes to a case other than to the code of its shaders.
 #[derive(Clone, Copy)]
 pub(super) enum Change {
-    Commands,
+    Commands(Bounds),
     Sizes,
     Resources,
     Data(Bounds),
@@ -45,7 +45,7 @@ pub(super) enum Change {
 impl Change {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Commands => "commands",
+            Self::Commands(_) => "commands",
             Self::Sizes => "sizes",
             Self::Resources => "pipelines",
             Self::Data(_) => "data",
@@ -63,8 +63,7 @@ impl Draft {
         let bytes = std::fs::read(&case.path).map_err(|error| error.to_string())?;
         let file = CaseFile::parse(&bytes, &case.path, case.suite.root()).map_err(|error| error.to_string())?;
         let test = file.case(case.member.as_deref()).map_err(|error| error.to_string())?;
-        let text =
-            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let text = files::shader_text(&bytes).unwrap_or_default();
         match &*test {
             Test::Vulkan(script) if text.trim_start().starts_with("#!amber") => {
                 ScriptDraft::new(script, router).map(Self::script)
@@ -111,7 +110,7 @@ impl Draft {
     pub fn without_checks(&self) -> Option<Self> {
         Some(match self {
             Self::Script(script) => Self::script(script.without_checks()),
-            Self::Sheet(sheet) => Self::Sheet(sheet.without_checks(&parse(&self.case(None)?)?)),
+            Self::Sheet(sheet) => Self::Sheet(sheet.without_checks(&self.case(None)?.parse_text()?)),
         })
     }
 
@@ -121,7 +120,7 @@ impl Draft {
         match self {
             Self::Script(script) => script.observing(failed).into_iter().map(Self::script).collect(),
             Self::Sheet(sheet) => {
-                let test = self.case(None).as_ref().and_then(parse);
+                let test = self.case(None).and_then(|case| case.parse_text());
                 Vec::from_iter(test.and_then(|test| sheet.observing(&test, failed)).map(Self::Sheet))
             }
         }
@@ -148,17 +147,26 @@ impl Draft {
         self.shaders().iter().flat_map(|shader| shader.2.lines()).filter(|line| !line.trim().is_empty()).count()
     }
 
+    /// Removes what several shaders declare from all at once, as their interfaces must go on matching.
+    pub fn without_shared_declarations(&self, offer: &mut Offer<'_, Self>) -> Flow {
+        let shaders = Vec::from_iter(self.shaders().into_iter().filter(|shader| shader.1 == Language::Glsl));
+        let mut all = Vec::from_iter(shaders.iter().flat_map(|shader| glsl::declared(shader.2)));
+        all.sort_unstable();
+        for (index, same) in all.chunk_by(PartialEq::eq).filter(|same| same.len() > 1).enumerate() {
+            let remove = |draft: Self, &(number, _, code): &(usize, _, &str)| {
+                draft.with_shader(number, glsl::undeclared(code, same[0]))
+            };
+            offer.all([index, 0, 0], || [shaders.iter().fold(self.clone(), remove)])?;
+        }
+        GO_ON
+    }
+
     pub fn change(&self, change: Change, offer: &mut Offer<'_, Self>) -> Flow {
         match self {
             Self::Script(script) => offer.converting(|it| Some(Self::script(it)), |offer| script.change(change, offer)),
             Self::Sheet(sheet) => offer.converting(|it| Some(Self::Sheet(it)), |offer| sheet.change(change, offer)),
         }
     }
-}
-
-pub(super) fn parse(case: &Case) -> Option<Test> {
-    let file = CaseFile::parse(case.text.as_ref()?.as_bytes(), &case.path, case.suite.root()).ok()?;
-    Some(file.case(case.member.as_deref()).ok()?.into_owned())
 }
 
 /// Smaller counts to try in place of `count`, the smallest first.

@@ -1,7 +1,6 @@
 //! An AmberScript's model, and the ways to make it smaller. What no command uses any more is not written.
 
 use super::{Bounds, Change, smaller};
-use crate::format::{Numeric, Scalar};
 use crate::hunt::reduce::code::Language;
 use crate::hunt::reduce::offer::{Flow, GO_ON, Offer};
 use crate::hunt::reduce::witness::{Lens, Witness};
@@ -11,8 +10,9 @@ use crate::script::build::{intern, passthrough_shader};
 use crate::script::write::versions::without_writes;
 use crate::script::write::{self, Unwritable};
 use crate::script::{
-    Action, BufferId, Check, Command, Descriptor, Dimension, GraphicsState, Margin, PipelineId, PixelProbe, Probe,
-    ProgramId, Relation, Script, Source, Stage, Usage, ValueProbe,
+    Action, BufferId, Check, Command, Descriptor, Dimension, Draw, Graphics, GraphicsState, ImageShape, Margin,
+    Pipeline, PipelineId, PixelProbe, Probe, ProgramId, ProgramStage, Relation, Script, ShaderId, Source, Stage, Usage,
+    ValueProbe,
 };
 
 /// A buffer's data is zeroed in at most so many parts.
@@ -41,7 +41,7 @@ impl ScriptDraft {
     pub fn lens(&self) -> Option<Lens> {
         let buffer = &self.script[self.subject?];
         let is_picture = buffer.image.is_some_and(|shape| shape.dimension == Dimension::Two && shape.mip_levels == 1)
-            && buffer.layout.fields.iter().all(|field| field.scalar == Scalar { numeric: Numeric::Unorm, bits: 8 });
+            && buffer.has_byte_levels();
         let width = buffer.image.map(|shape| shape.width as usize);
         Some(if is_picture { Lens::Pixels } else { Lens::Values(buffer.layout.clone(), width) })
     }
@@ -95,7 +95,7 @@ impl ScriptDraft {
     pub fn shaders(&self) -> Vec<(usize, Language, &str)> {
         let mut used = Vec::new();
         self.script.programs.iter().flat_map(|program| &program.stages).for_each(|it| _ = intern(&mut used, it.shader));
-        let code = |id: crate::script::ShaderId| match &self.script[id].source {
+        let code = |id: ShaderId| match &self.script[id].source {
             Source::Glsl(text) | Source::Hlsl(text) => Some((id.0, Language::Glsl, text.as_str())),
             Source::SpirvAssembly(text) => Some((id.0, Language::SpirvAssembly, text.as_str())),
             Source::Tgsi(text) => Some((id.0, Language::Tgsi, text.as_str())),
@@ -120,7 +120,7 @@ impl ScriptDraft {
 
     pub fn change(&self, change: Change, offer: &mut Offer<'_, Self>) -> Flow {
         match change {
-            Change::Commands => self.commands(offer),
+            Change::Commands(_) => self.commands(offer),
             Change::Sizes => self.sizes(offer),
             Change::Resources => self.resources(offer),
             Change::Data(bounds) => self.data(bounds, offer),
@@ -141,6 +141,13 @@ impl ScriptDraft {
                 Action::Copy { from, to } if self.subject == Some(to) => {
                     let shorter = self.with(|script| _ = script.commands.remove(index));
                     offer.all([0, index, 0], || [Self { subject: Some(from), ..shorter }])?;
+                }
+                Action::Copy { from, to } if self.script[from].size == self.script[to].size => {
+                    let declared = self.with(|script| {
+                        script.commands.remove(index);
+                        script.buffers[to.0].data = script[from].data.clone();
+                    });
+                    offer.all([0, index, 0], || [declared])?;
                 }
                 _ => {}
             }
@@ -170,6 +177,12 @@ impl ScriptDraft {
             let resized = |new| self.with(|script| resize_images(script, [width, height], new));
             offer.all([0, number, 0], || both.chain(others).map(resized))?;
         }
+        for (id, shape) in self.script.buffers.iter().enumerate().filter_map(|(id, it)| Some((id, it.image?))) {
+            let faces = if matches!(shape.dimension, Dimension::Cube | Dimension::CubeArray) { 6 } else { 1 };
+            let levels = smaller(shape.mip_levels).map(|mip_levels| ImageShape { mip_levels, ..shape });
+            let layers = smaller(shape.depth / faces).map(|count| ImageShape { depth: count * faces, ..shape });
+            offer.all([1, id, 0], || levels.chain(layers).map(|new| self.with(|it| crop(it, BufferId(id), new))))?;
+        }
         for (index, command) in self.script.commands.iter().enumerate() {
             let mut actions = Vec::new();
             match &command.action {
@@ -184,22 +197,17 @@ impl ScriptDraft {
                 Action::Draw(draw) => {
                     let shorter = |all: &std::ops::Range<u32>, count| all.start..all.start + count;
                     for count in smaller(draw.instances.len() as u32) {
-                        actions.push(Action::Draw(crate::script::Draw {
-                            instances: shorter(&draw.instances, count),
-                            ..draw.clone()
-                        }));
+                        actions.push(Action::Draw(Draw { instances: shorter(&draw.instances, count), ..draw.clone() }));
                     }
                     // Fewer than these would be no rectangle.
                     for count in smaller(draw.vertices.len() as u32 / 6) {
-                        actions.push(Action::Draw(crate::script::Draw {
-                            vertices: shorter(&draw.vertices, 6 * count),
-                            ..draw.clone()
-                        }));
+                        actions
+                            .push(Action::Draw(Draw { vertices: shorter(&draw.vertices, 6 * count), ..draw.clone() }));
                     }
                 }
                 _ => {}
             }
-            offer.all([1, index, 0], || {
+            offer.all([2, index, 0], || {
                 actions.into_iter().map(|new| self.with(|it| it.commands[index].action = new))
             })?;
         }
@@ -208,12 +216,12 @@ impl ScriptDraft {
 
     /// What a script requires of the device stays: Amber enables nothing else.
     fn resources(&self, offer: &mut Offer<'_, Self>) -> Flow {
-        offer.all([0; 3], || [self.with(|script| script.options.clear())])?;
+        let strict = self.with(|script| script.allows_undefined_outputs = false);
+        offer.all([0; 3], || [strict, self.with(|script| script.options.clear())])?;
         for (number, program) in self.script.programs.iter().enumerate() {
             for (index, stage) in program.stages.iter().enumerate() {
-                let change = |change: fn(&mut crate::script::ProgramStage)| {
-                    self.with(|it| change(&mut it.programs[number].stages[index]))
-                };
+                let change =
+                    |change: fn(&mut ProgramStage)| self.with(|it| change(&mut it.programs[number].stages[index]));
                 offer.all([1, number, index], || {
                     let other = match stage.stage {
                         Stage::Vertex if stage.entry_point == "main" => {
@@ -233,12 +241,11 @@ impl ScriptDraft {
         }
         for (place, PipelineId(id)) in used_pipelines(&self.script.commands).into_iter().enumerate() {
             let (pipeline, list) = (&self.script.pipelines[id], 2 + 4 * place);
-            let change = |change: &dyn Fn(&mut crate::script::Pipeline)| self.with(|it| change(&mut it.pipelines[id]));
+            let change = |change: &dyn Fn(&mut Pipeline)| self.with(|it| change(&mut it.pipelines[id]));
             offer.runs(list, pipeline.bindings.len(), |run| [change(&|it| _ = it.bindings.drain(run.clone()))])?;
             offer.all([list + 1, 0, 0], || [change(&|pipeline| pipeline.push_constants = None)])?;
             let Some(graphics) = &pipeline.graphics else { continue };
-            let change =
-                |edit: &dyn Fn(&mut crate::script::Graphics)| change(&|it| it.graphics.iter_mut().for_each(edit));
+            let change = |edit: &dyn Fn(&mut Graphics)| change(&|it| it.graphics.iter_mut().for_each(edit));
             offer.runs(list + 2, graphics.vertex_inputs.len(), |run| {
                 [change(&|it| _ = it.vertex_inputs.drain(run.clone()))]
             })?;
@@ -344,19 +351,35 @@ fn resize(script: &mut Script, id: BufferId, new: usize) {
     }
 }
 
-/// Crops every flat image of one size, and every framebuffer.
+/// Keeps the corner of each level that `shape` still has.
+fn crop(script: &mut Script, id: BufferId, mut shape: ImageShape) {
+    let Some(old) = script[id].image else { return };
+    let longest = shape.width.max(shape.height).max(shape.depth / shape.layers());
+    shape.mip_levels = shape.mip_levels.min(longest.ilog2() + 1);
+    let (bytes, mut data) = (script[id].contents(), Vec::new());
+    for (plane, place) in script[id].planes().into_iter().filter(|it| it.0.level < shape.mip_levels) {
+        let [[old_width, old_height, _], [width, height, depth]] =
+            [old, shape].map(|it| it.extent(plane.level).map(|side| side as usize));
+        let texel = place.len() / old.texels(plane.level);
+        let slices = bytes.get(place).unwrap_or_default().chunks_exact(old_width * old_height * texel).take(depth);
+        let rows = slices.flat_map(|slice| slice.chunks_exact(old_width * texel).take(height));
+        rows.for_each(|row| data.extend_from_slice(&row[..width * texel]));
+    }
+    let buffer = &mut script.buffers[id.0];
+    buffer.image = Some(shape);
+    if !buffer.data.is_empty() {
+        buffer.data = data;
+    }
+    let size = buffer.planes().last().map_or(0, |plane| plane.1.end);
+    resize(script, id, size);
+}
+
+/// Crops every image of one size, and every framebuffer.
 fn resize_images(script: &mut Script, old: [u32; 2], [width, height]: [u32; 2]) {
     for id in (0..script.buffers.len()).map(BufferId) {
-        let buffer = &mut script.buffers[id.0];
-        let Some(shape) = buffer.image.as_mut().filter(|it| it.extent(0) == [old[0], old[1], 1] && it.mip_levels == 1)
-        else {
-            continue;
-        };
-        (shape.width, shape.height) = (width, height);
-        let [old_row, row] = [old[0], width].map(|texels| texels as usize * buffer.layout.stride);
-        buffer.data = buffer.data.chunks_exact(old_row).flat_map(|texels| &texels[..row]).copied().collect();
-        let size = buffer.planes().last().map_or(0, |plane| plane.1.end);
-        resize(script, id, size);
+        if let Some(shape) = script[id].image.filter(|it| [it.width, it.height] == old) {
+            crop(script, id, ImageShape { width, height, ..shape });
+        }
     }
     for framebuffer in script.framebuffers.iter_mut().filter(|it| [it.width, it.height] == old) {
         (framebuffer.width, framebuffer.height) = (width, height);

@@ -1,6 +1,6 @@
 //! A case that is shrunk as text: a file of sections, a shader library with one case, or a compiler test.
 
-use super::{Change, MEMBER, smaller};
+use super::{Bounds, Change, MEMBER, smaller};
 use crate::format::{Layout, Number, Scalar};
 use crate::hunt::reduce::code::Language;
 use crate::hunt::reduce::offer::{Flow, GO_ON, Offer};
@@ -15,6 +15,8 @@ use crate::suite::Case;
 
 /// The side of a framebuffer that a script does not size.
 const USUAL_SIDE: u32 = 250;
+/// The first words of the commands that make a resource. Only the interpreter would notice that a shader still needs it.
+const RESOURCES: [&str; 6] = ["ssbo", "ubo", "atomic", "xfb", "texture", "image"];
 
 #[derive(Clone)]
 pub(in crate::hunt::reduce) struct Sheet {
@@ -187,16 +189,12 @@ impl Sheet {
         Some(Self { subject: Some(subject?), ..self.before(line, &checks) })
     }
 
-    pub fn shaders(&self) -> Vec<(usize, Language, &str)> {
-        let code = |(number, part): (usize, &'_ Part)| {
-            if let Kind::Code(language) = part.kind { Some((number, language)) } else { None }
+    pub fn shaders<'a>(&'a self) -> Vec<(usize, Language, &'a str)> {
+        let code = |(number, part): (usize, &'a Part)| match part.kind {
+            Kind::Code(language) => Some((number, language, &*part.body)),
+            _ => None,
         };
-        self.parts
-            .iter()
-            .enumerate()
-            .filter_map(code)
-            .map(|(number, language)| (number, language, &*self.parts[number].body))
-            .collect()
+        self.parts.iter().enumerate().filter_map(code).collect()
     }
 
     pub fn set_shader(&mut self, number: usize, code: String) {
@@ -218,9 +216,15 @@ impl Sheet {
                 })
             };
             match (change, kind) {
-                (Change::Commands, Kind::Commands) | (Change::Data(_), Kind::Rows) => {
-                    offer.runs(number, lines.len(), |run| [with_lines(run, "")])?;
+                (Change::Commands(bounds), Kind::Commands) => {
+                    let places = Vec::from_iter((0..lines.len()).filter(|&at| is_dispensable(lines[at], bounds)));
+                    offer.runs(number, places.len(), |run| {
+                        let (gone, whole) = (&places[run.clone()], places[run.start]..places[run.end - 1] + 1);
+                        let kept = whole.clone().filter(|at| gone.binary_search(at).is_err()).map(|at| lines[at]);
+                        [with_lines(whole, &String::from_iter(kept))]
+                    })?;
                 }
+                (Change::Data(_), Kind::Rows) => offer.runs(number, lines.len(), |run| [with_lines(run, "")])?,
                 (Change::Sizes, Kind::Requirements) => {
                     let command = if self.style == Style::Piglit { "SIZE" } else { "fbsize" };
                     let own = lines.iter().position(|line| line.trim_start().starts_with(command));
@@ -263,6 +267,12 @@ impl Sheet {
     fn has_another(&self, number: usize) -> bool {
         self.parts.iter().filter(|part| part.header == self.parts[number].header).count() > 1
     }
+}
+
+/// A window that is never cleared starts undefined, though each engine of ours gives zeros.
+fn is_dispensable(command: &str, bounds: Bounds) -> bool {
+    let makes_resource = command.split_whitespace().next().is_some_and(|first| RESOURCES.contains(&first));
+    command.trim() != "clear" && (bounds == Bounds::Checked || !makes_resource || command.contains("subdata"))
 }
 
 /// The sections of a file, with a `[require]` and without blank lines or comments among commands and requirements.

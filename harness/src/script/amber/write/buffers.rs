@@ -7,7 +7,9 @@ use crate::script::amber::types::numbers;
 use crate::script::data::{self, Packing};
 use crate::script::keywords::COMPARE_OPS;
 use crate::script::write::number;
-use crate::script::{Action, Buffer, BufferId, Command, Dimension, Filter, Probe, Sampler, SamplerId, Usage};
+use crate::script::{
+    Action, Buffer, BufferId, Command, Dimension, Filter, ImageShape, Probe, Sampler, SamplerId, Usage,
+};
 
 /// The most values on a line of data.
 const LINE: usize = 16;
@@ -110,8 +112,7 @@ impl Writer {
     }
 
     fn linear(&mut self, id: BufferId, buffer: &Buffer, name: &str) -> Written<(Element, String)> {
-        let mut bytes = buffer.data.clone();
-        bytes.resize(buffer.size, 0);
+        let bytes = buffer.contents();
         let is_texel = buffer.usage.intersects(Usage::UNIFORM_TEXEL | Usage::STORAGE_TEXEL);
         let judged = judged_as(&self.script.commands, id);
         let own = Element::of(&buffer.layout, buffer.format, is_texel)
@@ -150,31 +151,22 @@ impl Writer {
         let element = Element { layout: buffer.layout.clone(), format: Some(format), name: None };
         let first_level = shape.texels(0) * buffer.layout.stride;
         let is_blank_from = |start| buffer.data.iter().skip(start).all(|&byte| byte == 0);
-        let counts = [("MIP_LEVELS", shape.mip_levels), ("SAMPLES", shape.samples)];
-        let options = String::from_iter(counts.iter().filter(|it| it.1 > 1).map(|it| format!(" {} {}", it.0, it.1)));
         let is_sized_by_drawing = self.script.framebuffers.iter().any(|framebuffer| {
             let is_level_0 = framebuffer.colors.iter().all(|color| color.mip_level == 0);
             is_level_0 && framebuffer.attachments().any(|attachment| attachment.0 == id)
         });
         if is_sized_by_drawing && is_blank_from(0) && shape.dimension == Dimension::Two {
-            return Ok((element, format!("BUFFER {name} FORMAT {format}{options}\n")));
+            return Ok((element, format!("BUFFER {name} FORMAT {format}{}\n", levels_and_samples(shape))));
         }
-        let mut bytes = buffer.data.clone();
-        bytes.resize(if is_blank_from(first_level) { first_level } else { buffer.size }, 0);
+        let mut bytes = buffer.contents();
+        if is_blank_from(first_level) {
+            bytes.resize(first_level, 0);
+        }
         let values = element.values(&bytes).ok_or_else(|| lacks(format!("the data of `{}`", buffer.name)))?;
-        let axes = shape.dimension.of_layer() as usize + 1;
-        let sides = [("WIDTH", shape.width), ("HEIGHT", shape.height), ("DEPTH", shape.depth)];
-        let sides = String::from_iter(sides[..axes].iter().map(|(side, size)| format!(" {side} {size}")));
-        let dimension = match shape.dimension {
-            Dimension::One | Dimension::Two | Dimension::Three => format!("{axes}D"),
-            Dimension::OneArray | Dimension::TwoArray => format!("{axes}D_ARRAY LAYERS {}", shape.depth),
-            Dimension::Cube => "CUBE".to_owned(),
-            Dimension::CubeArray => format!("CUBE_ARRAY LAYERS {}", shape.depth),
-        };
         // Only a list goes on through all the levels.
         let data =
             if bytes.len() > first_level { listed(&values, &element) } else { initializer(&values, &element, "") };
-        Ok((element, format!("IMAGE {name} FORMAT {format}{options} DIM_{dimension}{sides} {data}\n")))
+        Ok((element, format!("IMAGE {name} FORMAT {format} {} {data}\n", image_size(shape))))
     }
 
     /// Declares a sampler, once, and gives its name.
@@ -208,6 +200,25 @@ impl Writer {
         self.samplers.insert(id, name.clone());
         Ok(name)
     }
+}
+
+/// The options of `IMAGE` that give it `shape`.
+pub(crate) fn image_size(shape: ImageShape) -> String {
+    let axes = shape.dimension.of_layer() as usize + 1;
+    let sides = [("WIDTH", shape.width), ("HEIGHT", shape.height), ("DEPTH", shape.depth)];
+    let sides = String::from_iter(sides[..axes].iter().map(|(side, size)| format!(" {side} {size}")));
+    let size = match shape.dimension {
+        Dimension::One | Dimension::Two | Dimension::Three => format!("DIM_{axes}D{sides}"),
+        Dimension::OneArray | Dimension::TwoArray => format!("DIM_{axes}D_ARRAY{sides} LAYERS {}", shape.depth),
+        Dimension::Cube => format!("DIM_CUBE{sides}"),
+        Dimension::CubeArray => format!("DIM_CUBE_ARRAY{sides} LAYERS {}", shape.depth),
+    };
+    size + &levels_and_samples(shape)
+}
+
+fn levels_and_samples(shape: ImageShape) -> String {
+    let counts = [("MIP_LEVELS", shape.mip_levels), ("SAMPLES", shape.samples)];
+    counts.iter().filter(|it| it.1 > 1).map(|(option, count)| format!(" {option} {count}")).collect()
 }
 
 /// `size` comes before an initializer that does not give one.

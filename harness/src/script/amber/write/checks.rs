@@ -4,7 +4,7 @@ use super::{Writer, Written, float, lacks, require, spelt};
 use crate::format::{Channel, Field, Layout, Number, Numeric, Scalar};
 use crate::script::amber::expect::RELATIONS;
 use crate::script::build::pixel_margins;
-use crate::script::write::number;
+use crate::script::write::{expected_numbers, number};
 use crate::script::{Buffer, Check, Likeness, Margin, PixelProbe, Probe, Relation, ValueProbe};
 
 /// The most lines that one probe of pixels may become.
@@ -56,11 +56,8 @@ fn retyped(probe: &ValueProbe, layout: &Layout) -> Written<Vec<ValueProbe>> {
     }
     let impossible = || lacks("checks of one buffer in types that do not go together");
     let &[Field { scalar: own, .. }] = layout.fields.as_slice() else { return Err(impossible()) };
-    let starts = (probe.offset..).step_by(probe.layout.stride);
-    let places = starts.flat_map(|start| probe.layout.fields.iter().map(move |field| (start, field)));
     let mut probes: Vec<ValueProbe> = Vec::new();
-    for ((start, field), &value) in places.zip(&probe.expected) {
-        let (offset, scalar) = (start + field.bytes().start, field.scalar);
+    for (offset, scalar, value) in expected_numbers(probe) {
         let (relation, expected) = match scalar == own {
             true => (probe.relation, vec![value]),
             false => as_bits(scalar, probe.relation, value, own).ok_or_else(impossible)?,
@@ -96,7 +93,7 @@ fn as_bits(scalar: Scalar, relation: Relation, value: Number, words: Scalar) -> 
 
 fn pixels(probe: &PixelProbe, image: &Buffer) -> Written<Vec<String>> {
     let colors = Vec::from_iter(probe.color.into_iter().chain(probe.alpha));
-    let is_of_bytes = image.layout.fields.iter().all(|it| it.scalar == Scalar { numeric: Numeric::Unorm, bits: 8 });
+    let is_of_bytes = image.has_byte_levels();
     let channels = colors.iter().zip(probe.margins).map(|(&color, margin)| level(color, margin, is_of_bytes));
     let Some((levels, mut margins)) = channels.collect::<Option<(Vec<_>, Vec<_>)>>() else {
         return Ok(as_values(probe, image)?.iter().map(values).collect());

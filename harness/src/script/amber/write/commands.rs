@@ -2,11 +2,11 @@
 
 use super::{Writer, Written, float, require, spelt};
 use crate::format::{Format, Numeric, Scalar};
-use crate::script::build::{ClearValues, Rectangle, program_stage};
+use crate::script::build::{ClearValues, Rectangle, intern, passthrough_shader, program_stage};
 use crate::script::keywords::TOPOLOGIES;
 use crate::script::{
-    Action, Clear, Command, Draw, Graphics, GraphicsState, InputRate, Pipeline, Program, ProgramId, Shader, ShaderId,
-    Source, Stage, Topology, VertexInput,
+    Action, BufferId, Clear, Command, Draw, Graphics, GraphicsState, InputRate, Pipeline, Program, ProgramId, Shader,
+    ShaderId, Source, Stage, Topology, Usage, VertexInput,
 };
 
 impl Writer {
@@ -55,9 +55,8 @@ impl Writer {
             None => self.clearing_pipeline(clear)?,
         };
         let levels = clear.color.map(|channel| (channel * 255.0).round() as u8);
-        let is_of_bytes = self.script[clear.framebuffer].colors.iter().all(|color| {
-            self.script[color.image].layout.fields[0].scalar == Scalar { numeric: Numeric::Unorm, bits: 8 }
-        });
+        let is_of_bytes =
+            self.script[clear.framebuffer].colors.iter().all(|color| self.script[color.image].has_byte_levels());
         let is_exact = levels.map(|level| f32::from(level) / 255.0) == clear.color;
         require(is_exact || is_of_bytes, "a clear colour that is not in levels of 255")?;
 
@@ -75,15 +74,15 @@ impl Writer {
 
     fn clearing_pipeline(&mut self, clear: &Clear) -> Written {
         let sources = [
-            (Stage::Vertex, crate::script::build::passthrough_shader()),
+            (Stage::Vertex, passthrough_shader()),
             (Stage::Fragment, Source::Glsl("#version 450\nvoid main() {}".to_owned())),
         ];
         let stages = sources.map(|(stage, source)| {
             let (name, path) = (format!("clearing_{}", stage.extension()), self.script.path.clone());
             let shader = Shader { name, source, environment: None, path, first_line: 1, includes: Vec::new() };
-            program_stage(stage, ShaderId(crate::script::build::intern(&mut self.script.shaders, shader)))
+            program_stage(stage, ShaderId(intern(&mut self.script.shaders, shader)))
         });
-        let program = crate::script::build::intern(&mut self.script.programs, Program { stages: stages.into() });
+        let program = intern(&mut self.script.programs, Program { stages: stages.into() });
         let graphics = Graphics::new(clear.framebuffer, Vec::new(), Topology::TriangleStrip, GraphicsState::default());
         let pipeline = Pipeline {
             name: "clearing".to_owned(),
@@ -155,9 +154,9 @@ impl Writer {
         }
     }
 
-    fn shared_buffer(&mut self, name: &str, data: Vec<u8>) -> crate::script::BufferId {
+    fn shared_buffer(&mut self, name: &str, data: Vec<u8>) -> BufferId {
         let is_same = |it: &crate::script::Buffer| it.name == name && it.usage.is_empty() && it.data == data;
-        let known = self.script.buffers.iter().position(is_same).map(crate::script::BufferId);
+        let known = self.script.buffers.iter().position(is_same).map(BufferId);
         known.unwrap_or_else(|| self.add_buffer(name, Format::R32_UINT, data))
     }
 
@@ -169,7 +168,7 @@ impl Writer {
         let buffer = &self.script[input.buffer];
         let is_plain = input == usual && draw.indices.is_none() && draw.vertices.start == 0 && draw.instances == (0..1);
         let bytes = buffer.data.get(..8 * draw.vertices.len()).filter(|_| is_plain)?;
-        let is_constant = !buffer.usage.intersects(crate::script::Usage::WRITABLE);
+        let is_constant = !buffer.usage.intersects(Usage::WRITABLE);
         let positions = Vec::from_iter(bytes.chunks_exact(8).map(bytemuck::pod_read_unaligned::<[f32; 2]>));
         let (first, last, cells) = match (graphics.topology, positions.len()) {
             (Topology::TriangleStrip, 4) => (positions[1], positions[2], None),

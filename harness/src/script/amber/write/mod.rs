@@ -8,13 +8,14 @@ mod pipelines;
 use std::collections::HashMap;
 
 use self::buffers::Element;
-use super::OPTIONS;
+pub(crate) use self::buffers::image_size;
 use super::shader::{ENVIRONMENTS, STAGES};
-use crate::script::build::passthrough_shader;
+use super::{ALLOW_UNDEFINED_OUTPUTS, OPTIONS};
+use crate::script::build::{intern, passthrough_shader};
 use crate::script::tokens::Tokens;
 use crate::script::write::versions::without_writes;
-use crate::script::write::{Unwritable, comments};
-use crate::script::{BufferId, SamplerId, Script, ShaderId, Source};
+use crate::script::write::{Unwritable, comments, spelt};
+use crate::script::{BufferId, SamplerId, Script, ShaderId, Source, Stage};
 
 type Written<T = String> = Result<T, Unwritable>;
 
@@ -30,10 +31,14 @@ pub fn amber(script: &Script, notes: &[String]) -> Written {
     let commands = writer.commands(&commands)?;
     writer.unused_programs()?;
 
-    let Writer { script: Script { requirements, options, .. }, files, shaders, resources, pipelines, .. } = writer;
+    let Writer { script, files, shaders, resources, pipelines, .. } = writer;
+    let Script { requirements, options, allows_undefined_outputs, .. } = script;
     let mut head = format!("#!amber\n{}", comments(notes));
     if !options.is_empty() {
         head += &format!("{OPTIONS} {}\n", options.join(" "));
+    }
+    if allows_undefined_outputs {
+        head += &format!("{ALLOW_UNDEFINED_OUTPUTS}\n");
     }
     let mut needs = String::new();
     for feature in &requirements.features {
@@ -84,20 +89,15 @@ impl Writer {
     }
 
     /// Declares a shader, once, and gives its name.
-    fn shader(&mut self, id: ShaderId, stage: crate::script::Stage) -> Written {
+    fn shader(&mut self, id: ShaderId, stage: Stage) -> Written {
         if let Some(name) = self.shader_names.get(&id) {
             return Ok(name.clone());
         }
         let shader = self.script[id].clone();
         let (name, stage) = (self.fresh(&shader.name), if self.is_multi(id) { "multi" } else { spelt(STAGES, stage) });
-        let (format, code) = match shader.source {
-            Source::Glsl(text) => ("GLSL", text),
-            Source::Hlsl(text) => ("HLSL", text),
-            Source::Tgsi(text) => ("TGSI", text),
-            Source::SpirvAssembly(text) => ("SPIRV-ASM", text),
-            _ if shader.source == passthrough_shader() => ("PASSTHROUGH", String::new()),
-            Source::Spirv(words) => ("SPIRV-HEX", hexadecimal(&words)),
-            Source::Linked => return Err(lacks("a shader that only the linker has")),
+        let (format, code) = match shader.source == passthrough_shader() {
+            true => ("PASSTHROUGH", String::new()),
+            false => shader_code(&shader.source).ok_or_else(|| lacks("a shader that only the linker has"))?,
         };
         let mut text = format!("SHADER {stage} {name} {format}");
         if format != "PASSTHROUGH" {
@@ -105,15 +105,24 @@ impl Writer {
             text += &block(&code, format == "TGSI")?;
         }
         for (path, contents) in &shader.includes {
-            crate::script::build::intern(
-                &mut self.files,
-                format!("VIRTUAL_FILE \"{path}\"{}\n", block(contents, false)?),
-            );
+            intern(&mut self.files, format!("VIRTUAL_FILE \"{path}\"{}\n", block(contents, false)?));
         }
         self.shaders.push(text + "\n");
         self.shader_names.insert(id, name.clone());
         Ok(name)
     }
+}
+
+/// The word for a shader's format, and its text.
+pub(crate) fn shader_code(source: &Source) -> Option<(&'static str, String)> {
+    Some(match source {
+        Source::Glsl(text) => ("GLSL", text.clone()),
+        Source::Hlsl(text) => ("HLSL", text.clone()),
+        Source::Tgsi(text) => ("TGSI", text.clone()),
+        Source::SpirvAssembly(text) => ("SPIRV-ASM", text.clone()),
+        Source::Spirv(words) => ("SPIRV-HEX", hexadecimal(words)),
+        Source::Linked => return None,
+    })
 }
 
 /// The rest of a line that opens a block of text, up to its `END`.
@@ -138,11 +147,6 @@ fn word(text: &str) -> Written {
     }
     let is_plain = !text.is_empty() && !text.contains([' ', ',', '(', ')', '#', '\\']);
     Ok(if is_plain { text.to_owned() } else { format!("\"{text}\"") })
-}
-
-/// The first name that a parser's table has for `value`.
-fn spelt<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
-    table.iter().find(|row| row.1 == value).map_or("", |row| row.0)
 }
 
 fn float(value: f32) -> String {

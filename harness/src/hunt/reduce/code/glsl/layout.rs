@@ -22,7 +22,8 @@ pub(super) fn tidy(text: &str) -> String {
         if token.text == "}" && before != "{" {
             writer.end_line();
         }
-        writer.put(token.text, braces.len(), index > 0 && needs_space(&tokens[..=index]));
+        let depth = braces.len().saturating_sub(["case", "default"].contains(&token.text).into());
+        writer.put(token.text, depth, index > 0 && needs_space(&tokens[..=index]));
         match token.text {
             "(" | "[" => brackets += 1,
             ")" | "]" => brackets = brackets.saturating_sub(1),

@@ -10,7 +10,7 @@ mod tokens;
 
 use std::ops::Range;
 
-use self::syntax::Tree;
+use self::syntax::{Form, Span, Tree};
 use self::tokens::Kind;
 use super::Pass;
 use crate::hunt::reduce::offer::{Flow, Offer};
@@ -27,9 +27,33 @@ pub(super) const PASSES: &[Pass] = &[
     ("variables", |text, offer| edit(text, offer, inline::variables)),
     ("expressions", |text, offer| edit(text, offer, expressions::simplify)),
     ("variables", |text, offer| edit(text, offer, inline::variables)),
+    ("shortcuts", |text, offer| edit(text, offer, expressions::shortcuts)),
     ("declarations", |text, offer| edit(text, offer, statements::trim_declarations)),
     ("numbers", |text, offer| edit(text, offer, expressions::numbers)),
 ];
+
+/// The variables at file scope and the members of blocks and structs that have a declaration to themselves.
+fn declarations<'a>(tree: &Tree<'a>) -> impl Iterator<Item = (&'a str, Span)> {
+    let lists = tree.lists.iter().enumerate().filter(|(number, list)| *number == 0 || list.has_members);
+    lists.flat_map(|(_, list)| &list.statements).filter_map(|statement| match &statement.form {
+        Form::Declaration(own) if own.declarators.len() == 1 => {
+            Some((tree.at(own.declarators[0].span.start), statement.span.clone()))
+        }
+        _ => None,
+    })
+}
+
+/// The names that another shader may have to declare too.
+pub(in crate::hunt::reduce) fn declared(text: &str) -> Vec<&str> {
+    declarations(&Tree::parse(text)).map(|found| found.0).collect()
+}
+
+/// `text` without the declarations of one of those.
+pub(in crate::hunt::reduce) fn undeclared(text: &str, name: &str) -> String {
+    let tree = Tree::parse(text);
+    let edit = declarations(&tree).filter(|found| found.0 == name).map(|found| (found.1, String::new())).collect();
+    finish(tree.edited(0..tree.tokens.len(), edit), layout::tidy(text) == text, false)
+}
 
 /// Runs of tokens, each with the text that takes its place. They do not overlap.
 type Edit = Vec<(Range<usize>, String)>;

@@ -91,6 +91,8 @@ fn deletion(tree: &Tree<'_>, list: &List, run: Span, forwards: bool) -> Edit {
         let uses = |name: usize| Vec::from_iter(kept.iter().flat_map(|span| tree.uses(tree.at(name), span.clone())));
         let first = tree.at(span.start);
         let stays = match form {
+            // It qualifies a variable that is declared elsewhere, and nothing would notice its loss.
+            _ if ["invariant", "precise"].contains(&first) && span.len() == 3 => !uses(span.start + 1).is_empty(),
             Form::Function(function) => tree.at(function.name) == "main" || !uses(function.name).is_empty(),
             Form::Declaration(Declaration { type_name, declarators }) if !list.has_members => {
                 let needed = declarators.iter().filter(|declarator| !uses(declarator.span.start).is_empty());
