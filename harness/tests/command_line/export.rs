@@ -47,7 +47,9 @@ fn names_stay_text() {
     let scratch = Scratch::with(&[("RUN\nEND.amber", &text)]);
     for target in ["native", "spirv", "vulkan-glsl"] {
         scratch.expect(0, &format!("export . --target {target} --driver lavapipe -o .out/a.amber"));
-        assert!(scratch.read(".out/a.amber").contains("SPIRV-HEX"));
+        let text = scratch.read(".out/a.amber");
+        let code = text.split_once(" SPIRV-ASM").and_then(|(_, rest)| rest.split_once("END")).map(|parts| parts.0);
+        assert!(code.is_some_and(|code| code.contains(r#""LEGE\ND""#) && code.ends_with("OpFunctionEnd\n")), "{text}");
     }
 }
 

@@ -1,5 +1,8 @@
 //! A script with the shaders that a Vulkan driver got in place of its own.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use rspirv::spirv::{BuiltIn, Decoration, Op};
 
 use super::{Prepared, Sections};
@@ -30,7 +33,7 @@ pub(crate) fn for_vulkan(
             add_supplied_buffers(&mut exported, programs);
             follow_modules(&mut exported, programs);
         }
-        (Err(_), Some(refused)) => exported = only_compiling(script, refused)?,
+        (Err(_), Some(refused)) => exported = only_compiling(script, refused, router)?,
         (Err(_), None) => {}
     }
     let is_inlined = |text: &str| {
@@ -72,6 +75,16 @@ fn suits_amber(source: &Source) -> bool {
     !matches!(source, Source::Glsl(text) | Source::Hlsl(text) | Source::SpirvAssembly(text) if text.contains("END"))
 }
 
+/// A module as assembly without those letters: in a string one is escaped, and an ID gets another name.
+fn assembly(words: &[u32], router: &Router) -> Source {
+    static STRING_OR_END: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?s)"(?:[^"\\]|\\.)*"|END"#).expect("the pattern is valid"));
+    let Some((text, _)) = router.disassemble(words) else { return Source::Spirv(words.to_vec()) };
+    let hidden =
+        |found: &Captures<'_>| found[0].replace("END", if found[0].starts_with('"') { r"E\ND" } else { "E_N_D" });
+    Source::SpirvAssembly(STRING_OR_END.replace_all(&text, hidden).into_owned())
+}
+
 /// Gives each stage the most readable source that compiles to its module. Without `emitted`, that is its own.
 fn replace_shaders(
     script: &mut Script,
@@ -98,8 +111,7 @@ fn replace_shaders(
                 let mut texts = texts.map(|it| with(Source::Glsl(String::from_utf8_lossy(&it.bytes).into_owned())));
                 let text =
                     texts.find(|it| suits_amber(&it.source) && router.compile(it, stage).as_deref() == Some(words));
-                let assembly = || router.disassemble(words).map(|it| Source::SpirvAssembly(it.0)).filter(suits_amber);
-                shader = text.unwrap_or_else(|| with(assembly().unwrap_or_else(|| Source::Spirv(words.to_vec()))));
+                shader = text.unwrap_or_else(|| with(assembly(words, router)));
             }
             stage.shader = ShaderId(intern(&mut script.shaders, shader));
         }
@@ -183,12 +195,16 @@ fn follow_modules(script: &mut Script, programs: &[RoutedProgram]) {
 fn only_compiling(
     script: &Script,
     EmittedShader { name, extension, bytes }: &EmittedShader,
+    router: &Router,
 ) -> Result<Script, Unwritable> {
     let text = String::from_utf8_lossy(bytes).into_owned();
-    let source = match *extension {
-        "glsl" => Source::Glsl(text),
-        "hlsl" => Source::Hlsl(text),
-        _ => Source::Spirv(bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect()),
+    let (source, environment) = match *extension {
+        "glsl" => (Source::Glsl(text), None),
+        "hlsl" => (Source::Hlsl(text), None),
+        _ => {
+            let words = Vec::from_iter(bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned));
+            (assembly(&words, router), Some(TargetEnvironment::of_spirv(spirv_minor(&words))))
+        }
     };
     let mut stages = script.programs.iter().flat_map(|program| &program.stages);
     let stage = stages.find(|stage| script[stage.shader].name == *name).filter(|_| suits_amber(&source));
@@ -199,6 +215,8 @@ fn only_compiling(
     if ![Stage::Vertex, Stage::Compute].contains(&stage.stage) {
         stages.push(program_stage(Stage::Vertex, builder.shader("passthrough", passthrough_shader(), 1)));
     }
-    stages.push(program_stage(stage.stage, builder.shader(name, source, 1)));
+    let id = builder.shader(name, source, 1);
+    builder.script.shaders[id.0].environment = environment.or(script[stage.shader].environment);
+    stages.push(program_stage(stage.stage, id));
     Ok(Script { programs: vec![Program { stages }], ..builder.script })
 }

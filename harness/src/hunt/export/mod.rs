@@ -154,17 +154,16 @@ fn notes(name: &str, outcome: &Outcome, driver: &Driver, settings: &Settings) ->
 
 /// The sentence that says what runs a script.
 fn runner(exported: &Case, api: Api, extension: &str) -> String {
-    if let Some(Test::Vulkan(script)) = exported.parse_text()
-        && let Some(what) = amber::beyond_amber(&script)
-    {
-        return format!("Amber lacks {what}, so run it with: shaderproof run FILE --target native");
+    let Some(Test::Vulkan(script)) = exported.parse_text().filter(|_| api == Api::Vulkan) else {
+        return "Run it with piglit: shader_runner FILE -auto -fbo (shader_runner_gles2 or _gles3 for OpenGL ES)"
+            .into();
+    };
+    // Amber asks for Vulkan 1.0 unless it is told otherwise.
+    let minor = script.shaders.iter().filter_map(|shader| shader.environment).map(|it| it.vulkan_minor).max();
+    match (amber::beyond_amber(&script), minor) {
+        (Some(what), _) => format!("Amber lacks {what}, so run it with: shaderproof run FILE --target native"),
+        _ if extension == "vk_shader_test" => "Run it with: vkrunner FILE".into(),
+        (None, Some(minor @ 1..)) => format!("Run it with: amber -v 1.{minor} FILE"),
+        (None, _) => "Run it with: amber FILE".into(),
     }
-    match (api, extension) {
-        (Api::OpenGl, _) => {
-            "Run it with piglit: shader_runner FILE -auto -fbo (shader_runner_gles2 or _gles3 for OpenGL ES)"
-        }
-        (_, "amber" | "vkscript") => "Run it with: amber FILE",
-        _ => "Run it with: vkrunner FILE",
-    }
-    .to_owned()
 }

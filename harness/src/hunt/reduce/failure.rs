@@ -81,7 +81,9 @@ mod tests {
     fn a_crash_keeps_its_last_words() {
         let crash = |log: &str| Outcome { log: log.to_owned(), ..Outcome::new(Verdict::Crash) };
         let is_same = |first, second| {
-            Failure::of(&crash(first), Path::new("a"), None).unwrap().is_shown_by(&crash(second), Path::new("b"))
+            Failure::of(&crash(first), Path::new("a.amber"), None)
+                .unwrap()
+                .is_shown_by(&crash(second), Path::new("b.amber"))
         };
         assert!(is_same("hello\nno intrinsic ssa_25 swap", "no intrinsic ssa_3 swap") && is_same("", "anything"));
         assert!(!is_same("no intrinsic ssa_25 swap", "") && !is_same("no intrinsic swap", "no intrinsic add"));

@@ -135,9 +135,9 @@ fn block(code: &str, is_tgsi: bool) -> Written {
 
 fn hexadecimal(words: &[u32]) -> String {
     let line = |words: &[u32]| {
-        Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()).map(|byte| format!("0x{byte:02x}"))).join(" ")
+        Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()).map(|byte| format!("{byte:02x}"))).join(" ")
     };
-    Vec::from_iter(words.chunks(4).map(line)).join("\n")
+    Vec::from_iter(words.chunks(8).map(line)).join("\n")
 }
 
 /// Somebody's text as one word.
