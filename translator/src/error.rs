@@ -122,6 +122,8 @@ pub enum Deferred {
     VendorExtension(String),
     #[error("the GLSL extension {0}")]
     GlslExtension(String),
+    #[error("moving samplers out of a struct that is loaded whole")]
+    LoadedOpaqueStruct,
     #[error("TGSI's {0}")]
     Tgsi(String),
 }

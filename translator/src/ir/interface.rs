@@ -2,7 +2,7 @@
 
 use rspirv::spirv::Decoration;
 
-use super::{Flags, Name, Value};
+use super::{Flags, Name, Scalar, Type, Value};
 
 spirv_enum! {
     /// A value that the pipeline supplies or consumes.
@@ -23,6 +23,23 @@ impl BuiltIn {
     /// Whether it belongs to a vertex, so that tessellation and geometry stages see an array of them.
     pub const fn is_per_vertex(self) -> bool {
         matches!(self, Self::Position | Self::PointSize | Self::ClipDistance | Self::CullDistance)
+    }
+
+    /// The type that it must have, signedness aside, for those that passes read on their own account.
+    pub(super) fn required_type(self) -> Option<Type> {
+        use BuiltIn::*;
+        match self {
+            InstanceId
+            | InstanceIndex
+            | BaseInstance
+            | InvocationId
+            | LocalInvocationIndex
+            | SubgroupSize
+            | SubgroupLocalInvocationId => Some(Type::U32),
+            FrontFacing | HelperInvocation => Some(Type::BOOL),
+            FragCoord => Some(Type::vector(Scalar::F32, 4)),
+            _ => None,
+        }
     }
 }
 

@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use super::bind_arguments::bind_arguments;
 use super::flatten_descriptors::flatten_descriptors;
 use super::prune::prune_functions;
-use crate::Result;
-use crate::ir::{Array, Contents, Decorations, Edit, Flags, Module, Qualifiers, Space, Type, Value, Values};
+use crate::ir::{Array, Contents, Decorations, Edit, Flags, Module, Op, Qualifiers, Space, Type, Value, Values};
+use crate::{Deferred, Result};
 
 /// A variable that was a member.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +56,9 @@ pub fn extract_samplers(module: &mut Module) -> Result<Vec<Extracted>> {
         }
     }
     module.rewrite(|b, value| {
+        if b[value].op == Op::Load && holds_opaque_member(b, b.type_of(value)) {
+            return Err(Deferred::LoadedOpaqueStruct.into());
+        }
         let (source, indices) = b.path(value);
         let Some(&ty) = original.get(&source) else { return Ok(Edit::Keep) };
         let indices = Values::from_slice(indices);
@@ -170,5 +173,24 @@ impl Extractor {
         }
         let extracted = self.extracted.iter().find(|it| it.source == source && it.members == members)?;
         Some((extracted.variable, elements))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::text;
+
+    #[test]
+    fn a_struct_that_is_loaded_whole_cannot_come_apart() {
+        let source = r#"struct $Maps {
+                layers: [sampled_image<D2, f32>; 3]
+            }
+            global %maps: uniform_constant $Maps
+            entry Fragment "main" @main OriginUpperLeft
+            function @main() {
+                %all = Load %maps
+            }"#;
+        assert_eq!(extract_samplers(&mut text::parse(source).unwrap()), Err(Deferred::LoadedOpaqueStruct.into()));
     }
 }

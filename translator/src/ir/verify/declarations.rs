@@ -1,7 +1,7 @@
 //! The rules for types, variables and entry points.
 
 use crate::ir::{
-    Contents, Dimension, Global, Length, MatrixLayout, Module, Op, Space, Span, Stage, Type, TypeKind, Value,
+    BuiltIn, Contents, Dimension, Global, Length, MatrixLayout, Module, Op, Space, Span, Stage, Type, TypeKind, Value,
 };
 use crate::{Error, Result};
 
@@ -30,7 +30,9 @@ fn one_type(module: &Module, ty: Type) -> Verdict {
             require(array.stride != Some(0), "an array's stride is zero")?;
             let is_length = match array.length {
                 Length::Fixed(length) => length > 0,
-                Length::Specialized(value) => module.is_module_scope(value) && is_integer(module, value),
+                Length::Specialized(value) => {
+                    module.is_module_scope(value) && is_integer(module, value) && may_be_positive(module, value)
+                }
                 Length::Runtime => true,
             };
             require(is_length, "an array's length is not a positive integer constant")
@@ -53,6 +55,13 @@ fn is_integer(module: &Module, value: Value) -> bool {
     module.type_of(value).is_scalar() && module.type_of(value).is_integer()
 }
 
+fn may_be_positive(module: &Module, integer: Value) -> bool {
+    match (module.as_index(integer), module.type_of(integer).scalar()) {
+        (Some(bits), Some(scalar)) => bits > 0 && (!scalar.is_signed() || scalar.sign_extend(bits.into()) > 0),
+        _ => !matches!(module[integer].op, Op::Constant | Op::Null | Op::Undefined),
+    }
+}
+
 /// Whether every offset and stride of a type is stated.
 fn is_laid_out(module: &Module, ty: Type, matrix: Option<MatrixLayout>) -> bool {
     match module.types.kind(ty) {
@@ -71,6 +80,11 @@ pub(super) fn global(module: &Module, global: &Global) -> Verdict {
     let types = &module.types;
     let (ty, space) = types.as_pointer(module.type_of(global.value)).ok_or("its type is not a pointer")?;
     require(ty != Type::VOID, "it is void")?;
+    let required = global.decorations.built_in.and_then(BuiltIn::required_type);
+    require(
+        required.is_none_or(|required| ty.is_numeric() && ty.unsigned() == required),
+        "a built-in has the wrong type",
+    )?;
     match space {
         Space::Function | Space::Image => Err("a module-scope variable cannot be in this space"),
         Space::UniformConstant | Space::TileImage => require(
