@@ -80,7 +80,8 @@ pub fn cores(scratch: &Path) -> Contest<'_, Vec<PathBuf>> {
         let runs = Cell::new(0);
         Box::new(move |modules: &Vec<PathBuf>| {
             let folder = scratch.join(format!("{cores}.{}", runs.replace(runs.get() + 1)));
-            process(&format!("taskset -c {cores} {OURS} -V --out-dir"), [&folder].into_iter().chain(modules))
+            let line = format!("taskset -c {cores} {OURS} -V --version 450 --out-dir");
+            process(&line, [&folder].into_iter().chain(modules))
         })
     };
     Contest { name: "cores/out-dir/one-core".into(), ours: side("0,1"), peer: Peer::Other(side("0")) }
