@@ -62,6 +62,16 @@ fn a_script_that_amber_cannot_run_says_so() {
 }
 
 #[test]
+fn a_probe_that_piglit_lacks_is_spelt_in_its_words() {
+    let text = "[require]\nGLSL >= 1.10\n[vertex shader passthrough]\n[fragment shader]
+        void main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 0.7); }
+[test]\ndraw rect -1 -1 2 2\nprobe rect rgb (0, 0, 2, 2) (0, 1, 0)\nprobe all rgba 0 1 0 0.5";
+    let scratch = Scratch::with(&[("a.shader_test", text)]);
+    scratch.expect(0, "export a.shader_test --target native --driver llvmpipe").says("Fail").says("It gives the same");
+    assert!(scratch.read("a.exported.shader_test").contains("probe rect rgba (0, 0, 2, 2) (0, 1, 0, 0)"));
+}
+
+#[test]
 fn what_cannot_be_exported_is_refused() {
     let scratch = Scratch::with(&[("a.amber", &passing()), ("b.amber", &passing().replace("7u", "seven"))]);
     scratch.expect(1, "export a.amber --target wgsl").says("neither Amber nor shader_runner");
@@ -69,4 +79,6 @@ fn what_cannot_be_exported_is_refused() {
     scratch.expect(1, "export a.amber --target spirv --driver lavapipe -o ./a.amber").says("the case itself");
     scratch.expect(1, "export a.amber --target spirv --driver lavapipe -o a.txt").says("must end in .amber");
     assert_eq!(scratch.read("a.amber"), passing());
+    scratch.write("c.shader_test", "[require]\nGLSL >= 1.10\n[vertex shader]\nvoid other() {}\n[test]\nlink error");
+    scratch.expect(1, "export c.shader_test --target spirv --driver lavapipe").says("refused as it expects");
 }

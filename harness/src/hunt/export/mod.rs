@@ -93,7 +93,12 @@ pub(crate) fn export(Request { host, case, route, settings, output }: Request<'_
     drop(station);
     let (native, exported) = (Station::start(host, settings, Target::Native.into(), api)?, Case::with_text(path, text));
     let mut again = native.run(&exported, Purpose::Judge)?;
-    let is_same = |again: &Outcome| (again.verdict, again.step) == (outcome.verdict, outcome.step);
+    // An OpenGL driver compiles in the one step for a Vulkan-style case, and in the other for the script.
+    let step = |it: &Outcome| match (api, it.step) {
+        (Api::OpenGl, Some(Step::OutsideCompile)) => Some(Step::Pipeline),
+        (_, step) => step,
+    };
+    let is_same = |again: &Outcome| (again.verdict, step(again)) == (outcome.verdict, step(&outcome));
     for _ in 1..TRIES {
         if !is_same(&again) && again.verdict != Verdict::Timeout {
             again = native.run(&exported, Purpose::Judge)?;

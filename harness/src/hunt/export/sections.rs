@@ -82,6 +82,22 @@ impl Sections {
         }
     }
 
+    /// `shader_runner` lacks our `probe rect rgb`, so that becomes a probe that any alpha up to 1 passes.
+    fn add_alpha_to_probes(&mut self) {
+        let mut tolerance = "tolerance 0.01 0.01 0.01 0.01\n".to_owned();
+        self.rewrite("test", |_, line| {
+            if line.trim_start().starts_with("tolerance") {
+                line.clone_into(&mut tolerance);
+            }
+            let Some((probe, _)) = line.trim_start().strip_prefix("probe rect rgb ").and_then(|it| it.rsplit_once(')'))
+            else {
+                return line.to_owned();
+            };
+            let of_colors = Vec::from_iter(tolerance.split_whitespace().take(4)).join(" ");
+            format!("{of_colors} 1\nprobe rect rgba {probe}, 0)\n{tolerance}")
+        });
+    }
+
     /// Gives the case its translations, and calls everything what those do.
     fn translate(&mut self, case: &Case, programs: &[ProgramSource]) {
         self.rewrite("test", |number, line| {
@@ -226,6 +242,7 @@ pub(crate) fn for_opengl(
 ) -> Result<Sections, Unwritable> {
     let text = if extension.ends_with("shader_test") { text.to_owned() } else { shader_test(case)? };
     let mut sections = Sections::of_piglit(&text, Some("window".to_owned()));
+    sections.add_alpha_to_probes();
     if compiler == Compiler::Translator {
         let unreadable = || Unwritable { format: "a .shader_test", what: "this case".into() };
         sections.translate(&sections.parse().ok_or_else(unreadable)?, programs);

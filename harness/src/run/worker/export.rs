@@ -28,7 +28,8 @@ impl<'a> Exporter<'a> {
     }
 
     pub fn script(&mut self, script: &Script, routed: &Routed, router: &mut Router) {
-        let Some(task) = self.task else { return };
+        // An OpenGL-style case whose shaders were refused leaves an empty script.
+        let Some(task) = self.task.filter(|_| *script != Script::default()) else { return };
         let (extension, text) = file(task);
         self.prepared = match (task.route.target, &routed.programs) {
             (Target::Glsl | Target::Essl, Ok(programs)) => {
