@@ -202,11 +202,8 @@ OpStore %block %value
 OpReturn
 OpFunctionEnd
 "#;
-    let middle = on_buffer("count = mid3(gl_WorkGroupSize.x > 1 ? 9 : 0, 20, 5);").replacen(
-        '\n',
-        "\n#extension GL_AMD_shader_trinary_minmax : require\n",
-        1,
-    );
+    let middle =
+        on_buffer("count = mid3(9, 20, 5);").replacen('\n', "\n#extension GL_AMD_shader_trinary_minmax : require\n", 1);
     let masked = "#version 450\nlayout(location = 0) out vec4 color;\n\
         void main() { color = gl_FragCoord; gl_SampleMask[0] = int(gl_FragCoord.x); }\n";
     let scratch = Scratch::with(&[("grouped.spvasm", grouped), ("masked.frag", masked), ("middle.comp", &middle)]);

@@ -126,7 +126,8 @@ impl Interface {
         for (op, operands) in instructions(module) {
             match (op, operands) {
                 (Op::Capability, &[capability]) => interface.capabilities.extend(Capability::from_u32(capability)),
-                (Op::Extension, name) => {
+                // glslang may import the instructions without declaring their extension.
+                (Op::Extension, name) | (Op::ExtInstImport, [_, name @ ..]) => {
                     let known = BARE_EXTENSIONS.iter().find(|(own, _)| spells(name, own));
                     interface.extensions.extend(known.map(|&(_, needed)| needed));
                 }
