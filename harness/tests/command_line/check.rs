@@ -177,6 +177,14 @@ fn an_emitter_is_checked_and_earlier_results_are_no_input() {
 }
 
 #[test]
+fn an_emitters_vertex_shader_links_on_opengl_es() {
+    let text = "#version 450\nlayout(location = 0) in vec4 at;\nvoid main() { gl_Position = 2.0 * at; }\n";
+    let scratch = Scratch::with(&[("scale.vert", text)]);
+    let check = "check . --emitter spirv-cross --target essl --driver lavapipe --driver llvmpipe";
+    scratch.expect(0, check).says("Shaders: Agrees: 1.");
+}
+
+#[test]
 fn the_control_knows_decoration_groups_and_skips_what_the_device_lacks() {
     let grouped = r#"OpCapability Shader
 OpMemoryModel Logical GLSL450

@@ -34,7 +34,7 @@ pub struct DisturbedEngine {
     /// For each instruction that takes a step, whether it has run.
     pub(super) executed: RefCell<Vec<Option<bool>>>,
     pub(super) contention: RefCell<Contention>,
-    /// The addresses in buffers that hold garbage in this run, with the cause.
+    /// The addresses in buffers that hold garbage from this command, with the cause.
     pub(super) spoiled: RefCell<BTreeMap<u64, Origin>>,
 }
 
@@ -73,6 +73,12 @@ impl DisturbedEngine {
     /// Whether each of the watched shader's instructions ran in the first run.
     pub fn coverage(&self) -> Vec<bool> {
         self.executed.borrow().iter().flatten().copied().collect()
+    }
+
+    /// Starts a draw or a dispatch, in which an address may be another buffer's than before.
+    pub(super) fn enter(&self, command: u32) {
+        self.contention.borrow_mut().enter(command);
+        self.spoiled.borrow_mut().clear();
     }
 
     pub(super) fn is_first_run(&self) -> bool {
@@ -122,7 +128,6 @@ impl Engine for DisturbedEngine {
     ) -> Result<Box<dyn Session + 'a>, EngineError> {
         self.runs += 1;
         self.group.set(0);
-        self.spoiled.get_mut().clear();
         Ok(session::begin(script, programs, Some(self)))
     }
 }

@@ -70,7 +70,7 @@ impl CpuSession<'_> {
         copy(push_constants, pushed.bytes());
         let resources = self.memory.resources(pipeline, &self.programs[pipeline.program.0].shaders, pushed.bytes());
         let command = self.commands.replace(self.commands.get() + 1);
-        self.disturbance.iter().for_each(|engine| engine.contention.borrow_mut().enter(command));
+        self.disturbance.iter().for_each(|engine| engine.enter(command));
         let spills = resources.spills || self.disturbance.is_some();
         let resources = Resources { spills, disturbance: self.disturbance, ..resources };
         let missing = || EngineError::Pipeline(format!("it has no {} shader for the CPU", first.extension()));

@@ -19,7 +19,11 @@ impl Trip<'_> {
         passage.require_written_inputs()?;
         unlike_vulkan(passage, driver).map_or(Ok(()), |feature| Err(cannot_run(feature)))?;
         let mut shaders = Vec::new();
-        for (stage, input) in &passage.stages {
+        for (index, (stage, input)) in passage.stages.iter().enumerate() {
+            // OpenGL ES links no output that is less flat than its reader, and in Vulkan only the reader need say so.
+            let reader = passage.stages.get(index + 1).filter(|next| driver.is_es() && next.0.stage == Stage::Fragment);
+            let fitted = reader.map(|(_, reader)| spirv::as_flat_as(input, reader));
+            let input = fitted.as_ref().unwrap_or(input);
             let resources = resources(passage, stage, input)?;
             let code = self.emit_text(passage, stage, input)?;
             let code =

@@ -139,14 +139,32 @@ pub(super) fn workgroup_size(module: &[u32], name: &str) -> Option<[u32; 3]> {
     Some([x?, y?, z?])
 }
 
-/// The locations at which its variables of a storage class start.
-pub(super) fn locations(module: &[u32], class: StorageClass) -> HashSet<u32> {
+/// Its variables of a storage class, each with the location at which it starts.
+fn located(module: &[u32], class: StorageClass) -> Vec<(u32, u32)> {
     let located = decorations(module, Decoration::Location);
     let location = |instruction: (Op, &[u32])| match instruction {
-        (Op::Variable, &[_, id, own, ..]) if own == class as u32 => located.get(&id).map(|&at| module[at]),
+        (Op::Variable, &[_, id, own, ..]) if own == class as u32 => located.get(&id).map(|&at| (id, module[at])),
         _ => None,
     };
     instructions(module).filter_map(location).collect()
+}
+
+pub(super) fn locations(module: &[u32], class: StorageClass) -> HashSet<u32> {
+    located(module, class).into_iter().map(|(_, location)| location).collect()
+}
+
+/// `writer`, with each output flat whose input in `reader` is.
+pub(super) fn as_flat_as(writer: &[u32], reader: &[u32]) -> Vec<u32> {
+    let flat = |id: u32| [id, Decoration::Flat as u32];
+    let is_flat = |module, id| instructions(module).any(|(op, operands)| op == Op::Decorate && operands == flat(id));
+    let inputs = located(reader, StorageClass::Input);
+    let is_wanted = |&(id, location): &(u32, u32)| {
+        !is_flat(writer, id) && inputs.iter().any(|&(input, own)| own == location && is_flat(reader, input))
+    };
+    let outputs = located(writer, StorageClass::Output).into_iter().filter(is_wanted);
+    let added = outputs.flat_map(|(id, _)| iter::once(3 << 16 | Op::Decorate as u32).chain(flat(id)));
+    let start = placed(writer).find(|&(_, op, _)| op == Op::Decorate).map_or(writer.len(), |(at, ..)| at - 1);
+    [&writer[..start], &Vec::from_iter(added), &writer[start..]].concat()
 }
 
 /// Whether it declares one of `wanted` as a variable.
