@@ -162,6 +162,13 @@ fn garbage_stays_undefined_when_it_is_read_back() {
 }
 
 #[test]
+fn a_denormal_may_be_zero() {
+    let body = "values[0] = intBitsToFloat(count & 7) > 0.0 ? 3.0 : 4.0;";
+    let scratch = Scratch::with(&[("tiny.comp", &on_buffer(body).replace("x = 4", "x = 1"))]);
+    scratch.expect(0, CHECK).says("Shaders: Agrees: 1.");
+}
+
+#[test]
 fn an_emitter_is_checked_and_earlier_results_are_no_input() {
     let emitter = "name = 'copy'\ninput = 'glsl'\n[output.vulkan-glsl]\ncommand = ['cat', '{input}']\n";
     // Only inputs with many digits show this.

@@ -1,5 +1,7 @@
 //! What a [`DisturbedEngine`] changes in a run.
 
+use std::ops::RangeInclusive;
+
 use shaderproof_translator::ir::{BuiltIn, Op, Qualifiers, Scalar, Type};
 use shaderproof_translator::passes::fold::{self, Numbers};
 use smallvec::SmallVec;
@@ -31,6 +33,15 @@ const SUBPIXEL: f64 = 1.0 / 16.0;
 const MEDIUM_RANGE: f64 = 16384.0;
 /// What an undefined value leaves in an output if nothing is disturbed: an unlikely number in every type.
 const GARBAGE: u64 = 0x5a5a_5a5a_5a5a_5a5a;
+
+/// The sizes of a float type's normal numbers.
+fn normal(scalar: Scalar) -> RangeInclusive<f64> {
+    match scalar {
+        Scalar::F16 => 2_f64.powi(-14)..=65504.0,
+        Scalar::F64 => f64::MIN_POSITIVE..=f64::MAX,
+        _ => f32::MIN_POSITIVE.into()..=f32::MAX.into(),
+    }
+}
 
 impl<'a> Running<'_, 'a> {
     /// The engine, in any run but its first.
@@ -96,6 +107,14 @@ impl<'a> Running<'_, 'a> {
 
     fn computed(&self, engine: &DisturbedEngine, signature: &Signature, operands: [u64; 4], bits: u64) -> u64 {
         let (scalar, is_relaxed) = (signature.to, self.is_relaxed());
+        // A device may take a denormal for zero. A cast of a small integer's bits is one.
+        let is_denormal = |(from, bits): (&Scalar, u64)| {
+            from.is_float() && from.decode(bits) != 0.0 && from.decode(bits).abs() < *normal(*from).start()
+        };
+        let may_flush = scalar == Scalar::Bool || matches!(signature.op, Op::FSign | Op::Step | Op::Floor | Op::Ceil);
+        if may_flush && signature.from.iter().zip(operands).any(is_denormal) {
+            return engine.garbage(scalar);
+        }
         if !scalar.is_float() {
             let fits =
                 if scalar.is_signed() { i16::try_from(scalar.sign_extend(bits)).is_ok() } else { bits <= 0xffff };
@@ -103,13 +122,8 @@ impl<'a> Running<'_, 'a> {
         }
         let (result, least) = (scalar.decode(bits), if is_relaxed { Scalar::F16 } else { scalar });
         // A device need not keep infinities, NaNs or denormals.
-        let normal = match least {
-            Scalar::F16 => 2_f64.powi(-14)..=65504.0,
-            Scalar::F64 => f64::MIN_POSITIVE..=f64::MAX,
-            _ => f32::MIN_POSITIVE.into()..=f32::MAX.into(),
-        };
         match result.abs() {
-            size if size == 0.0 || normal.contains(&size) => {
+            size if size == 0.0 || normal(least).contains(&size) => {
                 self.nudged(engine, scalar, bits, signature.error(operands, result, is_relaxed))
             }
             size if size < 1.0 => self.nudged(engine, scalar, bits, size),
