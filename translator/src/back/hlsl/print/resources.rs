@@ -142,6 +142,10 @@ impl Printer<'_> {
             }
             // DXC reads the first, and glslang the second.
             Some(image) => {
+                if image.format == ImageFormat::Unknown {
+                    // It declares four channels of 32 bits, and a view of any other format is then undefined.
+                    self.check(self.lowered.options.beyond_glslang("a storage image without a format"));
+                }
                 let name = image.format.name().to_ascii_lowercase();
                 self.push(&format!("[[vk::image_format(\"{name}\")]] [[spv::format_{name}]] "));
             }
