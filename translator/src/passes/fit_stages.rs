@@ -6,11 +6,11 @@
 use super::bind_arguments::bind_arguments;
 use super::epilog::before_outputs;
 use super::initializers::move_initializers;
-use super::inputs::{make_private, replace_input, reverse_tessellator};
+use super::inputs::{INTERPOLATIONS, make_private, replace_input, reverse_tessellator};
 use super::prune::{prune, remove_unused_variables};
 use super::split_varyings::split_varyings;
 use crate::Result;
-use crate::ir::{Decorations, Global, Mode, Module, Op, OpSet, Qualifiers, Space, Stage, Type};
+use crate::ir::{Decorations, Edit, Global, Mode, Module, Qualifiers, Space, Stage, Type, Values};
 
 /// No device has locations for a longer array.
 const MOST_ELEMENTS: u32 = 32;
@@ -31,9 +31,7 @@ pub fn fit_stages(stages: &mut [Module]) -> Result<()> {
             share_tessellator(writer, reader);
         }
         // What `interpolateAt` names must stay an input.
-        if reader.entry_points[0].stage == Stage::Fragment
-            && !reader.uses_any(&OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset))
-        {
+        if reader.entry_points[0].stage == Stage::Fragment && !reader.uses_any(&INTERPOLATIONS) {
             split_struct_arrays(writer, Space::Output)?;
             split_struct_arrays(reader, Space::Input)?;
         }
@@ -129,6 +127,17 @@ fn fit(writer: &mut Module, reader: &mut Module, input: Global) -> Result<()> {
     }
     let whole = reader.add_global(written, Space::Input, input.decorations);
     reader.entry_points[0].interface.push(whole);
+    reader.rewrite_ops(&INTERPOLATIONS, |b, value| {
+        let mut operands = Values::from_slice(b.operands(value));
+        let (root, indices) = b.path(operands[0]);
+        if root != input.value {
+            return Ok(Edit::Keep);
+        }
+        operands[0] = b.access(whole, &Values::from_slice(indices));
+        let (op, ty, rows) = (b[value].op, b.pointee(operands[0]), b.type_of(value).rows());
+        let wide = b.emit(op, ty, &operands);
+        Ok(Edit::Replace(if ty.rows() == rows { wide } else { b.resize(wide, rows) }))
+    })?;
     replace_input(reader, input.value, |b| {
         let value = b.load(whole);
         b.resize(value, own.rows())

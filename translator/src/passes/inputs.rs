@@ -6,6 +6,9 @@ use super::retype::follow_spaces;
 use crate::Result;
 use crate::ir::{Builder, BuiltIn, Decorations, Edit, Mode, Module, Op, OpSet, Space, Type, Value};
 
+/// The operations that evaluate an input somewhere else in the pixel.
+pub(super) const INTERPOLATIONS: OpSet = OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset);
+
 /// Takes an input or an output out of the interface. An input is then zero.
 pub fn make_private(module: &mut Module, variable: Value) -> Result<()> {
     make_all_private(module, &[variable])
@@ -24,8 +27,7 @@ pub fn make_all_private(module: &mut Module, variables: &[Value]) -> Result<()> 
     }
     module.move_globals(variables, Space::Private);
     follow_spaces(module);
-    let interpolations = const { OpSet::range(Op::InterpolateAtCentroid, Op::InterpolateAtOffset) };
-    module.rewrite_ops(&interpolations, |b, value| {
+    module.rewrite_ops(&INTERPOLATIONS, |b, value| {
         let pointer = b.operands(value)[0];
         Ok(if variables.contains(&b.root(pointer)) { Edit::Replace(b.load(pointer)) } else { Edit::Keep })
     })
