@@ -33,7 +33,8 @@ pub enum Limit {
     SyntaxNesting,
     /// Scalars, vectors, matrices and resources in one GLSL array or struct, at any depth.
     ArrayElements,
-    /// Members of one GLSL struct or block, parameters of one function, or inputs and outputs with a location.
+    /// Members of one GLSL struct or block, parameters of one function, inputs and outputs with a location, or
+    /// elements of one input or output.
     Members,
     /// GLSL functions of one name.
     Overloads,

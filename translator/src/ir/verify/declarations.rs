@@ -3,6 +3,7 @@
 use crate::ir::{
     BuiltIn, Contents, Dimension, Global, Length, MatrixLayout, Module, Op, Space, Span, Stage, Type, TypeKind, Value,
 };
+use crate::limits::Limit;
 use crate::{Error, Result};
 
 type Verdict = std::result::Result<(), &'static str>;
@@ -103,6 +104,23 @@ pub(super) fn global(module: &Module, global: &Global) -> Verdict {
     }
 }
 
+/// Passes go through an input's or an output's elements one by one.
+pub(super) fn varying_size(module: &Module, global: &Global) -> Result<()> {
+    let (types, ty) = (&module.types, module.pointee(global.value));
+    if ty.is_numeric() || !module.space(global.value).is_some_and(Space::is_varying) {
+        return Ok(());
+    }
+    let elements = |mut ty: Type| {
+        let mut count = 1usize;
+        while let Some(array) = types.as_array(ty) {
+            (count, ty) = (count.saturating_mul(types.part_count(ty).unwrap_or(1) as usize), array.element);
+        }
+        count
+    };
+    let members = types.members(types.innermost(ty)).iter().map(|member| elements(member.ty));
+    Limit::Members.check(members.fold(elements(ty), usize::max))
+}
+
 /// A local variable or a parameter.
 pub(super) fn variable(module: &Module, value: Value) -> Verdict {
     if module[value].op == Op::Parameter {
@@ -134,4 +152,18 @@ pub(super) fn entry_points(module: &Module) -> Result<()> {
             )
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::text;
+
+    #[test]
+    fn an_input_has_only_so_many_elements() {
+        let parse = |ty: &str| text::parse(&format!("global %0: input {ty} built_in(PointSize)")).map(drop);
+        assert_eq!(parse("[f32; 16383]"), Ok(()));
+        assert_eq!(parse("[f32; 4294967294]"), Err(Error::Limit(Limit::Members)));
+        assert_eq!(parse("[[f32; 200]; 200]"), Err(Error::Limit(Limit::Members)));
+    }
 }

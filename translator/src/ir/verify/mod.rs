@@ -84,6 +84,7 @@ impl Verifier<'_> {
                 "the initializer is not a constant of its type",
             )?;
             declarations::global(module, global).map_err(|message| fault(module, global.value, message))?;
+            declarations::varying_size(module, global)?;
         }
         module.globals().for_each(|global| self.visible[global.value] = true);
         Ok(())
