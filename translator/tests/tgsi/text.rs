@@ -22,6 +22,15 @@ fn spellings_of_one_shader_print_alike() {
 }
 
 #[test]
+fn attributes_in_any_order_print_in_one_that_parses() {
+    for attributes in ["SVIEW[0], 2D, LOCAL, FLOAT", "SVIEW[0], 2D, ARRAY(1)", "IMAGE[0], 2D, WR, LOCAL"] {
+        let printed = parse(format!("VERT DCL {attributes} END")).unwrap().to_string();
+        assert_eq!(parse(&printed).unwrap().to_string(), printed);
+    }
+    assert!(parse("VERT DCL SVIEW[0], 2D, INVARIANT, FLOAT END").is_err());
+}
+
+#[test]
 fn every_line_ending_counts_once() {
     for ending in ["\n", "\r\n", "\r"] {
         let text = ["VERT", "# nothing", "", "  0: FOO"].join(ending);

@@ -65,7 +65,12 @@ impl Scanner<'_> {
     fn attribute(&mut self, declaration: &mut Declaration) -> Result<()> {
         let file = declaration.file;
         let is_varying = matches!(file, File::Input | File::Output | File::SystemValue);
-        if is_varying
+        // These two are printed before any word whose place gives its meaning.
+        if self.accept_word("ARRAY") {
+            declaration.array = self.bracketed(b'(', b')')?;
+        } else if self.accept_word("LOCAL") {
+            declaration.is_local = true;
+        } else if is_varying
             && declaration.semantic.is_none()
             && let Some(name) = self.accept_keyword()
         {
@@ -93,8 +98,6 @@ impl Scanner<'_> {
             && let Some(format) = self.format()
         {
             declaration.format = Some(format);
-        } else if self.accept_word("ARRAY") {
-            declaration.array = self.bracketed(b'(', b')')?;
         } else if is_varying && self.accept_word("STREAM") {
             for (stream, before) in declaration.streams.iter_mut().zip(b"(,,,") {
                 self.expect(*before)?;
@@ -103,8 +106,7 @@ impl Scanner<'_> {
             self.expect(b')')?;
         } else {
             *match file {
-                _ if self.accept_word("LOCAL") => &mut declaration.is_local,
-                _ if self.accept_word("INVARIANT") => &mut declaration.is_invariant,
+                _ if is_varying && self.accept_word("INVARIANT") => &mut declaration.is_invariant,
                 File::Image if self.accept_word("WR") => &mut declaration.is_writable,
                 File::Image if self.accept_word("RAW") => &mut declaration.is_raw,
                 File::Buffer if self.accept_word("ATOMIC") => &mut declaration.is_atomic,
