@@ -20,6 +20,9 @@ pub use output::{Output, ReferenceError};
 pub use probe::{judge, judge_answer, judge_pixels, judge_values};
 pub use tolerance::{Tolerance, compare};
 
+/// The bytes of the largest output that a failure saves as text. Writing one of 256 MB would outlast the case's time.
+const LARGEST_AS_TEXT: usize = 16 << 20;
+
 /// A wrong result. It prints as the first difference and the rule that it broke.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {
@@ -50,6 +53,9 @@ impl Mismatch {
         let Evidence { actual, expected } = &*self.evidence;
         let stem = actual.file_stem();
         let file = |role, output: &Output| {
+            if !picture::suits(output) && output.bytes.len() > LARGEST_AS_TEXT {
+                return None;
+            }
             Some((format!("{stem}.{role}.{}", output.extension()), output.encode_for(picture::Use::Evidence).ok()?))
         };
         let difference = expected.as_ref().and_then(|expected| picture::difference(actual, expected));

@@ -287,3 +287,9 @@ fn a_mismatch_leaves_both_images_and_their_difference() {
 fn an_output_cannot_name_a_file_outside_its_folder() {
     assert_eq!(Output { name: "../a b".into(), ..buffer(Format::R8_UINT, &[0u8]) }.file_name(), "%2E.%2Fa%20b.txt");
 }
+
+#[test]
+fn a_huge_output_is_not_saved_as_text() {
+    let files = |texels: usize| Mismatch::alone(&image(Format::R32_UINT, 1024, &vec![0u32; texels])).artifacts().len();
+    assert_eq!([files(1024), files(LARGEST_AS_TEXT / 4 + 1024)], [1, 0]);
+}

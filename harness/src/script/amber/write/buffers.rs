@@ -11,6 +11,9 @@ use crate::script::{
     Action, Buffer, BufferId, Command, Dimension, Filter, ImageShape, Probe, Sampler, SamplerId, Usage,
 };
 
+/// The bytes of the largest buffer that is written. A case file can be no larger than this.
+const LARGEST: usize = 64 << 20;
+
 /// The most values on a line of data.
 const LINE: usize = 16;
 
@@ -86,6 +89,7 @@ impl Writer {
     /// Declares a buffer, once, and gives its name.
     pub(super) fn buffer(&mut self, id: BufferId) -> Written {
         if !self.buffers.contains_key(&id) {
+            require(self.script[id].size <= LARGEST, "a buffer or an image of more than 64 MiB")?;
             let buffer = self.script[id].clone();
             let name = self.fresh(&buffer.name);
             let (element, declaration) =
