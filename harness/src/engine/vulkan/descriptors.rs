@@ -46,6 +46,8 @@ impl<'d> Descriptors<'d> {
         resources: &Resources<'d>,
     ) -> Result<Self, EngineError> {
         let entry = |set, binding, ty, count| {
+            let is_input = ty == vk::DescriptorType::INPUT_ATTACHMENT;
+            let stages = if is_input { vk::ShaderStageFlags::FRAGMENT } else { stages };
             let entry = vk::DescriptorSetLayoutBinding::default().binding(binding).stage_flags(stages);
             (set, entry.descriptor_type(ty).descriptor_count(count))
         };

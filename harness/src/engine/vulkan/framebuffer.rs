@@ -13,7 +13,7 @@ pub(super) struct Framebuffer<'d> {
     raw: Owned<'d, vk::Framebuffer>,
     pub render_pass: Owned<'d, vk::RenderPass>,
     _views: Vec<Owned<'d, vk::ImageView>>,
-    /// The attached images, resolve targets included.
+    /// The attached images, resolve targets and input attachments included.
     pub images: Vec<BufferId>,
     pub area: vk::Rect2D,
     /// One more than the highest colour location.
@@ -50,7 +50,8 @@ impl<'d> Framebuffer<'d> {
         };
 
         let color_slots = source.colors.last().map_or(0, |color| color.location as usize + 1);
-        let mut colors = vec![vk::AttachmentReference { attachment: vk::ATTACHMENT_UNUSED, layout }; color_slots];
+        let unused = vk::AttachmentReference { attachment: vk::ATTACHMENT_UNUSED, layout };
+        let mut colors = vec![unused; color_slots];
         let mut resolves = colors.clone();
         let mut clears = Vec::new();
         let clear =
@@ -64,8 +65,13 @@ impl<'d> Framebuffer<'d> {
         }
         let depth_stencil = source.depth_stencil.map(|id| attach(id, 0, 0)).transpose()?;
         clears.extend(source.depth_stencil.map(|id| clear(resources.image(id).whole().aspect_mask, 0)));
+        let input_slots = source.inputs.last().map_or(0, |&(index, _)| index as usize + 1);
+        let mut inputs = vec![unused; input_slots];
+        for &(index, id) in &source.inputs {
+            inputs[index as usize] = attach(id, 0, 0)?;
+        }
 
-        let mut subpass = vk::SubpassDescription::default().color_attachments(&colors);
+        let mut subpass = vk::SubpassDescription::default().color_attachments(&colors).input_attachments(&inputs);
         if source.colors.iter().any(|color| color.resolve.is_some()) {
             subpass = subpass.resolve_attachments(&resolves);
         }

@@ -35,6 +35,8 @@ pub(crate) struct Resource {
     /// The fewest elements that it needs.
     pub count: u32,
     pub image: Option<ImageType>,
+    /// The index of the input attachment that it is, or that its first element is.
+    pub input_index: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -229,7 +231,8 @@ impl<'a> Index<'a> {
             (Op::TypeSampledImage, &[image]) => self.image(image, &[Kind::CombinedImageSampler])?,
             _ => self.image(element, &[Kind::SampledImage, Kind::CombinedImageSampler])?,
         };
-        Some(Resource { set, binding, kinds, count, image })
+        let input_index = self.decorations.get(&(variable, Decoration::InputAttachmentIndex)).copied();
+        Some(Resource { set, binding, kinds, count, image, input_index })
     }
 
     /// What can be bound to an image type. `sampled` is the answer for an ordinary sampled image.
@@ -242,7 +245,12 @@ impl<'a> Index<'a> {
         let (Op::TypeImage, &[_, dim, _, arrayed, multisampled, usage, ..]) = *self.definitions.get(&id)? else {
             return None;
         };
+        let multisampled = multisampled != 0;
         let dimension = match Dim::from_u32(dim)? {
+            Dim::DimSubpassData => {
+                let image = ImageType { dimension: Some(Dimension::Two), multisampled };
+                return Some((&[DescriptorKind::InputAttachment], Some(image)));
+            }
             Dim::DimBuffer if usage == STORAGE => return Some((&[DescriptorKind::StorageTexelBuffer], None)),
             Dim::DimBuffer => return Some((&[DescriptorKind::UniformTexelBuffer], None)),
             Dim::Dim1D => Some(if arrayed == 0 { Dimension::One } else { Dimension::OneArray }),
@@ -251,7 +259,7 @@ impl<'a> Index<'a> {
             Dim::Dim3D => Some(Dimension::Three),
             _ => None,
         };
-        let image = ImageType { dimension, multisampled: multisampled != 0 };
+        let image = ImageType { dimension, multisampled };
         Some((if usage == STORAGE { &[DescriptorKind::StorageImage] } else { sampled }, Some(image)))
     }
 }

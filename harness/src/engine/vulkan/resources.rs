@@ -17,7 +17,8 @@ const BUFFER_USAGES: [(Usage, vk::BufferUsageFlags); 7] = [
     (Usage::INDEX, vk::BufferUsageFlags::INDEX_BUFFER),
 ];
 
-const IMAGE_USAGES: [(Usage, vk::ImageUsageFlags); 5] = [
+const IMAGE_USAGES: [(Usage, vk::ImageUsageFlags); 6] = [
+    (Usage::INPUT_ATTACHMENT, vk::ImageUsageFlags::INPUT_ATTACHMENT),
     (Usage::SAMPLED_IMAGE, vk::ImageUsageFlags::SAMPLED),
     (Usage::STORAGE_IMAGE, vk::ImageUsageFlags::STORAGE),
     (Usage::COLOR_ATTACHMENT, vk::ImageUsageFlags::COLOR_ATTACHMENT),

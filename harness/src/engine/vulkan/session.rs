@@ -74,7 +74,8 @@ impl Session for Case<'_> {
             let image = self.resources.image(id);
             let (extent, area) = (image.shape.extent(0), framebuffer.area.extent);
             let whole = image.shape.mip_levels == 1 && extent == [area.width, area.height, 1];
-            self.recorder.prepare(image, Contents::replaced_if(whole))?;
+            let is_input = self.script[clear.framebuffer].inputs.iter().any(|input| input.1 == id);
+            self.recorder.prepare(image, Contents::replaced_if(whole && !is_input))?;
         }
         let (device, commands) = (&self.device.raw, self.recorder.step()?);
         let whole = [vk::ClearRect {

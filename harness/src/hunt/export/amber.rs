@@ -58,6 +58,9 @@ pub(crate) fn for_vulkan(
 pub(super) fn beyond_amber(script: &Script) -> Option<&'static str> {
     script.buffers.iter().find_map(|buffer| {
         let shape = buffer.image?;
+        if buffer.usage.contains(Usage::INPUT_ATTACHMENT) {
+            return Some("input attachments");
+        }
         let mut further_levels = buffer.data.iter().skip(shape.texels(0) * buffer.layout.stride);
         match shape.dimension == shape.dimension.of_layer() {
             true => further_levels.any(|&byte| byte != 0).then_some("data in further mip levels"),

@@ -1,7 +1,7 @@
 //! `BIND`.
 
 use super::buffers::DeclaredBuffer;
-use super::pipeline::DeclaredPipeline;
+use super::pipeline::{DeclaredPipeline, PipelineKind};
 use super::{Parser, opencl, ray_tracing};
 use crate::script::tokens::{Tokens, expected};
 use crate::script::{Binding, Descriptor, DescriptorKind, Parsed, SamplerId, Usage, limits, require};
@@ -29,6 +29,7 @@ pub(super) const ROLES: &[(&str, Role)] = &[
     ("sampled_image", Role::Descriptor(DescriptorKind::SampledImage)),
     ("storage_image", Role::Descriptor(DescriptorKind::StorageImage)),
     ("combined_image_sampler", Role::Descriptor(DescriptorKind::CombinedImageSampler)),
+    ("input_attachment", Role::Descriptor(DescriptorKind::InputAttachment)),
 ];
 
 #[derive(Clone, Copy)]
@@ -43,6 +44,19 @@ pub(super) struct DeclaredBinding<'a> {
     place: Tokens<'a>,
     kind: DescriptorKind,
     elements: Vec<Element>,
+    /// For input attachments, the index of the first.
+    first_index: Option<u32>,
+}
+
+impl DeclaredBinding<'_> {
+    /// The input attachments that it binds, each with its index.
+    pub fn input_attachments(&self) -> impl Iterator<Item = (u32, DeclaredBuffer)> {
+        let indices = self.first_index.into_iter().flat_map(|first| first..);
+        indices.zip(&self.elements).filter_map(|(index, element)| match element {
+            Element::Buffer(element) => Some((index, element.buffer)),
+            Element::Sampler(_) => None,
+        })
+    }
 }
 
 /// A descriptor whose buffer may not have its size yet.
@@ -80,9 +94,10 @@ impl<'a> Parser<'a> {
                 let samplers = names.iter().map(|name| self.samplers.get(name).copied().map(Element::Sampler));
                 let elements = samplers.collect::<Parsed<_>>()?;
                 let slot = self.slot()?;
+                let kind = DescriptorKind::Sampler;
                 pipeline
                     .bindings
-                    .insert(slot, DeclaredBinding { place: self.tokens, kind: DescriptorKind::Sampler, elements });
+                    .insert(slot, DeclaredBinding { place: self.tokens, kind, elements, first_index: None });
                 Ok(())
             }
             Some("ACCELERATION_STRUCTURE") => Err(ray_tracing()),
@@ -144,6 +159,12 @@ impl<'a> Parser<'a> {
             self.tokens.expect("SAMPLER")?;
             sampler = Some(*self.samplers.read(&mut self.tokens)?);
         }
+        let mut first_index = None;
+        if kind == DescriptorKind::InputAttachment {
+            require!(pipeline.kind == PipelineKind::Graphics, "only a graphics pipeline has input attachments");
+            self.tokens.expect("INDEX")?;
+            first_index = Some(self.tokens.within("an input attachment index", 0, limits::SET_OR_LOCATION)?);
+        }
         let slot = self.slot()?;
         let base_mip_level = if Usage::IMAGE.contains(kind.usage()) { self.base_mip_level(buffers)? } else { 0 };
         let element =
@@ -155,7 +176,7 @@ impl<'a> Parser<'a> {
             buffers.iter().try_for_each(|buffer| self.builder.pack_texels(buffer.id).map(drop))?;
         }
         let elements = elements.into_iter().map(Element::Buffer).collect();
-        pipeline.bindings.insert(slot, DeclaredBinding { place: self.tokens, kind, elements });
+        pipeline.bindings.insert(slot, DeclaredBinding { place: self.tokens, kind, elements, first_index });
         Ok(())
     }
 

@@ -1,15 +1,15 @@
 //! From declared pipelines to the model's: attachments get their sizes, and then bindings their ranges.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Parser;
-use super::bindings::DeclaredColor;
+use super::bindings::{DeclaredBinding, DeclaredColor};
 use super::buffers::DeclaredBuffer;
 use super::pipeline::{DeclaredPipeline, PipelineKind};
 use crate::script::build::{ClearValues, DEFAULT_COLOR_FORMAT};
 use crate::script::{
-    BufferId, ColorAttachment, Framebuffer, FramebufferId, Graphics, Indices, Parsed, Pipeline, Stage, Topology, Usage,
-    require,
+    Buffer, BufferId, ColorAttachment, Framebuffer, FramebufferId, Graphics, ImageShape, Indices, Parsed, Pipeline,
+    Stage, Topology, Usage, require,
 };
 
 /// The buffer that a pipeline draws to when it binds no colour attachment.
@@ -101,7 +101,38 @@ impl<'a> Parser<'a> {
         let mut colors: Vec<_> = pipeline.colors.iter().enumerate().map(attachment).collect();
         colors.sort_by_key(|color| color.location);
         let depth_stencil = pipeline.depth_stencil.map(|image| image.id);
-        Ok(Some(self.builder.framebuffer(Framebuffer { width, height, layers: 1, samples, colors, depth_stencil })))
+        let drawn = Framebuffer { width, height, layers: 1, samples, colors, depth_stencil, inputs: Vec::new() };
+        let inputs = self.input_attachments(pipeline, &drawn)?;
+        sized.extend(inputs.iter().map(|&(_, image)| image));
+        Ok(Some(self.builder.framebuffer(Framebuffer { inputs, ..drawn })))
+    }
+
+    /// Those of a pipeline that draws to `drawn`. One that has no size yet gets the framebuffer's.
+    fn input_attachments(
+        &mut self,
+        pipeline: &DeclaredPipeline<'a>,
+        drawn: &Framebuffer,
+    ) -> Parsed<Vec<(u32, BufferId)>> {
+        let mut inputs = BTreeMap::new();
+        for (index, image) in pipeline.bindings.values().flat_map(DeclaredBinding::input_attachments) {
+            if self.builder.script[image.id].size == 0 {
+                self.builder.shape(image.id, image.shape(drawn.width, drawn.height))?;
+            }
+            let Buffer { name, image: shape, .. } = &self.builder.script[image.id];
+            let wanted = ImageShape { samples: image.samples, ..ImageShape::flat(drawn.width, drawn.height) };
+            require!(
+                *shape == Some(wanted),
+                "the input attachment `{name}` must be a 2D image of the FRAMEBUFFER_SIZE, with one level"
+            );
+            require!(
+                drawn.attachments().all(|other| other.0 != image.id),
+                "the pipeline draws to its input attachment `{name}`"
+            );
+            let is_apart = inputs.iter().all(|(&other, &id)| (other == index) == (id == image.id));
+            require!(is_apart, "each input attachment needs one index of its own, and `{name}` cannot have {index}");
+            inputs.insert(index, image.id);
+        }
+        Ok(Vec::from_iter(inputs))
     }
 
     fn ready(&mut self, declared: DeclaredPipeline<'a>, framebuffer: Option<FramebufferId>) -> Parsed<ReadyPipeline> {

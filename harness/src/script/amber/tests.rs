@@ -240,6 +240,50 @@ fn resolve_targets_pair_with_colours_in_the_order_of_binding() {
 }
 
 #[test]
+fn a_pipeline_that_never_runs_leaves_no_framebuffer() {
+    let script = script(&graphics(
+        "BUFFER unused FORMAT R8_UNORM\nPIPELINE graphics idle\nATTACH vs\nBIND BUFFER unused AS color LOCATION 0\nEND",
+        "",
+        "REPEAT 2\nCLEAR p\nEND\nRUN p DRAW_RECT POS 0 0 SIZE 1 1",
+    ));
+    let [framebuffer] = &script.framebuffers[..] else { panic!("{:?}", script.framebuffers) };
+    assert_eq!(script[framebuffer.colors[0].image].name, "framebuffer");
+    assert_eq!(script.pipelines[0].graphics.as_ref().map(|it| it.framebuffer), Some(FramebufferId(0)));
+    assert_eq!(script.named("unused").usage, Usage::empty());
+}
+
+#[test]
+fn input_attachments_are_numbered_and_take_the_framebuffers_size() {
+    let script = script(&graphics(
+        "BUFFER a FORMAT R8_UNORM\nBUFFER b FORMAT R8_UNORM SAMPLES 4\nBUFFER c FORMAT D16_UNORM",
+        "BIND BUFFER_ARRAY a b AS input_attachment INDEX 2 DESCRIPTOR_SET 0 BINDING 0
+         BIND BUFFER c AS input_attachment INDEX 0 DESCRIPTOR_SET 0 BINDING 1\nFRAMEBUFFER_SIZE 8 4",
+        "CLEAR p",
+    ));
+    assert_eq!(script.framebuffers[0].inputs, [(0, BufferId(2)), (2, BufferId(0)), (3, BufferId(1))]);
+    assert_eq!(script.named("b").image, Some(ImageShape { samples: 4, ..ImageShape::flat(8, 4) }));
+    assert_eq!(script.named("a").usage, Usage::INPUT_ATTACHMENT);
+}
+
+#[test]
+fn an_input_attachment_that_no_api_allows_is_refused() {
+    let buffers =
+        "BUFFER a FORMAT R8_UNORM\nBUFFER b FORMAT R8_UNORM\nIMAGE small FORMAT R8_UNORM DIM_2D WIDTH 2 HEIGHT 2";
+    let bind = |name, index, binding| {
+        format!("BIND BUFFER {name} AS input_attachment INDEX {index} DESCRIPTOR_SET 0 BINDING {binding}\n")
+    };
+    for (inside, cause) in [
+        (bind("small", 0, 0), "must be a 2D image of the FRAMEBUFFER_SIZE"),
+        (bind("a", 0, 0) + "BIND BUFFER a AS color LOCATION 0", "draws to its input attachment `a`"),
+        (bind("a", 0, 0) + &bind("b", 0, 1), "`b` cannot have 0"),
+        (bind("a", 0, 0) + &bind("a", 1, 1), "`a` cannot have 1"),
+    ] {
+        let error = try_script(&graphics(buffers, &inside, "")).expect_err(cause).to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn state_blocks_set_the_fixed_function_state() {
     let inside = "VIEWPORT 1 2.5 SIZE 3 -4 MAX_DEPTH 0.5
         POLYGON_MODE line

@@ -4,6 +4,7 @@ mod buffers;
 mod geometry;
 mod probes;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(super) use geometry::Rectangle;
@@ -103,23 +104,37 @@ impl Builder {
 
     /// Records how the commands use each buffer.
     pub fn finish(mut self) -> Script {
+        self.drop_unused_framebuffers();
         let mut commands: Vec<_> = self.script.commands.iter().collect();
-        let (mut uses, mut renders) = (Vec::new(), false);
+        let mut uses = Vec::new();
         while let Some(command) = commands.pop() {
-            renders |= matches!(command.action, Action::Clear(_) | Action::Draw(_));
             match &command.action {
                 Action::Repeat { body, .. } => commands.extend(body),
                 action => uses.extend(self.script.uses(action)),
             }
         }
-        // A VkScript declares a framebuffer even if it only dispatches, and engines create each one listed.
-        if !renders {
-            self.script.framebuffers.clear();
-        }
         for (id, usage) in uses {
             self.script.buffers[id.0].usage |= usage;
         }
         self.script
+    }
+
+    /// Engines create each framebuffer that is listed, and an image only if a command uses it.
+    fn drop_unused_framebuffers(&mut self) {
+        let Script { framebuffers, pipelines, commands, .. } = &mut self.script;
+        let mut ids =
+            Vec::from_iter(pipelines.iter_mut().flat_map(|it| &mut it.graphics).map(|it| &mut it.framebuffer));
+        let mut commands = Vec::from_iter(commands);
+        while let Some(command) = commands.pop() {
+            match &mut command.action {
+                Action::Repeat { body, .. } => commands.extend(body),
+                Action::Clear(clear) => ids.push(&mut clear.framebuffer),
+                _ => {}
+            }
+        }
+        let used = Vec::from_iter(BTreeSet::from_iter(ids.iter().map(|id| id.0)));
+        ids.into_iter().for_each(|id| id.0 = used.partition_point(|&other| other < id.0));
+        *framebuffers = used.iter().map(|&index| framebuffers[index].clone()).collect();
     }
 }
 

@@ -31,10 +31,12 @@ bitflags::bitflags! {
         const DEPTH_STENCIL_ATTACHMENT = 1 << 9;
         /// What transform feedback records, or its counts.
         const FEEDBACK = 1 << 10;
+        /// An input attachment.
+        const INPUT_ATTACHMENT = 1 << 11;
         /// The uses that need a device buffer.
         const LINEAR = 0x43f;
         /// The uses that need a device image.
-        const IMAGE = 0x3c0;
+        const IMAGE = 0xbc0;
         /// The uses that can change the contents.
         const WRITABLE = Self::STORAGE.bits() | Self::STORAGE_TEXEL.bits() | Self::STORAGE_IMAGE.bits()
             | Self::COLOR_ATTACHMENT.bits() | Self::DEPTH_STENCIL_ATTACHMENT.bits() | Self::FEEDBACK.bits();

@@ -81,7 +81,7 @@ pub enum InputRate {
     Instance,
 }
 
-/// The attachments of a draw or clear. All have this size at their mip level, and the same sample count.
+/// The attachments of a draw or clear. All have this size at their mip level, and those drawn to have this sample count.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Framebuffer {
     /// The width in pixels.
@@ -96,14 +96,18 @@ pub struct Framebuffer {
     pub colors: Vec<ColorAttachment>,
     /// An image with a depth aspect, a stencil aspect or both.
     pub depth_stencil: Option<BufferId>,
+    /// The input attachments, each with its index, and sorted by that. They have one level and any sample count, and
+    /// are not drawn to.
+    pub inputs: Vec<(u32, BufferId)>,
 }
 
 impl Framebuffer {
-    /// Each image that a draw or clear writes, and how.
+    /// Each image that is attached, and how.
     pub fn attachments(&self) -> impl Iterator<Item = (BufferId, Usage)> {
         let colors = self.colors.iter().flat_map(|color| [Some(color.image), color.resolve]).flatten();
         let depth_stencil = self.depth_stencil.map(|image| (image, Usage::DEPTH_STENCIL_ATTACHMENT));
-        colors.map(|image| (image, Usage::COLOR_ATTACHMENT)).chain(depth_stencil)
+        let inputs = self.inputs.iter().map(|&(_, image)| (image, Usage::INPUT_ATTACHMENT));
+        colors.map(|image| (image, Usage::COLOR_ATTACHMENT)).chain(depth_stencil).chain(inputs)
     }
 }
 
@@ -149,6 +153,7 @@ pub enum DescriptorKind {
     StorageBuffer,
     UniformBufferDynamic,
     StorageBufferDynamic,
+    InputAttachment,
 }
 
 impl DescriptorKind {
@@ -162,6 +167,7 @@ impl DescriptorKind {
             Self::StorageTexelBuffer => Usage::STORAGE_TEXEL,
             Self::UniformBuffer | Self::UniformBufferDynamic => Usage::UNIFORM,
             Self::StorageBuffer | Self::StorageBufferDynamic => Usage::STORAGE,
+            Self::InputAttachment => Usage::INPUT_ATTACHMENT,
         }
     }
 }

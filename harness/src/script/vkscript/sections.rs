@@ -205,6 +205,7 @@ impl<'a> Parser<'a> {
             samples: 1,
             colors,
             depth_stencil: depth_stencil.transpose()?,
+            inputs: Vec::new(),
         }))
     }
 

@@ -102,7 +102,7 @@ impl Binder<'_> {
         }
         let Some(slot) = resource.source else { return Ok(()) };
         let usage = match resource.kind {
-            ResourceKind::Texture => Usage::SAMPLED_IMAGE | Usage::UNIFORM_TEXEL,
+            ResourceKind::Texture => Usage::SAMPLED_IMAGE | Usage::UNIFORM_TEXEL | Usage::INPUT_ATTACHMENT,
             ResourceKind::Image => Usage::STORAGE_IMAGE | Usage::STORAGE_TEXEL,
             ResourceKind::UniformBlock => Usage::UNIFORM,
             _ => Usage::STORAGE,

@@ -22,7 +22,12 @@ pub(super) fn pipeline(adapter: &Adapter, script: &Script, pipeline: &Pipeline) 
 
 /// Every stage sees every binding, so the per-stage limits are the tightest.
 fn counts(limits: &vk::PhysicalDeviceLimits, bindings: &[Binding]) -> Verdict {
-    let rows: [(&[Kind], u32, &str); 7] = [
+    let rows: [(&[Kind], u32, &str); 8] = [
+        (
+            &[Kind::InputAttachment],
+            limits.max_per_stage_descriptor_input_attachments,
+            "maxPerStageDescriptorInputAttachments",
+        ),
         (
             &[Kind::Sampler, Kind::CombinedImageSampler],
             limits.max_per_stage_descriptor_samplers,

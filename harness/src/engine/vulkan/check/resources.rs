@@ -87,6 +87,8 @@ pub(super) fn framebuffer(adapter: &Adapter, framebuffer: &Framebuffer) -> Verdi
     within(framebuffer.width, limits.max_framebuffer_width, "maxFramebufferWidth")?;
     within(framebuffer.height, limits.max_framebuffer_height, "maxFramebufferHeight")?;
     within(framebuffer.layers, limits.max_framebuffer_layers, "maxFramebufferLayers")?;
+    let inputs = framebuffer.inputs.last().map_or(0, |&(index, _)| u64::from(index) + 1);
+    within(inputs, limits.max_per_stage_descriptor_input_attachments, "maxPerStageDescriptorInputAttachments")?;
     let slots = framebuffer.colors.last().map_or(0, |color| u64::from(color.location) + 1);
     within(slots, limits.max_color_attachments, "maxColorAttachments")
 }

@@ -96,7 +96,7 @@ fn workgroup(limits: &vk::PhysicalDeviceLimits, size: [u32; 3]) -> Verdict {
 }
 
 fn resource(script: &Script, pipeline: &Pipeline, shader: &str, used: &Resource) -> Verdict {
-    let Resource { set, binding, kinds, count, image } = *used;
+    let Resource { set, binding, kinds, count, image, input_index } = *used;
     let refuse = |but: String| {
         let wanted = kinds[0];
         Err(EngineError::Pipeline(format!(
@@ -111,6 +111,12 @@ fn resource(script: &Script, pipeline: &Pipeline, shader: &str, used: &Resource)
     }
     if bound.elements.len() < count as usize {
         return refuse(format!("only {} of its {count} elements are bound", bound.elements.len()));
+    }
+    if let Some((index, graphics)) = input_index.zip(pipeline.graphics.as_ref()) {
+        let is_there = |image| script[graphics.framebuffer].inputs.contains(&(index, image));
+        if !bound.elements[0].buffer().is_some_and(is_there) {
+            return refuse(format!("what is bound there is not the input attachment with INDEX {index}"));
+        }
     }
     let Some(declared) = image else { return Ok(()) };
     for buffer in bound.elements.iter().filter_map(|element| element.buffer()).map(|id| &script[id]) {

@@ -26,7 +26,7 @@ impl Context<'_> {
             let (image, [width, height]) = (self.window_image("window", Format::R8G8B8A8_UNORM), self.case.window);
             let colors = vec![ColorAttachment { location: 0, image, mip_level: 0, layer: 0, resolve: None }];
             let depth_stencil = self.case.has_depth.then(|| self.depth_buffer());
-            return Ok(Framebuffer { width, height, layers: 1, samples: 1, colors, depth_stencil });
+            return Ok(Framebuffer { width, height, layers: 1, samples: 1, colors, depth_stencil, inputs: Vec::new() });
         };
         let mut all = Framebuffer {
             width: u32::MAX,
@@ -35,6 +35,7 @@ impl Context<'_> {
             samples: 1,
             colors: Vec::new(),
             depth_stencil: None,
+            inputs: Vec::new(),
         };
         for (attachment, location) in attachments.iter().zip(0..) {
             let &Some(Attachment { texture: id, level, layer }) = attachment else { continue };

@@ -157,7 +157,8 @@ impl Writer {
         let is_blank_from = |start| buffer.data.iter().skip(start).all(|&byte| byte == 0);
         let is_sized_by_drawing = self.script.framebuffers.iter().any(|framebuffer| {
             let is_level_0 = framebuffer.colors.iter().all(|color| color.mip_level == 0);
-            is_level_0 && framebuffer.attachments().any(|attachment| attachment.0 == id)
+            is_level_0
+                && framebuffer.attachments().any(|(image, usage)| image == id && usage != Usage::INPUT_ATTACHMENT)
         });
         if is_sized_by_drawing && is_blank_from(0) && shape.dimension == Dimension::Two {
             return Ok((element, format!("BUFFER {name} FORMAT {format}{}\n", levels_and_samples(shape))));

@@ -36,8 +36,9 @@ impl Writer {
         for stage in self.script[pipeline.program].stages.clone() {
             self.attach(&stage, &mut lines)?;
         }
+        let inputs = pipeline.graphics.as_ref().map_or(Vec::new(), |it| self.script[it.framebuffer].inputs.clone());
         for binding in &pipeline.bindings {
-            lines.push(self.binding(binding)?);
+            lines.push(self.binding(binding, &inputs)?);
         }
         if let Some(buffer) = pipeline.push_constants {
             lines.push(format!("BIND BUFFER {} AS push_constant", self.buffer(buffer)?));
@@ -100,7 +101,7 @@ impl Writer {
         Ok(())
     }
 
-    fn binding(&mut self, Binding { set, binding, kind, elements }: &Binding) -> Written {
+    fn binding(&mut self, Binding { set, binding, kind, elements }: &Binding, inputs: &[(u32, BufferId)]) -> Written {
         let (mut names, mut ranges, mut views) = (Vec::new(), Vec::new(), Vec::new());
         for element in elements {
             names.push(match *element {
@@ -126,8 +127,12 @@ impl Writer {
         let (level, sampler) = views.first().copied().unwrap_or_default();
         let sampler = sampler.map(|sampler| self.sampler(sampler)).transpose()?;
         let sampler = sampler.map_or_else(String::new, |name| format!(" SAMPLER {name}"));
-        let mut line =
-            format!("BIND BUFFER{array} {names} AS {}{sampler} {slot}", spelt(ROLES, Role::Descriptor(*kind)));
+        let mut line = format!("BIND BUFFER{array} {names} AS {}{sampler}", spelt(ROLES, Role::Descriptor(*kind)));
+        let is_first = |input: &&(u32, BufferId)| Some(input.1) == elements[0].buffer();
+        if let Some((index, _)) = inputs.iter().find(is_first).filter(|_| *kind == DescriptorKind::InputAttachment) {
+            line += &format!(" INDEX {index}");
+        }
+        line += &format!(" {slot}");
         if level > 0 {
             line += &format!(" BASE_MIP_LEVEL {level}");
         }

@@ -1,10 +1,11 @@
 //! Operations on images. Projection and implicit gradients become steps of their own.
 
-use shaderproof_translator::ir::{Dimension, ImageArguments, ImageFlags, Op, Scalar, Value};
+use shaderproof_translator::ir::{BuiltIn, Dimension, ImageArguments, ImageFlags, Op, Qualifiers, Scalar, Value};
 
 use super::{Compiled, Compiler, run};
 use crate::engine::cpu::interpreter::code::{Action, ImageOperands, ImageStep, Register, Registers};
 use crate::engine::cpu::interpreter::kernels::Signature;
+use crate::engine::cpu::{Slot, Varying};
 use crate::engine::lacks;
 
 fn first_three(registers: &[Register]) -> [Register; 3] {
@@ -16,8 +17,8 @@ impl Compiler<'_> {
         let module = self.module;
         let (op, given) = (module[value].op, module.operands(value));
         let image = module.types.as_image(module.type_of(given[0]));
-        let image = image.filter(|it| !matches!(it.dimension, Dimension::Subpass | Dimension::Tile));
-        let axes = image.ok_or_else(|| lacks("input attachments"))?.axes() as usize;
+        let ty = image.filter(|it| it.dimension != Dimension::Tile).ok_or_else(|| lacks("tile images"))?;
+        let axes = ty.axes() as usize;
         let arguments = module.image_arguments(value).or_else(|| Some(ImageArguments::new(given[0], *given.get(1)?)));
 
         let [image, sampler] = self.padded(&given[..1])?;
@@ -27,6 +28,11 @@ impl Compiler<'_> {
             Some(arguments) if op == Op::ImageQuerySizeLod => operands.lod = self.scalar(arguments.coordinate)?,
             Some(arguments) => self.image_operands(op, &arguments, axes, &mut operands)?,
             None => {}
+        }
+        if ty.dimension == Dimension::Subpass {
+            // A read of an input attachment is relative to the fragment.
+            let [x, y] = self.pixel();
+            operands.offset = [x, y, Register::ZERO];
         }
         let ImageOperands { coordinate, reference, component, bias, lod, offset, offsets, sample, minimum_lod, .. } =
             operands;
@@ -39,6 +45,21 @@ impl Compiler<'_> {
         let result = self.allocate(count);
         self.push(Action::Image(Box::new(ImageStep { op, operands, needed, scalar, result, count })));
         Ok(run(result, count))
+    }
+
+    /// The fragment's column and row, whether or not the shader declares its position.
+    fn pixel(&mut self) -> [Register; 2] {
+        [0, 1].map(|axis| {
+            let (slot, scalar) = (Slot::BuiltIn(BuiltIn::FragCoord, axis), Scalar::F32);
+            let known = self.code.interface.inputs.iter().position(|input| input.slot == slot);
+            let position = known.map(|index| self.code.inputs[index].0).unwrap_or_else(|| {
+                let register = self.allocate(1);
+                self.code.interface.inputs.push(Varying { slot, scalar, qualifiers: Qualifiers::empty() });
+                self.code.inputs.push((register, self.instruction));
+                register
+            });
+            self.compute(Signature { op: Op::ConvertFToS, from: [scalar; 2], to: Scalar::I32 }, &[position])
+        })
     }
 
     fn image_operands(
