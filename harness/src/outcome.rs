@@ -56,6 +56,9 @@ pub enum SkipReason {
     /// An outside emitter says, in these words, that it does not support the shader.
     #[error("the emitter refuses it: {0}")]
     EmitterLacks(String),
+    /// An outside tool is older than this part of its language.
+    #[error("the installed {0}")]
+    ToolLacks(String),
     /// The skips file of this name says not to run it.
     #[error("listed in {0}")]
     Listed(String),
@@ -74,6 +77,9 @@ pub enum Cause {
     /// A shader is larger than our translator takes.
     #[error("{0}")]
     PastLimit(String),
+    /// An outside compiler refuses a shader as its author wrote it.
+    #[error("{0}")]
+    SourceRefused(String),
     /// An outside compiler reported an error of its own.
     #[error("{0}")]
     CompilerFault(String),

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use rspirv::spirv::Capability;
+
 use super::tools::{Job, Language, Message, Rejection, Rules, Tools, optimize};
-use crate::outcome::{SkipReason, Step, Stop};
+use crate::outcome::{Cause, SkipReason, Step, Stop};
 use crate::script::{ProgramStage, Shader, Source, Stage, TargetEnvironment};
 
 /// Everything that decides what a shader compiles to.
@@ -70,8 +72,21 @@ fn compile(tools: &Tools, shader: &Shader, stage: &ProgramStage) -> Result<Vec<u
         module = module.and_then(|module| valid(tools, optimize(&module, &stage.optimizations)?));
     }
     module.map_err(|rejection| {
-        Stop::fail(Step::OutsideCompile, rejection.located(&shader.path.to_string_lossy(), shader.first_line))
+        let cause = match unknown_capability(&rejection) {
+            Some(name) => {
+                Cause::Skip(SkipReason::ToolLacks(format!("SPIRV-Tools is older than the capability {name}")))
+            }
+            None => Cause::SourceRefused(rejection.located(&shader.path.to_string_lossy(), shader.first_line)),
+        };
+        Stop { step: Step::OutsideCompile, cause }
     })
+}
+
+/// A capability that SPIR-V has and the assembler does not know. Only that of every version counts.
+fn unknown_capability(Rejection(messages): &Rejection) -> Option<&str> {
+    let [message] = &messages[..] else { return None };
+    let name = message.text.strip_prefix("invalid SPIR-V: Invalid capability '")?.strip_suffix("'.")?;
+    name.parse::<Capability>().is_ok().then_some(name)
 }
 
 fn valid(tools: &Tools, module: Vec<u32>) -> Result<Vec<u32>, Rejection> {
@@ -113,6 +128,13 @@ mod tests {
             })
         };
         assert_eq!([0, 1, 4, 6].map(needs), [0, 3, 4, 6].map(Ok));
+    }
+
+    #[test]
+    fn a_capability_that_is_newer_than_the_assembler_is_told_from_a_slip() {
+        let rejection = |name| Rejection::from(format!("invalid SPIR-V: Invalid capability '{name}'."));
+        assert_eq!(unknown_capability(&rejection("FMAKHR")), Some("FMAKHR"));
+        assert_eq!(unknown_capability(&rejection("Shadre")), None);
     }
 
     #[test]

@@ -69,6 +69,8 @@ pub enum Symptom {
     Undefined,
     /// The API's validation reported an error.
     InvalidUsage,
+    /// An outside compiler refuses a shader as its author wrote it.
+    SourceRefused,
     /// An outside compiler reported an error of its own.
     CompilerFault,
     /// A shader is larger than our translator takes.

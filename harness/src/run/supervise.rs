@@ -143,14 +143,18 @@ fn finished(Findings { stop, checks, outputs, distances, inputs, reused }: Findi
         Cause::Undefined(_) => Some(Symptom::Undefined),
         Cause::Validation(_) => Some(Symptom::InvalidUsage),
         Cause::PastLimit(_) => Some(Symptom::PastLimit),
+        Cause::SourceRefused(_) => Some(Symptom::SourceRefused),
         Cause::CompilerFault(_) => Some(Symptom::CompilerFault),
         _ => None,
     };
     let (verdict, skip) = match stop.cause {
         Cause::Skip(reason) => (Verdict::Skip, Some(reason)),
-        Cause::Fail(_) | Cause::PastLimit(_) | Cause::CompilerFault(_) | Cause::Validation(_) | Cause::Undefined(_) => {
-            (Verdict::Fail, None)
-        }
+        Cause::Fail(_)
+        | Cause::SourceRefused(_)
+        | Cause::PastLimit(_)
+        | Cause::CompilerFault(_)
+        | Cause::Validation(_)
+        | Cause::Undefined(_) => (Verdict::Fail, None),
         Cause::StepLimit(_) | Cause::EmitterHang(_) => (Verdict::Timeout, None),
         Cause::DeviceLost(_) | Cause::EmitterCrash(_) => (Verdict::Crash, None),
     };

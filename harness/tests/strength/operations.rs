@@ -44,7 +44,9 @@ fn proof(op: Op) -> Proof {
         Op::ConvergentIntrinsic => Proof::Lowered(Op::ImageSample, "textureSample("),
         Op::WritingIntrinsic => Proof::Lowered(Op::ImageWrite, "textureStore("),
         Op::Unreachable => Proof::Impossible("executing it is undefined behaviour"),
-        Op::FusedMultiplyAdd => Proof::Impossible("no driver of CI has VK_KHR_shader_fma"),
+        Op::FusedMultiplyAdd if std::env::var_os("SHADERPROOF_TOOLS").is_none() => {
+            Proof::Impossible("Debian's SPIRV-Tools cannot assemble it")
+        }
         Op::ArithmeticFence => Proof::Impossible("Vulkan does not allow its capability"),
         Op::TileColorRead | Op::TileDepthRead | Op::TileStencilRead => {
             Proof::Impossible("no driver of CI has VK_EXT_shader_tile_image")

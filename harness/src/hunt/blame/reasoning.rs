@@ -122,6 +122,12 @@ impl Inquiry<'_, '_> {
             Some(native) if native.stops_at_shaders() && native.reason == own.reason => {
                 return self.compiling_source(native);
             }
+            None if own.shows(Symptom::SourceRefused) => {
+                rule!(
+                    Blame::Undecided,
+                    "The source itself is refused, before {name} sees it, and `native` skips the case."
+                )
+            }
             Some(native) if native.shows(Symptom::InvalidUsage) => return invalid(native),
             Some(native) if native.stops_at_shaders() => {
                 rule!(Blame::Undecided, "The translation is refused, but {native} fails at the source too.")

@@ -117,6 +117,9 @@ fn a_refusal_needs_a_second_compiler() {
     assert_eq!(blame(Target::Spirv, translate(), &[]), Blame::Undecided);
     assert_eq!(blame(Target::Native, compile(), &[(Reference, PASS)]), Blame::OutsideCompiler);
     assert_eq!(blame(Target::Wgsl, compile(), &[(Native, PASS)]), Blame::Translator);
+    assert_eq!(blame(Target::Wgsl, compile(), &[]), Blame::Translator);
+    let source = Finding { symptom: Some(Symptom::SourceRefused), ..compile() };
+    assert_eq!(blame(Target::Wgsl, source, &[]), Blame::Undecided);
     assert_eq!(blame(Target::Glsl, compile(), &[(Native, PASS), (Elsewhere, PASS)]), Blame::Driver);
 }
 
