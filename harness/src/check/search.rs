@@ -13,7 +13,7 @@ use crate::engine::RoutedProgram;
 use crate::engine::cpu::{DisturbedEngine, UndefinedKind};
 use crate::execute::{ReadOutputs, execute};
 use crate::route::{Router, Target};
-use crate::script::{CaseFile, Script, Test};
+use crate::script::{CaseFile, Script, Stage, Test};
 
 /// How many rounds a case gets at least if there are so many, and how many at most if further ones reach more code.
 const ROUNDS: [usize; 2] = [3, 12];
@@ -112,6 +112,10 @@ impl<'a> Search<'a> {
                 break;
             }
         }
+        if search.trials.is_empty() && search.timeouts >= TIMEOUTS {
+            // A loop that waits for a flag or a count to be zero ends with these alone.
+            search.attempt(inputs.attempt_with_zeros(), false)?;
+        }
         for attempt in 0..if search.rig.specialization.is_empty() || search.trials.is_empty() { 0 } else { KINDS } {
             search.attempt(attempt, true)?;
             if search.trials.last().is_some_and(|trial| trial.round.is_specialized) {
@@ -140,7 +144,8 @@ impl<'a> Search<'a> {
                 Err(finding) => {
                     let is_endless = finding.verdict == ShaderVerdict::Endless;
                     self.failures.push(*finding);
-                    if is_endless {
+                    // Workgroups may keep each other's loops going. One pixel is no cure: its helpers never see a store.
+                    if is_endless && (is_wild || extent == Extent::One || self.subject.stage != Stage::Compute) {
                         self.timeouts += usize::from(!is_wild);
                         break;
                     }

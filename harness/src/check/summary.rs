@@ -168,3 +168,23 @@ impl Entry {
         _ = writeln!(text, "{}", crate::report::terminal::indented(&lines.join("\n")));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_crash_while_finding_inputs_fails_the_command_though_other_shaders_agree() {
+        let entry = |name: &str, verdict, case: Option<&str>| {
+            Entry::new(CaseName::new(name.as_ref()), Finding::new(verdict, ""), case.map(PathBuf::from))
+        };
+        let objection = |case| {
+            let shaders =
+                vec![entry("a", ShaderVerdict::Agrees, Some("a.amber")), entry("b", ShaderVerdict::Fails, case)];
+            Summary::new(0, shaders).objection()
+        };
+        assert_eq!(objection(None).as_deref(), Some("shaders on which Shaderproof itself failed: 1"));
+        // With a case, the failure is a result's, which a baseline may list.
+        assert_eq!(objection(Some("b.amber")), None);
+    }
+}

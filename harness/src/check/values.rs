@@ -109,6 +109,11 @@ impl Inputs {
         self.styles[attempt % self.styles.len()]
     }
 
+    /// The first attempt in which every integer is zero.
+    pub fn attempt_with_zeros(&self) -> usize {
+        self.styles.iter().position(|style| style.1 == Integers::Within(0, 0)).unwrap_or(0)
+    }
+
     /// The first contents of each store. Those that do not vary are the same in every attempt.
     pub fn contents(&self, stores: &[Store], attempt: usize, extent: Extent) -> Vec<Vec<u8>> {
         let contents = |(index, store): (usize, &Store)| {

@@ -154,6 +154,52 @@ fn layered_and_multisampled_textures_reach_each_api() {
 }
 
 #[test]
+fn input_attachments_and_points_reach_each_api() {
+    let attachments = "#version 450\nlayout(location = 0) out vec4 color;\n\
+        layout(input_attachment_index = 1, binding = 0) uniform subpassInput plain[2];\n\
+        layout(input_attachment_index = 0, binding = 1) uniform usubpassInputMS samples;\n\
+        void main() { color = subpassLoad(plain[1]) - subpassLoad(plain[0]) * vec4(subpassLoad(samples, 3)); }\n";
+    let sprite = "#version 450\nlayout(location = 0) in vec2 tint;\nlayout(location = 0) out vec2 color;\n\
+        void main() { color = tint * gl_PointCoord; }\n";
+    let scratch = Scratch::with(&[("attachments.frag", attachments), ("sprite.frag", sprite)]);
+    scratch.expect(0, "check . --target glsl,spirv --driver lavapipe --driver llvmpipe").says("Pass: 8");
+    assert!(shaders(&scratch).iter().all(|shader| shader["evidence"]["constant"] == false));
+}
+
+#[test]
+fn awkward_resources_and_loops_still_get_a_verdict() {
+    let sized = "layout(constant_id = 0) const int half_count = 2;\n\
+        layout(binding = 0) buffer Data { int values[2 * half_count]; };";
+    let shared = "layout(set = 1, binding = 0) buffer Floats { float floats[]; };\n\
+        layout(set = 1, binding = 0) buffer Pairs { uvec2 pairs[]; };";
+    let alone = |text: String| text.replace("x = 4", "x = 1");
+    let scratch = Scratch::with(&[
+        ("shared.comp", &alone(compute(shared, "pairs[0] = uvec2(floats[5]);"))),
+        ("sized.comp", &compute(sized, "if (gl_WorkGroupID == uvec3(0)) values[gl_LocalInvocationIndex] += 7;")),
+        (
+            "waits.comp",
+            &alone(compute(
+                "layout(binding = 0) buffer Data { int flags[16]; float sum; };",
+                "\
+            for (int i = 0; i < 16; i += int(flags[i] == 0)) sum += 1.0;",
+            )),
+        ),
+    ]);
+    scratch.expect(0, CHECK).says("Shaders: Agrees: 3.");
+}
+
+#[test]
+fn a_layer_is_compared_as_a_value() {
+    let emitter = "name = 'next'\ninput = 'glsl'\n[output.vulkan-glsl]\ncommand = ['cat', '{input}']\n\
+        edits = [{ find = 'Index & 1', replace = 'Index & 3' }]\n";
+    let text = "#version 450\n#extension GL_ARB_shader_viewport_layer_array : require\n\
+        void main() { gl_Position = vec4(1.0); gl_Layer = gl_VertexIndex & 1; gl_ViewportIndex = gl_InstanceIndex; }\n";
+    let scratch = Scratch::with(&[("layers.vert", text), ("wrong.toml", emitter)]);
+    scratch.expect(0, CHECK).says("Shaders: Agrees: 1.");
+    scratch.expect(1, "check . --driver lavapipe --jobs 1 --emitter wrong.toml").says("Shaders: Mismatch: 1.");
+}
+
+#[test]
 fn garbage_stays_undefined_when_it_is_read_back() {
     let body = "float never;\n    values[0] = never;\n    values[1] = values[0] == 0.123 ? 1.0 : 2.0;";
     let scratch = Scratch::with(&[("back.comp", &on_buffer(body).replace("x = 4", "x = 1"))]);
@@ -224,6 +270,43 @@ OpFunctionEnd
     let scratch = Scratch::with(&[("grouped.spvasm", grouped), ("masked.frag", masked), ("middle.comp", &middle)]);
     scratch.expect(0, "check . --target spirv,glsl --driver lavapipe --driver llvmpipe").says("Shaders: Agrees: 3.");
     assert_eq!(shaders(&scratch)[1]["results"]["glsl/llvmpipe"], "Skip");
+}
+
+#[test]
+fn hlsl_skips_what_glslang_or_its_bindings_cannot_take() {
+    let cube = compute(
+        "layout(binding = 0, r32f) uniform imageCube faces;",
+        "imageStore(faces, ivec3(gl_GlobalInvocationID), vec4(3.0));",
+    );
+    let empty = r#"OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Fragment %main "main" %color
+OpExecutionMode %main OriginUpperLeft
+OpDecorate %color Location 0
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%float = OpTypeFloat 32
+%Empty = OpTypeStruct
+%Holder = OpTypeStruct %Empty %float
+%out_float = OpTypePointer Output %float
+%maker = OpTypeFunction %Holder
+%zero = OpConstantNull %Holder
+%color = OpVariable %out_float Output
+%make = OpFunction %Holder None %maker
+%only = OpLabel
+OpReturnValue %zero
+OpFunctionEnd
+%main = OpFunction %void None %signature
+%start = OpLabel
+%holder = OpFunctionCall %Holder %make
+%value = OpCompositeExtract %float %holder 1
+OpStore %color %value
+OpReturn
+OpFunctionEnd
+"#;
+    let scratch = Scratch::with(&[("cube.comp", &cube), ("empty.spvasm", empty)]);
+    let output = scratch.expect(0, "check . --target hlsl,cpp --driver lavapipe --exclude empty.*@native");
+    output.says("binding a storage cube").says("the zero of a struct that holds an empty one").says("Agrees: 2.");
 }
 
 #[test]

@@ -4,11 +4,15 @@
 //! and so is every expression of fixed constants. Other expressions move to the start of the functions that use them.
 //! No variable's initializer may be specialized.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use super::fold::fold;
 use super::retype::retype;
-use crate::ir::{Array, Block, Builder, Edit, Immediate, Length, Module, Op, Stage, Table, Type, Value, Values};
+use crate::ir::{
+    Array, Block, Builder, Contents, Edit, Immediate, Length, Module, Op, Stage, Table, Type, Value, Values,
+};
 use crate::{Error, Place, Result};
 
 /// The values of a module's specialization constants and their expressions, for one choice of the constants.
@@ -163,4 +167,16 @@ pub fn is_specialized(module: &Module, value: Value) -> bool {
 
 fn specialized_length(module: &Module, ty: Type) -> Option<Value> {
     if let Length::Specialized(length) = module.types.as_array(ty)?.length { Some(length) } else { None }
+}
+
+/// The module with each array at the length that it has by default, for the sizes of its blocks.
+pub fn with_default_lengths(module: &Module) -> Cow<'_, Module> {
+    if !module.types.iter().any(|ty| module.types.holds(ty, Contents::SPECIALIZED_ARRAY)) {
+        return Cow::Borrowed(module);
+    }
+    let mut fixed = module.clone();
+    match Specialization::evaluate(&mut fixed, &[]).apply(&mut fixed) {
+        Ok(()) => Cow::Owned(fixed),
+        Err(_) => Cow::Borrowed(module),
+    }
 }

@@ -8,12 +8,12 @@ use super::{CLEARANCE, Copied, Detour, Placement};
 
 pub(super) fn fit(text: &str, placements: &[Placement], detour: Option<&Detour>) -> String {
     let mut text = text.to_owned();
-    for Placement { name, binding, is_new, .. } in placements {
+    for Placement { name, set, binding, is_new, .. } in placements {
         // Our front end gives a binding to what has none, and glslang does not.
         if let Some(start) = find(&text, &format!(r"\b(uniform|buffer)\s[\w\s,\[\]]*?\b{}\s*[;,\[{{]", escape(name))) {
             let qualifiers = text[..start].rsplit([';', '}']).next().unwrap_or_default();
             if *is_new || find(qualifiers, r"(?i)binding").is_none() {
-                text.insert_str(start, &format!("layout(binding = {binding}) "));
+                text.insert_str(start, &format!("layout(set = {set}, binding = {binding}) "));
             }
         }
     }

@@ -17,9 +17,33 @@ use crate::script::{ImageShape, Stage};
 /// The framebuffer's width and height.
 pub(in crate::check) const SIDE: u32 = 8;
 
-/// The x and y in pixels, the depth and the w of each vertex. The triangles tile the framebuffer, two face each way, two
-/// are in perspective, and no edge goes through the centre of a pixel.
-const VERTICES: [[f64; 4]; 12] = [
+/// The x and y in pixels, the depth and the w.
+type Vertex = [f64; 4];
+
+/// What is drawn.
+struct Shapes {
+    topology: &'static str,
+    /// For each [`Extent`](super::Extent). The second covers only the first pixel, and each attempt moves it to another.
+    vertices: [&'static [Vertex]; 2],
+    /// Further lines of the vertex shader.
+    statements: &'static str,
+}
+
+const TRIANGLES: Shapes = Shapes { topology: "TRIANGLE_LIST", vertices: [&TILES, &ONE_PIXEL], statements: "" };
+
+/// For a shader that reads a point's coordinates: four points that tile the framebuffer, or one of a single pixel.
+const POINTS: Shapes = Shapes {
+    topology: "POINT_LIST",
+    vertices: [
+        &[[2.0, 2.0, 0.25, 1.0], [6.0, 2.0, 0.5, 1.0], [2.0, 6.0, 0.375, 1.0], [6.0, 6.0, 0.75, 2.0]],
+        &[[0.5, 0.5, 0.125, 1.0]],
+    ],
+    statements: "    gl_PointSize = gl_Position.z < 0.2 ? 1.0 : 4.0;\n",
+};
+
+/// The triangles tile the framebuffer, two face each way, two are in perspective, and no edge goes through the centre of
+/// a pixel.
+const TILES: [Vertex; 12] = [
     [0.0, 0.0, 0.25, 1.0],
     [8.0, 0.0, 0.5, 1.0],
     [0.0, 4.0, 0.375, 1.0],
@@ -33,8 +57,7 @@ const VERTICES: [[f64; 4]; 12] = [
     [8.0, 8.0, 0.25, 1.0],
     [0.0, 4.0, 0.125, 1.5],
 ];
-/// A triangle that covers only the first pixel. Each attempt moves it to another.
-const ONE_PIXEL: [[f64; 4]; 3] = [[0.0, 0.0, 0.25, 1.0], [2.0, 0.0, 0.5, 1.0], [0.0, 1.0, 0.375, 1.0]];
+const ONE_PIXEL: [Vertex; 3] = [[0.0, 0.0, 0.25, 1.0], [2.0, 0.0, 0.5, 1.0], [0.0, 1.0, 0.375, 1.0]];
 
 const DUAL_SOURCE: &str = "BLEND
     SRC_COLOR_FACTOR one
@@ -45,13 +68,11 @@ const DUAL_SOURCE: &str = "BLEND
 
 impl Rigger<'_> {
     pub(super) fn fragment(&mut self) -> Studied<()> {
-        if self.built_in_inputs(BuiltIn::PointCoord) > 0 {
-            return Err(not_checked("it reads a point's coordinates, and the case draws triangles"));
-        }
+        let shapes = if self.built_in_inputs(BuiltIn::PointCoord) > 0 { &POINTS } else { &TRIANGLES };
         let entry = &self.reflection.entry_points[0];
         let (inputs, outputs) = (self.leaves(&entry.inputs)?, self.leaves(&entry.outputs)?);
         self.line(format_args!("FRAMEBUFFER_SIZE {SIDE} {SIDE}"));
-        self.feeder(&inputs);
+        self.feeder(&inputs, shapes);
         self.colors(&outputs)?;
         let writes = |built_in| self.interface.output(Slot::BuiltIn(built_in, 0)).is_some();
         let may_drop =
@@ -62,8 +83,9 @@ impl Rigger<'_> {
             self.line(format_args!("BIND BUFFER {name} AS depth_stencil"));
             self.line(format_args!("DEPTH\n    TEST on\n    WRITE on\n    COMPARE_OP always\n  END"));
         }
-        self.rig.runs = [VERTICES.len(), ONE_PIXEL.len()]
-            .map(|count| format!("DRAW_ARRAY AS TRIANGLE_LIST START_IDX 0 COUNT {count}"));
+        let run =
+            |vertices: &[Vertex]| format!("DRAW_ARRAY AS {} START_IDX 0 COUNT {}", shapes.topology, vertices.len());
+        self.rig.runs = shapes.vertices.map(run);
         Ok(())
     }
 
@@ -76,14 +98,10 @@ impl Rigger<'_> {
             .count()
     }
 
-    fn feeder(&mut self, inputs: &[Leaf]) {
+    fn feeder(&mut self, inputs: &[Leaf], &Shapes { vertices: [many, one], statements, .. }: &Shapes) {
         let (binding, stride) = (self.free_binding(), 1 + inputs.len());
         let mut text = preamble(inputs).to_owned();
-        _ = writeln!(
-            text,
-            "layout(binding = {binding}) uniform Vertices {{ vec4 table[{}]; }};",
-            stride * VERTICES.len()
-        );
+        _ = writeln!(text, "layout(binding = {binding}) uniform Vertices {{ vec4 table[{}]; }};", stride * many.len());
         let mut main =
             format!("void main() {{\n    int first = {stride} * gl_VertexIndex;\n    gl_Position = table[first];\n");
         for (leaf, index) in inputs.iter().zip(1..) {
@@ -99,12 +117,12 @@ impl Rigger<'_> {
                 _ = writeln!(main, "    {name}[{index}] = table[first].z + {index}.5;");
             }
         }
-        self.rig.partner = Some((Stage::Vertex, text + &main + "}\n"));
+        self.rig.partner = Some((Stage::Vertex, text + &main + statements + "}\n"));
 
         let fill = |index: usize| {
             let (vertex, column, channel) = (index / 4 / stride, index / 4 % stride, index % 4);
             let Some(leaf) = column.checked_sub(1).map(|column| &inputs[column]) else {
-                let numbers = [VERTICES[vertex], ONE_PIXEL[vertex % 3]].map(|[x, y, z, w]| {
+                let numbers = [many[vertex], one[vertex % one.len()]].map(|[x, y, z, w]| {
                     [x * 2.0 / f64::from(SIDE) - 1.0, y * 2.0 / f64::from(SIDE) - 1.0, z, 1.0][channel] * w
                 });
                 let pixels = [SIDE as usize, 3].get(channel).copied();
@@ -118,7 +136,7 @@ impl Rigger<'_> {
             }
         };
         let cells: Vec<_> =
-            (0..4 * stride * VERTICES.len()).map(|index| Cell::new(4 * index, FLOAT, fill(index))).collect();
+            (0..4 * stride * many.len()).map(|index| Cell::new(4 * index, FLOAT, fill(index))).collect();
         let name =
             self.add(Store { name: "vertices".into(), form: Form::Words, size: 4 * cells.len(), cells, varies: true });
         self.line(format_args!("BIND BUFFER {name} AS uniform DESCRIPTOR_SET 0 BINDING {binding}"));

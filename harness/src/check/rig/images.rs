@@ -7,7 +7,7 @@ use shaderproof_translator::ir::{self, Image, ImageFormat};
 use shaderproof_translator::passes::image_uses::ImageUse;
 
 use super::store::widened;
-use super::{Cell, Fill, Form, Rigger, Room, Store};
+use super::{Cell, Fill, Form, Rigger, Room, SIDE, Store};
 use crate::check::finding::{Studied, not_checked};
 use crate::format::{Format, Numeric, Scalar};
 use crate::script::{Dimension, ImageShape};
@@ -55,6 +55,7 @@ impl Rigger<'_> {
             (ir::Dimension::Buffer, _) => (Dimension::One, [64 * scale * scale, 1, 1]),
             (ir::Dimension::D1, false) => (Dimension::One, [16 * scale, 1, 1]),
             (ir::Dimension::D1, true) => (Dimension::OneArray, [16 * scale, 1, 4]),
+            (ir::Dimension::Subpass, _) => (Dimension::Two, [SIDE, SIDE, 1]),
             (ir::Dimension::D3, _) => (Dimension::Three, [16, 8, 4].map(|side| side * scale.min(2))),
             (ir::Dimension::Cube, false) => (Dimension::Cube, [8, 8, 6]),
             (ir::Dimension::Cube, true) => (Dimension::CubeArray, [4, 4, 12]),
@@ -109,14 +110,13 @@ END
 
 /// The declared format, or else one that every device has for the use.
 fn format(image: Image, uses: ImageUse) -> Option<Format> {
+    let is_storage = image.storage && image.dimension != ir::Dimension::Subpass;
     let (scalar, components) = match image.format {
         ImageFormat::R11fG11fB10f => return Some(Format::B10G11R11_UFLOAT_PACK32),
         ImageFormat::Rgb10A2 => return Some(Format::A2B10G10R10_UNORM_PACK32),
         ImageFormat::Rgb10a2ui => return Some(Format::A2B10G10R10_UINT_PACK32),
         ImageFormat::Unknown if uses.contains(ImageUse::COMPARED) => return Some(Format::D16_UNORM),
-        ImageFormat::Unknown
-            if image.texel.is_float() && !image.storage && image.dimension != ir::Dimension::Buffer =>
-        {
+        ImageFormat::Unknown if image.texel.is_float() && !is_storage && image.dimension != ir::Dimension::Buffer => {
             return Some(Format::R16G16B16A16_SFLOAT);
         }
         ImageFormat::Unknown => {

@@ -12,6 +12,7 @@ use std::fmt::Write;
 
 pub(super) use fragment::SIDE;
 use shaderproof_translator::ir::{Contents, Module, Scalar};
+use shaderproof_translator::passes::specialize::with_default_lengths;
 use shaderproof_translator::reflect::{Literal, Reflection, reflect};
 pub(super) use store::{Cell, Fill, Form, Store};
 
@@ -76,7 +77,8 @@ impl Rig {
         if !matches!(subject.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
             return Err(not_checked("geometry and tessellation shaders are not supported"));
         }
-        let (module, reflection) = (&subject.module, reflect(&subject.module));
+        let module = &*with_default_lengths(&subject.module);
+        let reflection = reflect(module);
         let interpreter = Interpreter::new(module.clone(), InterpreterOptions::new("")).map_err(Stop::from)?;
         let interface = interpreter.interface();
         let workgroup = interface.workgroup_size.iter().fold(1_u32, |count, &size| count.saturating_mul(size.max(1)));
@@ -89,7 +91,7 @@ impl Rig {
             pipeline: String::new(),
             preparation: String::new(),
             runs: [groups, [1; 3]].map(|[x, y, z]| format!("{x} {y} {z}")),
-            specialization: specialization(module, &reflection),
+            specialization: specialization(&subject.module, &reflection),
         };
         let invocations = workgroup.saturating_mul(groups.iter().product());
         let mut rigger =

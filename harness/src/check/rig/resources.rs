@@ -10,7 +10,7 @@ use crate::check::finding::{Studied, not_checked};
 use crate::check::fit::Placement;
 use crate::script::limits;
 
-/// How many different elements an array of resources has, if they are only read and if they may be written.
+/// How many different elements an array of resources has, if they are only read and if no two may be the same.
 const DISTINCT: [u32; 2] = [7, 64];
 const MOST_ELEMENTS: u32 = 1 << 14;
 /// Neighbouring samplers differ, so that taking one for another shows.
@@ -85,7 +85,9 @@ impl<'a> Rigger<'a> {
             ResourceKind::UniformTexelBuffer => "uniform_texel_buffer",
             ResourceKind::StorageTexelBuffer => "storage_texel_buffer",
             ResourceKind::Sampler => "",
-            ResourceKind::InputAttachment => return Err(not_checked("a case cannot bind input attachments")),
+            ResourceKind::InputAttachment => {
+                &format!("input_attachment INDEX {}", resource.variable.decorations.input_attachment.unwrap_or(0))
+            }
             ResourceKind::TileImage => return Err(not_checked("a case cannot bind tile images")),
             ResourceKind::AtomicCounter | ResourceKind::Uniform => {
                 return Err(not_checked("a case cannot bind OpenGL's uniforms and atomic counters"));
@@ -94,8 +96,9 @@ impl<'a> Rigger<'a> {
         let (ty, name) = (&resource.variable.ty, self.name(&resource.variable));
         let open = if self.room == Room::Ample { 32 } else { 8 };
         let lengths = ty.array.iter().map(|level| level.length.and_then(|size| size.value).unwrap_or(open));
-        let (count, distinct) = (lengths.fold(1, u32::saturating_mul), DISTINCT[usize::from(is_written)]);
-        if count > if is_written { distinct } else { MOST_ELEMENTS } {
+        let is_exclusive = is_written || resource.kind == ResourceKind::InputAttachment;
+        let (count, distinct) = (lengths.fold(1, u32::saturating_mul), DISTINCT[usize::from(is_exclusive)]);
+        if count > if is_exclusive { distinct } else { MOST_ELEMENTS } {
             return Err(not_checked(format_args!("`{name}` is an array of {count} resources")));
         }
         let mut names = Vec::new();

@@ -6,14 +6,12 @@
 mod json;
 mod listing;
 
-use std::borrow::Cow;
-
 pub use json::json;
 pub use listing::listing;
 
 use super::{ResourceKind, resource_kind};
-use crate::ir::{Array, Contents, Global, Length, Module, Qualifiers, Space, Table, Type, TypeKind, Value};
-use crate::passes::specialize::Specialization;
+use crate::ir::{Array, Global, Length, Module, Qualifiers, Space, Table, Type, TypeKind, Value};
+use crate::passes::specialize::with_default_lengths;
 
 /// A list that spirv-cross sorts variables into.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,18 +135,6 @@ impl Variable<'_> {
         let members = self.module.types.members(self.element).iter().map(|member| member.decorations.qualifiers);
         let shared = members.reduce(|all, own| all & own).filter(|_| self.space() == Some(Space::Storage));
         self.global.decorations.qualifiers | shared.unwrap_or_default()
-    }
-}
-
-/// The module with each array at the length that it has by default, for the sizes of its blocks.
-fn with_default_lengths(module: &Module) -> Cow<'_, Module> {
-    if !module.types.iter().any(|ty| module.types.holds(ty, Contents::SPECIALIZED_ARRAY)) {
-        return Cow::Borrowed(module);
-    }
-    let mut fixed = module.clone();
-    match Specialization::evaluate(&mut fixed, &[]).apply(&mut fixed) {
-        Ok(()) => Cow::Owned(fixed),
-        Err(_) => Cow::Borrowed(module),
     }
 }
 
