@@ -37,6 +37,11 @@ fn refuses(code: &str, reason: &str) {
 }
 
 #[test]
+fn a_vector_is_clamped_between_scalars() {
+    computes("int2 v = int2(clamp(float2(n[0], n[1]), -3.0, 1.0)); n[4] = v.x; n[5] = v.y;", "-3 1").unwrap();
+}
+
+#[test]
 fn results_are_msls_where_cpp_would_differ() {
     let body = "
         threadgroup int shared[2];

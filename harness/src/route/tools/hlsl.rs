@@ -91,7 +91,7 @@ impl HlslCompiler {
             ),
             Maker::Slang => format!(
                 "-lang hlsl -target spirv -O0 -profile {profile}+spirv_1_{spirv} -fvk-b-shift 0 all -fvk-t-shift 0 all \
-                 -fvk-s-shift 0 all -fvk-u-shift 0 all -o shader.spv -entry"
+                 -fvk-s-shift 0 all -fvk-u-shift 0 all -fvk-use-entrypoint-name -o shader.spv -entry"
             ),
         };
         let run = || {

@@ -1,6 +1,7 @@
 // The common, integer, relational, math, matrix, geometric and packing functions.
 //
-// Every argument must have exactly the function's type, which is stricter than Metal's overloads are.
+// Every argument must have exactly the function's type, which is stricter than Metal's overloads are. Only the bounds of
+// `clamp` may be scalars, as naga writes them.
 
 namespace metal {
 
@@ -67,6 +68,9 @@ __INTEGER(mulhi, (T x, T y), __high_half(__(x), __(y)))
 
 __FUNCTION(__size<T> != 0, T, select, (T a, T b, __truths_like<T> c), __(c) ? __(b) : __(a))
 template <class T> __INLINE T clamp(T x, T low, T high) { return min(max(x, low), high); }
+template <class T, __if<!__is_same(T, __scalar<T>)> = 0> __INLINE T clamp(T x, __scalar<T> low, __scalar<T> high) {
+    return clamp(x, T(low), T(high));
+}
 template <class T, __if<__floating<T>> = 0> __INLINE T saturate(T x) { return clamp(x, T(0), T(1)); }
 template <class T, __if<__floating<T>> = 0> __INLINE T smoothstep(T low, T high, T x) {
     T t = saturate((x - low) / (high - low));
