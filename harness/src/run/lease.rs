@@ -12,7 +12,7 @@ use super::interrupt;
 use super::pool::{Driver, Job, Pool, Spare};
 use super::protocol::Task;
 use super::results::Outcome;
-use super::supervise::{Loss, Worker};
+use super::supervise::{Loss, Starting, Worker};
 use crate::digest::Digest;
 use crate::error::Error;
 use crate::route::Target;
@@ -36,6 +36,17 @@ pub(super) struct Gpu {
 impl Gpu {
     pub fn new(number: Option<usize>, choice: DriverChoice, spares: Vec<Spare>) -> Self {
         Self { number, choice, spares: Mutex::new(spares), leases: AtomicUsize::new(0), health: Mutex::default() }
+    }
+}
+
+/// Each worker takes milliseconds to go, so all are killed before any is waited for.
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for gpu in self.gpus.iter().flatten() {
+            for Spare::Starting(Starting(process)) | Spare::Ready(Worker(process)) in lock(&gpu.spares).iter() {
+                process.signal();
+            }
+        }
     }
 }
 

@@ -121,11 +121,18 @@ impl Process {
         }
     }
 
-    fn kill(&mut self) {
-        if !std::mem::replace(&mut self.is_killed, true) {
+    /// Kills the worker without waiting for it to go.
+    pub fn signal(&self) {
+        if !self.is_killed {
             // SAFETY: `killpg` takes no pointers. The child has not been reaped, so the group that
             // has its ID is still its own.
             unsafe { libc::killpg(self.child.id().cast_signed(), libc::SIGKILL) };
+        }
+    }
+
+    fn kill(&mut self) {
+        self.signal();
+        if !std::mem::replace(&mut self.is_killed, true) {
             let start = Instant::now();
             while matches!(self.child.try_wait(), Ok(None)) && start.elapsed() < EXIT_LIMIT {
                 thread::sleep(start.elapsed() / 8 + Duration::from_micros(100));

@@ -15,10 +15,10 @@ use crate::outcome::{Cause, Step};
 pub(super) const OPEN_LIMIT: Duration = Duration::from_secs(30);
 
 /// A worker that is loading its driver.
-pub(super) struct Starting(Process);
+pub(super) struct Starting(pub Process);
 
 /// A worker that is ready for a case.
-pub(super) struct Worker(Process);
+pub(super) struct Worker(pub Process);
 
 /// A worker that went without giving a result.
 pub(super) struct Loss {
