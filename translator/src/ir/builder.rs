@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{
-    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Instruction, Module, Op, Scalar, Space, Span, Swizzle,
-    Type, Value, Values,
+    Block, Case, Flags, FunctionId, ImageArguments, Immediate, Instruction, Module, Op, Operands, Scalar, Space, Span,
+    Swizzle, Type, Value, Values,
 };
 
 /// A position in a module, at which each new instruction goes. It dereferences to the module.
@@ -90,8 +90,14 @@ impl<'m> Builder<'m> {
     /// Writes any instruction.
     #[inline]
     pub fn emit_with(&mut self, op: Op, ty: Type, operands: &[Value], immediate: Immediate) -> Value {
-        let flags = if op.is_constant() { Flags::empty() } else { self.flags };
         let operands = self.module.pool(operands);
+        self.emit_pooled(op, ty, operands, immediate)
+    }
+
+    /// The commonest operations have a copy of this, in which most of it is known.
+    #[inline(always)]
+    fn emit_pooled(&mut self, op: Op, ty: Type, operands: Operands, immediate: Immediate) -> Value {
+        let flags = if op.is_constant() { Flags::empty() } else { self.flags };
         let instruction = Instruction { op, flags, ty, operands, immediate, name: None, span: self.span };
         self.module.insert_new(self.block, self.before, instruction)
     }
@@ -280,19 +286,20 @@ impl<'m> Builder<'m> {
         if indices.is_empty() {
             return base;
         }
-        let (pointee, space) = self.types.as_pointer(self.type_of(base)).unwrap_or((Type::VOID, Space::Function));
+        let (pointee, space) = self.type_of(base).as_pointer().unwrap_or((Type::VOID, Space::Function));
         let part = indices.iter().try_fold(pointee, |ty, &index| self.indexed(ty, index));
-        let ty = self.types.pointer(part.unwrap_or(Type::VOID), space);
+        let ty = part.unwrap_or(Type::VOID).pointer(space);
         self.access_as(ty, base, indices)
     }
 
     /// The same, for a caller that knows the pointer's type.
     #[inline]
     pub fn access_as(&mut self, ty: Type, base: Value, indices: &[Value]) -> Value {
-        let access = self.emit(Op::Access, ty, &[]);
-        self[access].operands = self.pool_path(base, indices);
-        let inherited = self[base].flags & Flags::NON_UNIFORM;
-        self[access].flags |= inherited;
+        let (inherited, operands) = (self[base].flags & Flags::NON_UNIFORM, self.pool_path(base, indices));
+        let access = self.emit_pooled(Op::Access, ty, operands, Immediate::None);
+        if !inherited.is_empty() {
+            self[access].flags |= inherited;
+        }
         access
     }
 
@@ -305,13 +312,25 @@ impl<'m> Builder<'m> {
     /// What a pointer points to.
     #[inline]
     pub fn load(&mut self, pointer: Value) -> Value {
-        self.emit(Op::Load, self.pointee(pointer), &[pointer])
+        self.load_with(self.pointee(pointer), pointer, Immediate::None)
+    }
+
+    /// The same, with its type and the memory model's operands.
+    pub fn load_with(&mut self, ty: Type, pointer: Value, access: Immediate) -> Value {
+        let operands = self.pool(&[pointer]);
+        self.emit_pooled(Op::Load, ty, operands, access)
     }
 
     /// Writes `value` through `pointer`.
     #[inline]
     pub fn store(&mut self, pointer: Value, value: Value) -> Value {
-        self.emit(Op::Store, Type::VOID, &[pointer, value])
+        self.store_with(pointer, value, Immediate::None)
+    }
+
+    /// The same, with the memory model's operands.
+    pub fn store_with(&mut self, pointer: Value, value: Value, access: Immediate) -> Value {
+        let operands = self.pool(&[pointer, value]);
+        self.emit_pooled(Op::Store, Type::VOID, operands, access)
     }
 
     /// An image operation.

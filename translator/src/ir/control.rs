@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 use smallvec::SmallVec;
 
 use super::{
-    Block, Effect, Flags, FunctionId, Handle, Immediate, Instruction, Module, Name, Op, Space, Span, SwitchId, Type,
-    Value,
+    Block, Effect, Flags, FunctionId, Functions, Handle, Immediate, Instruction, Module, Name, Op, Space, Span,
+    SwitchId, Type, Value,
 };
 
 /// A function.
@@ -110,7 +110,7 @@ impl Module {
 
     /// Gives a function a variable, and returns the pointer to it.
     pub fn add_local(&mut self, function: FunctionId, ty: Type) -> Value {
-        let pointer = self.types.pointer(ty, Space::Function);
+        let pointer = ty.pointer(Space::Function);
         let value = self.create(Op::Local, pointer, &[], Immediate::None);
         self.insert(self[function].locals, None, value);
         value
@@ -226,7 +226,7 @@ impl Module {
     }
 
     /// Makes an instruction and inserts it, in far fewer steps than doing one after the other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert_new(&mut self, block: Block, before: Option<Value>, instruction: Instruction) -> Value {
         self.features.ops.insert(instruction.op);
         self.features.flags |= instruction.flags;
@@ -280,7 +280,7 @@ impl Module {
     }
 
     /// The functions that `roots` reach, each after all that it calls, or else a call that recurses.
-    pub fn call_order(&self, roots: impl IntoIterator<Item = FunctionId>) -> Result<Vec<FunctionId>, Value> {
+    pub fn call_order(&self, roots: impl IntoIterator<Item = FunctionId>) -> Result<Functions, Value> {
         #[derive(Clone, Copy, PartialEq)]
         enum State {
             Unseen,
@@ -292,9 +292,12 @@ impl Module {
             Leave(FunctionId),
         }
         if self.functions.len() == 1 && !self.uses(Op::Call) {
-            return Ok(roots.into_iter().next().map_or(Vec::new(), |only| vec![only]));
+            return Ok(roots
+                .into_iter()
+                .next()
+                .map_or_else(Functions::new, |only| Functions::from_buf_and_len([only; 4], 1)));
         }
-        let mut order = Vec::with_capacity(self.functions.len());
+        let mut order = Functions::with_capacity(self.functions.len());
         let mut states = SmallVec::<[State; 32]>::from_elem(State::Unseen, self.functions.len());
         // Call chains can be longer than the machine's stack allows.
         let mut steps: SmallVec<[Step; 16]> = roots.into_iter().map(|root| Step::Enter(root, None)).collect();
@@ -326,7 +329,7 @@ impl Module {
     }
 
     /// The functions that the entry points of a verified module reach, each after all that it calls.
-    pub fn reachable_functions(&self) -> Vec<FunctionId> {
+    pub fn reachable_functions(&self) -> Functions {
         self.call_order(self.entry_points.iter().map(|entry| entry.function)).unwrap_or_default()
     }
 }

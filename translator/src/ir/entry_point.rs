@@ -140,7 +140,7 @@ impl Module {
 
     /// Whether the outermost array of an input or output counts the vertices of a primitive or a patch.
     pub fn is_arrayed_by_vertex(&self, global: &Global, stage: Stage) -> bool {
-        let Some((ty, space)) = self.types.as_pointer(self[global.value].ty) else { return false };
+        let Some((ty, space)) = self[global.value].ty.as_pointer() else { return false };
         let members = self.types.members(self.types.innermost(ty));
         let is_patch = |decorations: &super::Decorations| decorations.qualifiers.contains(Qualifiers::PATCH);
         let arrayed = match (stage, space) {

@@ -7,6 +7,15 @@ macro_rules! spelled {
             /// Every variant, in order.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// The variant at this position in [`Self::ALL`]. It compiles to one comparison.
+            #[inline]
+            pub const fn from_index(index: u32) -> Option<Self> {
+                match index {
+                    $(_ if index == Self::$variant as u32 => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
             /// How messages and the IR's text form spell it.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$variant => $name),* }

@@ -62,6 +62,15 @@ impl Block {
     pub const MODULE: Self = Self::new(0);
 }
 
+/// Unlike `vec!`, this does not come to `calloc`, which passes over glibc's cache of small blocks and takes a lock.
+#[inline]
+pub(crate) fn defaults<T: Clone + Default>(length: usize) -> Vec<T> {
+    // With the exact capacity, the compiler would make a `calloc` of it again.
+    let mut entries = Vec::with_capacity(length + 1);
+    entries.resize(length, T::default());
+    entries
+}
+
 /// A value for each handle from `FIRST` on. A handle that was never written reads as the default, so the arena may
 /// outgrow it.
 #[derive(Clone, Debug)]
@@ -83,11 +92,12 @@ impl<H, T: Default, const FIRST: usize> Default for Table<H, T, FIRST> {
 impl<H: Handle, T: Clone + Default, const FIRST: usize> Table<H, T, FIRST> {
     /// A table with room for the first `length` handles.
     pub fn with_length(length: usize) -> Self {
-        Self { entries: vec![T::default(); length - FIRST], ..Self::default() }
+        Self { entries: defaults(length - FIRST), ..Self::default() }
     }
 
     #[cold]
     fn grow(&mut self, index: usize) {
+        assert!(index < 1 << 28, "a pointer's type cannot be a table's key");
         let length = (index + 1).next_power_of_two().max(128 / size_of::<T>().max(1)).max(8);
         if self.entries.is_empty() {
             self.entries = Vec::with_capacity(length);
@@ -118,12 +128,12 @@ impl<H: Handle, T: Clone + Default, const FIRST: usize> IndexMut<H> for Table<H,
 
 /// A value for each handle of an arena that no longer grows. It is quicker than a [`Table`].
 #[derive(Clone, Debug)]
-pub struct FixedTable<H, T>(Box<[T]>, PhantomData<H>);
+pub struct FixedTable<H, T>(Vec<T>, PhantomData<H>);
 
 impl<H, T: Clone + Default> FixedTable<H, T> {
     /// The default for each of `length` handles.
     pub fn new(length: usize) -> Self {
-        Self(vec![T::default(); length].into(), PhantomData)
+        Self(defaults(length), PhantomData)
     }
 }
 

@@ -29,7 +29,14 @@ pub struct Instruction {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Operands {
     pub(super) start: u32,
-    pub(super) end: u32,
+    pub(super) length: u32,
+}
+
+impl Operands {
+    #[inline]
+    pub(super) fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.length as usize
+    }
 }
 
 /// A position in the input: a word of SPIR-V or a byte of text. Zero means that it is not known.

@@ -56,3 +56,6 @@ pub use verify::verify;
 
 /// A short list of values that usually needs no allocation.
 pub type Values = smallvec::SmallVec<[Value; 8]>;
+
+/// A list of functions, which is nearly always short.
+pub type Functions = smallvec::SmallVec<[FunctionId; 4]>;

@@ -145,7 +145,7 @@ impl Module {
         blocks.push(Sequence::default());
         Self {
             names: Names::with_capacity(declarations),
-            types: Types::with_capacity(declarations),
+            types: Types::with_capacity(declarations / 2),
             entry_points: Vec::with_capacity(instructions.min(1)),
             vulkan_memory_model: false,
             source: Source::default(),
@@ -211,24 +211,25 @@ impl Module {
         for &operand in operands {
             self.operands.push(operand);
         }
-        Operands { start, end: self.operands.len() as u32 }
+        Operands { start, length: operands.len() as u32 }
     }
 
     /// Stores the operands of an access that goes on from the pointer `base`.
     #[inline]
     pub(super) fn pool_path(&mut self, base: Value, indices: &[Value]) -> Operands {
         let (start, before) = (self.operands.len() as u32, self[base].operands);
-        if self[base].op == Op::Access && before.start < before.end {
-            self.operands.extend_from_within(before.start as usize..before.end as usize);
+        if self[base].op == Op::Access && before.length > 0 {
+            self.operands.extend_from_within(before.range());
         } else {
             self.operands.push(base);
         }
-        Operands { start, ..self.pool(indices) }
+        self.pool(indices);
+        Operands { start, length: self.operands.len() as u32 - start }
     }
 
     #[inline]
     pub(crate) fn pooled(&self, range: Operands) -> &[Value] {
-        &self.operands[range.start as usize..range.end as usize]
+        &self.operands[range.range()]
     }
 
     /// An instruction's operands.
@@ -241,7 +242,7 @@ impl Module {
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         let range = self[value].operands;
-        &mut self.operands[range.start as usize..range.end as usize]
+        &mut self.operands[range.range()]
     }
 
     /// A copy of an instruction's first `N` operands.
@@ -293,13 +294,13 @@ impl Module {
     /// The type that a value points to, or [`Type::VOID`] if it is no pointer.
     #[inline]
     pub fn pointee(&self, pointer: Value) -> Type {
-        self.types.as_pointer(self[pointer].ty).map_or(Type::VOID, |(pointee, _)| pointee)
+        self[pointer].ty.pointee()
     }
 
     /// The space that a value points into, if it is a pointer.
     #[inline]
     pub fn space(&self, pointer: Value) -> Option<Space> {
-        self.types.as_pointer(self[pointer].ty).map(|(_, space)| space)
+        self[pointer].ty.as_pointer().map(|(_, space)| space)
     }
 
     /// The variable or parameter behind a pointer, an image or a sampler. For a combined pair it is the image's.
@@ -341,10 +342,7 @@ impl Module {
     /// The type of the part of `ty` that the value `index` selects.
     #[inline]
     pub fn indexed(&self, ty: Type, index: Value) -> Option<Type> {
-        match self.types.as_struct(ty) {
-            Some(definition) => definition.members.get(self.as_index(index)? as usize).map(|member| member.ty),
-            None => self.types.part(ty, 0),
-        }
+        self.types.part_at(ty, || self.as_index(index))
     }
 
     /// The named operands of an image operation.
@@ -363,7 +361,7 @@ impl Module {
     /// Declares a module-scope variable, and returns the pointer to it. An input or an output must also be added to
     /// an entry point's interface.
     pub fn add_global(&mut self, ty: Type, space: Space, decorations: Decorations) -> Value {
-        let pointer = self.types.pointer(ty, space);
+        let pointer = ty.pointer(space);
         let value = self.create(Op::Global, pointer, &[], Immediate::Global(GlobalId::new(self.globals.len())));
         self.nodes[value.index()].1.block = Some(Block::MODULE);
         self.globals.push(Some(Global {
@@ -406,7 +404,7 @@ impl Module {
     pub fn move_globals(&mut self, variables: &[Value], space: Space) {
         let has_varyings = variables.iter().any(|&variable| self.space(variable).is_some_and(Space::is_varying));
         for &variable in variables {
-            self[variable].ty = self.types.pointer(self.pointee(variable), space);
+            self[variable].ty = self.pointee(variable).pointer(space);
         }
         if has_varyings {
             self.tidy_interfaces();

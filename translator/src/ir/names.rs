@@ -4,6 +4,7 @@ use std::hash::Hasher;
 use std::ops::Index;
 
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
 
 use super::{Handle, Name};
@@ -16,9 +17,9 @@ pub struct Names {
     table: HashTable<Name>,
 }
 
-fn hash(text: &str) -> u64 {
+fn hash(text: &[u8]) -> u64 {
     let mut hasher = FxHasher::default();
-    hasher.write(text.as_bytes());
+    hasher.write(text);
     hasher.finish()
 }
 
@@ -30,23 +31,33 @@ impl Names {
 
     /// The name for `text`, added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        let code = hash(text);
-        let is_it = |name: &Name| {
-            let (start, end) = self.ranges[name.index()];
-            self.text.as_bytes()[start as usize..end as usize] == *text.as_bytes()
-        };
-        if let Some(&name) = self.table.find(code, is_it) {
-            return name;
+        self.intern_with(text.as_bytes(), |all| all.push_str(text))
+    }
+
+    /// The same for bytes, with U+FFFD for any that are not UTF-8.
+    pub fn intern_bytes(&mut self, text: &[u8]) -> Name {
+        if text.len() > 16 || !text.is_ascii() {
+            return self.intern(&String::from_utf8_lossy(text));
         }
-        let name = Name::new(self.ranges.len());
-        self.ranges.push((self.text.len() as u32, (self.text.len() + text.len()) as u32));
-        self.text.push_str(text);
+        // For a short name this is quicker than to validate it and then copy it.
+        self.intern_with(text, |all| text.iter().for_each(|&byte| all.push(char::from(byte & 0x7f))))
+    }
+
+    #[inline(always)]
+    fn intern_with(&mut self, text: &[u8], append: impl FnOnce(&mut String)) -> Name {
         let Self { text: all, ranges, table } = self;
-        table.insert_unique(code, name, |name| {
+        let text_of = |name: &Name| {
             let (start, end) = ranges[name.index()];
-            hash(&all[start as usize..end as usize])
-        });
-        name
+            &all.as_bytes()[start as usize..end as usize]
+        };
+        match table.entry(hash(text), |name| text_of(name) == text, |name| hash(text_of(name))) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(free) => {
+                ranges.push((all.len() as u32, (all.len() + text.len()) as u32));
+                append(all);
+                *free.insert(Name::new(ranges.len() - 1)).get()
+            }
+        }
     }
 
     /// How many distinct names there are.

@@ -1,6 +1,6 @@
 //! Scalars, and the type handle, which spells out scalar, vector and matrix types in its own bits.
 
-use super::Handle;
+use super::{Handle, Space};
 
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -144,7 +144,7 @@ impl ScalarSet {
     /// The set of a numeric type's component, and the empty set for any other type.
     #[inline]
     pub const fn in_numeric(ty: Type) -> Self {
-        Self(if ty.is_numeric() { 1 << (ty.0 & 15) } else { 0 })
+        Self(if ty.is_inline() { 1 << (ty.0 & 15) & !(1 << Type::VOID.0) } else { 0 })
     }
 
     /// Whether `scalar` is in the set.
@@ -159,7 +159,8 @@ impl ScalarSet {
 
     /// The scalars in the set.
     pub fn iter(self) -> impl Iterator<Item = Scalar> {
-        Scalar::ALL.iter().copied().filter(move |&scalar| self.contains(scalar))
+        let sets = std::iter::successors(Some(self.0), |set| Some(set & set.wrapping_sub(1)));
+        sets.map_while(|set| Scalar::from_index(set.trailing_zeros()))
     }
 }
 
@@ -173,7 +174,8 @@ impl std::ops::BitOrAssign for ScalarSet {
 /// A type. Equal types have equal handles, except that each struct is distinct.
 ///
 /// The first 256 handles need no table: four bits of scalar, two of rows and two of columns. These are the *numeric*
-/// types, Booleans included. [`Types`](super::Types) describes the rest.
+/// types, Booleans included. A pointer needs none either: it is its pointee's handle, with its space in the top four
+/// bits, so it cannot be the key of a [`Table`](super::Table). [`Types`](super::Types) describes the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Type(u32);
 
@@ -194,6 +196,40 @@ impl Type {
         Self((Self::INLINE + index) as u32)
     }
 
+    const SPACE_SHIFT: u32 = 28;
+
+    /// A pointer to this type. No pointer can point to another, so that gives a pointer to [`Self::VOID`].
+    #[inline]
+    pub const fn pointer(self, space: Space) -> Self {
+        let pointee = if self.is_pointer() { Self::VOID } else { self };
+        Self((space as u32 + 1) << Self::SPACE_SHIFT | pointee.0)
+    }
+
+    /// Whether it is a pointer.
+    #[inline]
+    pub const fn is_pointer(self) -> bool {
+        self.0 >> Self::SPACE_SHIFT != 0
+    }
+
+    /// The pointee and its space, if it is a pointer.
+    #[inline]
+    pub fn as_pointer(self) -> Option<(Self, Space)> {
+        let space = Space::from_index((self.0 >> Self::SPACE_SHIFT).wrapping_sub(1))?;
+        Some((self.pointee(), space))
+    }
+
+    /// What it points to, or [`Self::VOID`] if it is no pointer.
+    #[inline]
+    pub const fn pointee(self) -> Self {
+        if self.is_pointer() { Self(self.0 & ((1 << Self::SPACE_SHIFT) - 1)) } else { Self::VOID }
+    }
+
+    /// Whether it is numeric or void, which has the bits of a scalar that does not exist.
+    #[inline]
+    const fn is_inline(self) -> bool {
+        self.0 < Self::INLINE as u32
+    }
+
     /// A scalar type.
     pub const fn of(scalar: Scalar) -> Self {
         Self(scalar as u32)
@@ -212,7 +248,7 @@ impl Type {
     /// Whether it is a scalar, a vector or a matrix.
     #[inline]
     pub const fn is_numeric(self) -> bool {
-        self.0 < Self::INLINE as u32 && self.0 != Self::VOID.0
+        self.is_inline() && self.0 != Self::VOID.0
     }
 
     /// Whether it is a scalar.
@@ -242,31 +278,31 @@ impl Type {
     /// The component of a numeric type.
     #[inline]
     pub const fn scalar(self) -> Option<Scalar> {
-        if self.is_numeric() { Some(Scalar::ALL[(self.0 & 15) as usize]) } else { None }
+        if self.is_inline() { Scalar::from_index(self.0 & 15) } else { None }
     }
 
     /// The components of a vector or the rows of a matrix, and 1 for anything else.
     #[inline]
     pub const fn rows(self) -> u32 {
-        if self.is_numeric() { (self.0 >> 4 & 3) + 1 } else { 1 }
+        if self.is_inline() { (self.0 >> 4 & 3) + 1 } else { 1 }
     }
 
     /// The columns of a matrix, and 1 for anything else.
     #[inline]
     pub const fn columns(self) -> u32 {
-        if self.is_numeric() { (self.0 >> 6) + 1 } else { 1 }
+        if self.is_inline() { (self.0 >> 6) + 1 } else { 1 }
     }
 
     /// The scalar type of a numeric type's components. Other types stay as they are, here and in the methods below.
     #[inline]
     pub const fn component(self) -> Self {
-        if self.is_numeric() { Self(self.0 & 15) } else { self }
+        if self.is_inline() { Self(self.0 & 15) } else { self }
     }
 
     /// The type of a matrix's columns.
     #[inline]
     pub const fn column(self) -> Self {
-        if self.is_numeric() { Self(self.0 & 63) } else { self }
+        if self.is_inline() { Self(self.0 & 63) } else { self }
     }
 
     /// The same shape with another component.

@@ -1,4 +1,4 @@
-//! The table of types that are not numeric: arrays, structs, pointers, images and samplers.
+//! The table of types that are neither numeric nor pointers: arrays, structs, images and samplers.
 
 use std::hash::BuildHasher;
 
@@ -27,17 +27,6 @@ pub enum TypeKind {
     Sampler,
     /// An image combined with a sampler.
     SampledImage(Image),
-}
-
-impl TypeKind {
-    #[inline]
-    fn hash_code(self) -> u64 {
-        match self {
-            // Most types are pointers, which fit one word.
-            Self::Pointer(pointee, space) => FxBuildHasher.hash_one(pointee.index() << 4 | space as usize),
-            _ => FxBuildHasher.hash_one(self),
-        }
-    }
 }
 
 /// An array type.
@@ -157,19 +146,15 @@ pub struct Types {
 
 impl Types {
     pub(super) fn with_capacity(count: usize) -> Self {
-        Self {
-            entries: Vec::with_capacity(count),
-            structs: Vec::with_capacity(count.min(8)),
-            table: HashTable::with_capacity(count),
-        }
+        Self { entries: Vec::with_capacity(count), structs: Vec::with_capacity(count.min(8)), table: HashTable::new() }
     }
 
-    /// One more than the largest handle's index.
+    /// One more than the largest index of a type that is no pointer.
     pub fn count(&self) -> usize {
         Type::INLINE + self.entries.len()
     }
 
-    /// Every type that is not numeric, parts before wholes.
+    /// Every type that is neither numeric nor a pointer, parts before wholes.
     pub fn iter(&self) -> impl Iterator<Item = Type> + use<> {
         (0..self.entries.len()).map(Type::in_table)
     }
@@ -185,7 +170,7 @@ impl Types {
         match self.entry(ty) {
             Some(entry) => entry.0,
             None if ty == Type::VOID => TypeKind::Void,
-            None => TypeKind::Numeric,
+            None => ty.as_pointer().map_or(TypeKind::Numeric, |(pointee, space)| TypeKind::Pointer(pointee, space)),
         }
     }
 
@@ -193,7 +178,11 @@ impl Types {
     fn summary(&self, ty: Type) -> Summary {
         self.entry(ty).map_or_else(
             || Summary {
-                contents: if ty.is_matrix() { Contents::MATRIX } else { Contents::empty() },
+                contents: match ty {
+                    _ if ty.is_matrix() => Contents::MATRIX,
+                    _ if ty.is_pointer() => Contents::POINTER,
+                    _ => Contents::empty(),
+                },
                 scalars: ScalarSet::in_numeric(ty),
                 ..Summary::default()
             },
@@ -227,16 +216,16 @@ impl Types {
     }
 
     fn intern(&mut self, kind: TypeKind, summary: Summary) -> Type {
-        let known = self.table.find(kind.hash_code(), |ty| self.entries[ty.index() - Type::INLINE].0 == kind);
-        known.copied().unwrap_or_else(|| self.add(kind, summary))
-    }
-
-    #[inline(never)]
-    fn add(&mut self, kind: TypeKind, summary: Summary) -> Type {
         let Self { entries, table, .. } = self;
-        let ty = Type::in_table(entries.len());
-        entries.push((kind, summary));
-        table.insert_unique(kind.hash_code(), ty, |ty| entries[ty.index() - Type::INLINE].0.hash_code());
+        if table.capacity() == 0 {
+            *table = HashTable::with_capacity(entries.capacity());
+        }
+        let kind_of = |ty: &Type| entries[ty.index() - Type::INLINE].0;
+        let (hash, new) = (|kind| FxBuildHasher.hash_one(kind), Type::in_table(entries.len()));
+        let ty = *table.entry(hash(kind), |ty| kind_of(ty) == kind, |ty| hash(kind_of(ty))).or_insert(new).get();
+        if ty == new {
+            entries.push((kind, summary));
+        }
         ty
     }
 
@@ -262,14 +251,6 @@ impl Types {
     /// An array of a known length, without a layout.
     pub fn fixed_array(&mut self, element: Type, length: u32) -> Type {
         self.array(Array { element, length: Length::Fixed(length), stride: None })
-    }
-
-    /// A pointer type.
-    pub fn pointer(&mut self, pointee: Type, space: Space) -> Type {
-        // Passes ask for these all the time, and comparing any two kinds is slow.
-        let kind = TypeKind::Pointer(pointee, space);
-        let known = self.table.find(kind.hash_code(), |&ty| self.as_pointer(ty) == Some((pointee, space)));
-        known.copied().unwrap_or_else(|| self.add(kind, Summary { contents: Contents::POINTER, ..Summary::default() }))
     }
 
     /// An image type.
@@ -305,7 +286,7 @@ impl Types {
     /// The definition, if the type is a struct.
     #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
-        if let TypeKind::Struct(id) = self.kind(ty) { Some(&self.structs[id.index()]) } else { None }
+        if let TypeKind::Struct(id) = self.entry(ty)?.0 { Some(&self.structs[id.index()]) } else { None }
     }
 
     /// A struct's definition, to change names and decorations. Other changes need a new type.
@@ -327,19 +308,13 @@ impl Types {
     /// The description, if the type is an array.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<Array> {
-        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
-    }
-
-    /// The pointee and its space, if the type is a pointer.
-    #[inline]
-    pub fn as_pointer(&self, ty: Type) -> Option<(Type, Space)> {
-        if let TypeKind::Pointer(pointee, space) = self.kind(ty) { Some((pointee, space)) } else { None }
+        if let TypeKind::Array(array) = self.entry(ty)?.0 { Some(array) } else { None }
     }
 
     /// The description, if the type is an image with or without a sampler.
     #[inline]
     pub fn as_image(&self, ty: Type) -> Option<Image> {
-        if let TypeKind::Image(image) | TypeKind::SampledImage(image) = self.kind(ty) { Some(image) } else { None }
+        if let TypeKind::Image(image) | TypeKind::SampledImage(image) = self.entry(ty)?.0 { Some(image) } else { None }
     }
 
     /// The type inside all levels of array.
@@ -383,12 +358,16 @@ impl Types {
     /// The type of a composite's part. Only a struct looks at `index`.
     #[inline]
     pub fn part(&self, ty: Type, index: u32) -> Option<Type> {
-        match self.kind(ty) {
-            TypeKind::Numeric if ty.is_matrix() => Some(ty.column()),
-            TypeKind::Numeric if ty.is_vector() => Some(ty.component()),
-            TypeKind::Array(array) => Some(array.element),
-            TypeKind::Struct(id) => self.structs[id.index()].members.get(index as usize).map(|member| member.ty),
-            _ => None,
+        self.part_at(ty, || Some(index))
+    }
+
+    #[inline(always)]
+    pub(super) fn part_at(&self, ty: Type, index: impl FnOnce() -> Option<u32>) -> Option<Type> {
+        match self.entry(ty).map(|entry| &entry.0) {
+            Some(TypeKind::Array(array)) => Some(array.element),
+            Some(TypeKind::Struct(id)) => self.structs[id.index()].members.get(index()? as usize).map(|it| it.ty),
+            _ if ty.is_vector() => Some(ty.component()),
+            _ => ty.is_matrix().then(|| ty.column()),
         }
     }
 

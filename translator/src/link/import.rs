@@ -40,10 +40,7 @@ impl<'s> Importer<'s> {
                 let element = self.ty(module, array.element);
                 module.types.array(Array { element, length, ..array })
             }
-            TypeKind::Pointer(pointee, space) => {
-                let pointee = self.ty(module, pointee);
-                module.types.pointer(pointee, space)
-            }
+            TypeKind::Pointer(pointee, space) => return self.ty(module, pointee).pointer(space),
             TypeKind::Image(image) => module.types.image(image),
             TypeKind::SampledImage(image) => module.types.sampled_image(image),
             TypeKind::Sampler => module.types.sampler(),
@@ -72,7 +69,7 @@ impl<'s> Importer<'s> {
     pub fn global(&mut self, module: &mut Module, variable: Value) -> Value {
         let pointer = self.ty(module, self.source.type_of(variable));
         let decorations = self.source.global(variable).map_or(Decorations::default(), |global| global.decorations);
-        let (ty, space) = module.types.as_pointer(pointer).unwrap_or((Type::VOID, crate::ir::Space::Private));
+        let (ty, space) = pointer.as_pointer().unwrap_or((Type::VOID, crate::ir::Space::Private));
         let copy = module.add_global(ty, space, decorations);
         module[copy].name = self.name(module, self.source[variable].name);
         module.add_flags(copy, self.source[variable].flags);

@@ -9,7 +9,7 @@ use super::{Linker, Outcome};
 use crate::front::glsl::conversions::{Conversion, best_match};
 use crate::front::glsl::{Direction, Function, Parameter, Shader, Variable};
 use crate::ir::{
-    Array, Block, Builder, Contents, FunctionId, Immediate, Length, Module, Op, Space, Table, Type, Values,
+    Array, Block, Builder, Contents, FunctionId, Functions, Immediate, Length, Module, Op, Space, Table, Type, Values,
 };
 use crate::passes::at_entry;
 use crate::passes::retype::follow_types;
@@ -114,7 +114,7 @@ impl Linker<'_> {
         }
 
         let (module, (declared, stored)) = (&mut joined.module, merged.unwrap_or((declared, stored)));
-        module[known.value].ty = module.types.pointer(stored, theirs.space);
+        module[known.value].ty = stored.pointer(theirs.space);
         if let Some(global) = module.global_mut(known.value) {
             global.initializer = global.initializer.or(initializer);
             global.decorations = global.decorations.or(theirs.decorations);
@@ -190,7 +190,7 @@ impl Linker<'_> {
 }
 
 /// Appends the functions that a block calls, except in the branches that a constant condition rules out.
-fn possible_callees(module: &Module, block: Block, callees: &mut Vec<FunctionId>) {
+fn possible_callees(module: &Module, block: Block, callees: &mut Functions) {
     for value in module.instructions(block) {
         if let Immediate::Function(callee) = module[value].immediate {
             callees.push(callee);

@@ -189,7 +189,7 @@ impl Shader {
         let module = &mut self.module;
         if module.pointee(variable) != ty {
             self.variables.iter_mut().filter(|facts| facts.value == variable).for_each(|facts| facts.declared = ty);
-            module[variable].ty = module.types.pointer(ty, module.space(variable).unwrap_or(Space::Private));
+            module[variable].ty = ty.pointer(module.space(variable).unwrap_or(Space::Private));
             follow_types(module);
         }
     }

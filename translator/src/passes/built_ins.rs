@@ -53,7 +53,7 @@ pub fn built_in_types(module: &mut Module, wanted: fn(BuiltIn) -> Scalar) -> Res
     let retype = |module: &mut Module, pointer: Value| {
         let (ty, scalar) = (module.pointee(pointer), scalar_of(module, module.path(pointer).0).unwrap_or(Scalar::I32));
         let ty = module.types.with_innermost(ty, module.types.innermost(ty).with_scalar(scalar));
-        module[pointer].ty = module.types.pointer(ty, module.space(pointer).unwrap_or(Space::Input));
+        module[pointer].ty = ty.pointer(module.space(pointer).unwrap_or(Space::Input));
     };
     variables.iter().for_each(|&variable| retype(module, variable));
     module.rewrite(|b, value| {

@@ -51,7 +51,7 @@ pub fn extract_samplers(module: &mut Module) -> Result<Vec<Extracted>> {
     let mut emptied = Values::new();
     for &source in &sources {
         match extractor.stripped(module, original[&source]) {
-            Some(ty) => module[source].ty = module.types.pointer(ty, Space::UniformConstant),
+            Some(ty) => module[source].ty = ty.pointer(Space::UniformConstant),
             None => emptied.push(source),
         }
     }

@@ -28,7 +28,7 @@ pub fn flatten_descriptors(module: &mut Module, wanted: impl Fn(Value) -> bool) 
     for (variable, lengths) in &arrays {
         let count = lengths.iter().fold(1_u32, |count, &length| count.saturating_mul(length));
         let ty = module.types.fixed_array(module.types.innermost(module.pointee(*variable)), count);
-        module[*variable].ty = module.types.pointer(ty, module.space(*variable).unwrap_or(Space::UniformConstant));
+        module[*variable].ty = ty.pointer(module.space(*variable).unwrap_or(Space::UniformConstant));
     }
     module.rewrite(|b, value| {
         let (variable, indices) = b.path(value);

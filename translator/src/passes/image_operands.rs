@@ -9,7 +9,7 @@ pub const IMAGE_OPS: OpSet =
 /// Whether a value is, holds or points to an image or a sampler.
 pub fn is_handle(module: &Module, value: Value) -> bool {
     let ty = module.type_of(value);
-    module.types.holds(module.types.as_pointer(ty).map_or(ty, |(pointee, _)| pointee), Contents::OPAQUE)
+    module.types.holds(ty.as_pointer().map_or(ty, |(pointee, _)| pointee), Contents::OPAQUE)
 }
 
 /// Whether an offset of two or three axes is a constant from -8 to 7, which every API takes.

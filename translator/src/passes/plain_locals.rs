@@ -23,7 +23,7 @@ pub fn plain_locals(module: &mut Module) -> Result<()> {
     let mut plain = FxHashMap::default();
     for &local in &locals {
         let ty = without_layout(module, module.pointee(local), &mut plain);
-        module[local].ty = module.types.pointer(ty, Space::Function);
+        module[local].ty = ty.pointer(Space::Function);
     }
     module.rewrite(|b, value| {
         match (b[value].op, b.operands(value)) {

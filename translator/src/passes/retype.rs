@@ -2,7 +2,8 @@
 
 use crate::ir::{Array, Module, Op, Table, Type, TypeKind, Value};
 
-/// Gives every value the type that `replace` makes of its own. `replace` sees a composite after its parts have changed.
+/// Gives every value the type that `replace` makes of its own. `replace` sees a composite after its parts have changed, and
+/// never a pointer, which follows its pointee.
 ///
 /// The caller must then mend the instructions whose meaning depends on what changed.
 pub fn retype(module: &mut Module, mut replace: impl FnMut(&mut Module, Type) -> Type) {
@@ -15,10 +16,6 @@ pub fn retype(module: &mut Module, mut replace: impl FnMut(&mut Module, Type) ->
             TypeKind::Array(array) => {
                 let element = map(module, &mut replaced, array.element, array.element);
                 module.types.array(Array { element, ..array })
-            }
-            TypeKind::Pointer(pointee, space) => {
-                let pointee = map(module, &mut replaced, pointee, pointee);
-                module.types.pointer(pointee, space)
             }
             TypeKind::Struct(_) => {
                 let mut definition = module.types.as_struct(ty).cloned().unwrap_or_default();
@@ -33,7 +30,10 @@ pub fn retype(module: &mut Module, mut replace: impl FnMut(&mut Module, Type) ->
     }
     for value in (0..module.value_count()).map(Value::new) {
         let ty = module[value].ty;
-        module[value].ty = map(module, &mut replaced, ty, ty);
+        module[value].ty = match ty.as_pointer() {
+            Some((pointee, space)) => map(module, &mut replaced, pointee, pointee).pointer(space),
+            None => map(module, &mut replaced, ty, ty),
+        };
     }
     for function in module.functions() {
         let ty = module[function].result;
@@ -49,7 +49,7 @@ pub fn follow_spaces(module: &mut Module) {
             && module.space(value) != Some(space)
         {
             let pointee = module.pointee(value);
-            module[value].ty = module.types.pointer(pointee, space);
+            module[value].ty = pointee.pointer(space);
         }
     }
 }
@@ -61,7 +61,7 @@ pub fn follow_types(module: &mut Module) {
     for access in accesses {
         let (variable, indices) = module.path(access);
         if let Some(ty) = indices.iter().try_fold(module.pointee(variable), |ty, &index| module.indexed(ty, index)) {
-            module[access].ty = module.types.pointer(ty, module.space(variable).unwrap_or(crate::ir::Space::Function));
+            module[access].ty = ty.pointer(module.space(variable).unwrap_or(crate::ir::Space::Function));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::aggregates::{Parts, assemble, for_each_index};
 use crate::Result;
-use crate::ir::{Builder, Edit, Immediate, Module, Op, OpSet, Type, Value};
+use crate::ir::{Builder, Edit, Immediate, Module, Op, OpSet, Value};
 
 /// Splits the loads and stores whose pointers `must_split` picks, until it picks none. It must not pick a scalar.
 pub fn split_accesses(module: &mut Module, must_split: impl Fn(&Module, Value) -> bool) -> Result<()> {
@@ -28,7 +28,7 @@ impl Splitter<'_> {
     fn load(&self, b: &mut Builder, pointer: Value) -> Value {
         let ty = b.pointee(pointer);
         if !(self.must_split)(b, pointer) {
-            return b.emit_with(Op::Load, ty, &[pointer], self.access);
+            return b.load_with(ty, pointer, self.access);
         }
         assemble(b, ty, |b, index| {
             let part = b.access(pointer, &[index]);
@@ -38,7 +38,7 @@ impl Splitter<'_> {
 
     fn store(&self, b: &mut Builder, pointer: Value, value: Value) {
         if !(self.must_split)(b, pointer) {
-            b.emit_with(Op::Store, Type::VOID, &[pointer, value], self.access);
+            b.store_with(pointer, value, self.access);
             return;
         }
         let parts = Parts::of(b, value);

@@ -54,7 +54,7 @@ pub fn split_samplers(module: &mut Module) -> Result<Vec<Handle>> {
 /// Whether a value is, holds or points to a sampler or an image that can be sampled.
 fn is_replaced(module: &Module, value: Value) -> bool {
     let own = module.type_of(value);
-    let ty = module.types.innermost(module.types.as_pointer(own).map_or(own, |pointer| pointer.0));
+    let ty = module.types.innermost(own.as_pointer().map_or(own, |pointer| pointer.0));
     module.types.holds(ty, Contents::OPAQUE) && !module.types.as_image(ty).is_some_and(|image| image.storage)
 }
 

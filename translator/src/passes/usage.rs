@@ -59,7 +59,7 @@ pub fn usage(module: &Module, entry: FunctionId) -> Table<Value, Usage> {
 pub fn make_ordinary(module: &mut Module, variable: Value, usage: Usage, entry: FunctionId) {
     let is_shared = usage.contains(Usage::SHARED);
     let pointee = module.pointee(variable);
-    module[variable].ty = module.types.pointer(pointee, if is_shared { Space::Private } else { Space::Function });
+    module[variable].ty = pointee.pointer(if is_shared { Space::Private } else { Space::Function });
     if let Some(global) = module.global_mut(variable).filter(|_| is_shared) {
         global.decorations = Decorations::default();
     } else {

@@ -68,6 +68,7 @@ struct Writer<'m> {
     bound: Id,
     values: Table<Value, Id>,
     types: Table<Type, Id>,
+    pointers: FxHashMap<Type, Id>,
     functions: Table<FunctionId, Id>,
     images: SmallVec<[(Image, Id); 4]>,
     /// The `u32` constants that the IR holds as immediates.
@@ -96,6 +97,7 @@ impl<'m> Writer<'m> {
             functions: Table::with_length(module.functions().len()),
             images: SmallVec::new(),
             literals: SmallVec::new(),
+            pointers: FxHashMap::with_capacity_and_hasher(14, Default::default()),
             other_types: FxHashMap::default(),
             constructs: SmallVec::new(),
             entry_points: Section::with_capacity(48),

@@ -56,8 +56,12 @@ impl Writer<'_> {
             TypeKind::Void => self.declare(Core::TypeVoid, &[]),
             TypeKind::Numeric => self.numeric_type(ty),
             TypeKind::Pointer(pointee, space) => {
-                let pointee = self.ty(pointee);
-                self.declare(Core::TypePointer, &[self.storage_class(space), pointee])
+                return self.pointers.get(&ty).copied().unwrap_or_else(|| {
+                    let pointee = self.ty(pointee);
+                    let id = self.declare(Core::TypePointer, &[self.storage_class(space), pointee]);
+                    self.pointers.insert(ty, id);
+                    id
+                });
             }
             TypeKind::Array(array) => {
                 let element = self.ty(array.element);

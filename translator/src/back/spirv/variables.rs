@@ -109,7 +109,7 @@ impl Writer<'_> {
 
     pub(super) fn global(&mut self, global: &Global) {
         let (module, value) = (self.module, global.value);
-        let Some((ty, space)) = module.types.as_pointer(module.type_of(value)) else { return };
+        let Some((ty, space)) = module.type_of(value).as_pointer() else { return };
         let (pointer, class) = (self.ty(module.type_of(value)), self.storage_class(space));
         let initializer = global.initializer.map(|initializer| {
             // Workgroup memory takes only this spelling of zero.

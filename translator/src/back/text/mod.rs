@@ -23,8 +23,10 @@ pub use reserved::{Prefixes, Reserved};
 pub use statements::{Condition, LoopShape, Statements};
 pub use usual::{Usual, usual};
 
+use smallvec::SmallVec;
+
 use crate::Error;
-use crate::ir::{Block, CompositeTable, FixedTable, FunctionId, Module, Table, Type, Value};
+use crate::ir::{Block, CompositeTable, FixedTable, FunctionId, Handle, Module, Table, Type, Value};
 
 /// How one language spells things.
 pub trait Dialect<'m>: std::ops::DerefMut<Target = Text<'m>> + Sized {
@@ -111,7 +113,7 @@ pub struct Text<'m> {
     pub error: Option<Error>,
     depth: usize,
     values: FixedTable<Value, Option<Identifier>>,
-    functions: Table<FunctionId, Option<Identifier>>,
+    functions: SmallVec<[Option<Identifier>; 4]>,
     /// Where in `members` the identifiers of a struct's members start, counted from 1.
     first_members: CompositeTable<u32>,
     members: Vec<Identifier>,
@@ -129,7 +131,7 @@ impl<'m> Text<'m> {
             error: None,
             depth: 0,
             values: FixedTable::new(module.value_count()),
-            functions: Table::default(),
+            functions: SmallVec::from_elem(None, module.functions().len()),
             first_members: Table::default(),
             members: Vec::new(),
         }
@@ -215,13 +217,13 @@ impl<'m> Text<'m> {
 
     /// Gives a function an identifier that the language prescribes.
     pub fn set_function_name(&mut self, function: FunctionId, name: &str) {
-        self.functions[function] = Some(self.namer.verbatim(name));
+        self.functions[function.index()] = Some(self.namer.verbatim(name));
     }
 
     /// A function's identifier, which is chosen the first time.
     pub fn function_name(&mut self, function: FunctionId) -> Identifier {
         let name = self.module.names.text(self.module[function].name);
-        *self.functions[function].get_or_insert_with(|| self.namer.fresh(name, Reach::Module))
+        *self.functions[function.index()].get_or_insert_with(|| self.namer.fresh(name, Reach::Module))
     }
 
     /// Writes the identifier of a struct's member.

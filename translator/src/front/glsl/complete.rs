@@ -48,7 +48,7 @@ pub(super) fn match_image_formats(module: &mut Module) -> Result<()> {
             }
             _ => continue,
         };
-        module[value].ty = module.types.pointer(ty, Space::UniformConstant);
+        module[value].ty = ty.pointer(Space::UniformConstant);
     }
     Ok(())
 }

@@ -164,11 +164,7 @@ impl<'a> Reader<'a> {
 
     fn name(&mut self, operands: &'a [u32]) -> Result<Option<Name>> {
         let text = self.c_string(operands)?;
-        Ok(match str::from_utf8(text) {
-            Ok("") => None,
-            Ok(text) => Some(self.b.names.intern(text)),
-            Err(_) => Some(self.b.names.intern(&String::from_utf8_lossy(text))),
-        })
+        Ok((!text.is_empty()).then(|| self.b.names.intern_bytes(text)))
     }
 
     fn decorate(&mut self, operands: &'a [u32], notes: &mut Notes) -> Result<()> {

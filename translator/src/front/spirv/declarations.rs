@@ -93,11 +93,11 @@ impl<'a> Reader<'a> {
             Core::TypePointer => {
                 let &[class, pointee] = self.first(operands)?;
                 let pointee = self.ty(pointee)?;
-                if self.b.types.as_pointer(pointee).is_some() {
+                if pointee.as_pointer().is_some() {
                     return Err(Deferred::VariablePointers.into());
                 }
                 let space = self.space(class, pointee)?;
-                self.b.types.pointer(pointee, space)
+                pointee.pointer(space)
             }
             Core::TypeVoid => Type::VOID,
             Core::TypeBool => Type::BOOL,
@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
 
     fn part_type(&self, id: u32) -> Result<Type> {
         let ty = self.ty(id)?;
-        if self.b.types.as_pointer(ty).is_some() { Err(Deferred::VariablePointers.into()) } else { Ok(ty) }
+        if ty.as_pointer().is_some() { Err(Deferred::VariablePointers.into()) } else { Ok(ty) }
     }
 
     fn array_type(&mut self, opcode: Core, id: u32, operands: &'a [u32]) -> Result<Type> {
@@ -290,8 +290,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn global(&mut self, operands: &'a [u32]) -> Result<()> {
         let (&[ty, id, _], rest) = self.take(operands)?;
-        let (ty, space) =
-            self.b.types.as_pointer(self.ty(ty)?).ok_or_else(|| self.error("its type is not a pointer"))?;
+        let (ty, space) = self.ty(ty)?.as_pointer().ok_or_else(|| self.error("its type is not a pointer"))?;
         let (mut notes, initializer) = (Notes::default(), rest.first().map(|&id| self.value(id)).transpose()?);
         self.take_notes(id, &mut notes)?;
         if notes.is_workgroup_size {

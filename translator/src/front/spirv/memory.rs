@@ -8,7 +8,7 @@ use crate::ir::{Contents, Flags, Immediate, MemoryAccess, Op, Scope, Semantics, 
 
 impl<'a> Reader<'a> {
     pub(super) fn local(&mut self, ty: Type, id: u32, operands: &'a [u32]) -> Result<()> {
-        let (Some(function), Some((pointee, _))) = (self.b.function, self.b.types.as_pointer(ty)) else {
+        let (Some(function), Some((pointee, _))) = (self.b.function, ty.as_pointer()) else {
             return Err(self.error("its type is not a pointer"));
         };
         if pointee == Type::VOID {
@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
         let (base, mut indices) = (self.value(base)?, Values::new());
         self.gather(ids, &mut indices)?;
         // Before SPIR-V 1.3, pointers into uniform and storage buffers have the same storage class.
-        let is_declared_right = self.b.types.as_pointer(ty).map(|(_, space)| space) == self.b.space(base);
+        let is_declared_right = ty.as_pointer().map(|(_, space)| space) == self.b.space(base);
         let access = if is_declared_right && !indices.is_empty() {
             self.b.access_as(ty, base, &indices)
         } else {
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
             return self.load_opaque(variable);
         }
         let (pointer, ([_, access], _)) = (self.value(pointer)?, self.memory_operands(rest)?);
-        let value = self.b.emit_with(Op::Load, ty, &[pointer], access.into());
+        let value = self.b.load_with(ty, pointer, access.into());
         if self.b[pointer].flags.contains(Flags::NON_UNIFORM) && self.b.types.holds(ty, Contents::OPAQUE) {
             self.b.add_flags(value, Flags::NON_UNIFORM);
         }
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
             return self.store_opaque(variable, value);
         }
         let (pointer, ([access, _], _)) = (self.value(pointer)?, self.memory_operands(rest)?);
-        self.b.emit_with(Op::Store, Type::VOID, &[pointer, value], access.into());
+        self.b.store_with(pointer, value, access.into());
         Ok(())
     }
 
@@ -104,8 +104,8 @@ impl<'a> Reader<'a> {
         let load = if rest.is_empty() { load } else { self.memory_operands(rest)?.0[1] };
         let (target, source) = (self.value(target)?, self.value(source)?);
         let ty = self.b.pointee(source);
-        let value = self.b.emit_with(Op::Load, ty, &[source], load.into());
-        self.b.emit_with(Op::Store, Type::VOID, &[target, value], store.into());
+        let value = self.b.load_with(ty, source, load.into());
+        self.b.store_with(target, value, store.into());
         Ok(())
     }
 

@@ -19,7 +19,7 @@ pub(super) struct Stored {
 impl Reader<'_> {
     /// What a pointer type points to, if it is the type of one of these variables.
     pub(super) fn opaque_pointee(&self, pointer: Type) -> Option<Type> {
-        let (pointee, space) = self.b.types.as_pointer(pointer)?;
+        let (pointee, space) = pointer.as_pointer()?;
         (space == Space::Function && self.b.types.holds(pointee, Contents::OPAQUE)).then_some(pointee)
     }
 

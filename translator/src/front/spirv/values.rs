@@ -172,8 +172,19 @@ impl Reader<'_> {
     }
 
     /// Makes `value` the result `id` of type `ty`, with the ID's name and decorations.
-    #[inline]
-    pub(super) fn result(&mut self, id: u32, ty: Type, mut value: Value) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn result(&mut self, id: u32, ty: Type, value: Value) -> Result<()> {
+        match self.ids.get_mut(id as usize) {
+            Some(entry @ Id { meaning: Meaning::Undefined, annotations: 0 }) if self.b.type_of(value) == ty => {
+                entry.meaning = Meaning::Value(value);
+                Ok(())
+            }
+            _ => self.unusual_result(id, ty, value),
+        }
+    }
+
+    #[inline(never)]
+    fn unusual_result(&mut self, id: u32, ty: Type, mut value: Value) -> Result<()> {
         if self.ids.get(id as usize).is_some_and(|entry| entry.annotations != 0) {
             self.annotate(id, value)?;
         }

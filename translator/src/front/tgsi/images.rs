@@ -125,7 +125,7 @@ impl Reader<'_> {
             }
             self.b.image(Op::ImageRead, image.texel_type(), arguments)
         } else if matches!(image.format, ImageFormat::R32ui | ImageFormat::R32i | ImageFormat::R32f) {
-            let (ty, first) = (self.b.types.pointer(Type::of(image.texel), Space::Image), self.b.i32(0));
+            let (ty, first) = (Type::of(image.texel).pointer(Space::Image), self.b.i32(0));
             let pointer = self.b.emit(Op::TexelPointer, ty, &[variable, address, sample.unwrap_or(first)]);
             self.atomic(pointer, operands)?
         } else {

@@ -138,7 +138,7 @@ impl Reader<'_> {
     /// The pointer, for an atomic operation on a `u32`.
     pub(super) fn unsigned_pointer(&mut self, cursor: Cursor) -> Value {
         self.storages.vote(cursor, Scalar::U32);
-        self.b[cursor.pointer].ty = self.b.types.pointer(Type::U32, self.storages[cursor.storage].space);
+        self.b[cursor.pointer].ty = Type::U32.pointer(self.storages[cursor.storage].space);
         cursor.pointer
     }
 
@@ -147,7 +147,7 @@ impl Reader<'_> {
         let (variable, member) = (self.storages[storage].variable, self.b.i32(0));
         self.storages.vote(Cursor { pointer: variable, storage, member: 0, rows: 1 }, Scalar::U32);
         let array = self.b.types.array(Array { element: Type::U32, length: Length::Runtime, stride: Some(4) });
-        let ty = self.b.types.pointer(array, Space::Storage);
+        let ty = array.pointer(Space::Storage);
         self.b.emit(Op::Access, ty, &[variable, member])
     }
 
@@ -223,7 +223,7 @@ impl Reader<'_> {
                 Shape::Shared(length) => b.types.fixed_array(word, length),
                 _ => b.types.add_struct(Struct { name: storage.block_name, members, is_block: true, source_id: None }),
             };
-            b[storage.variable].ty = b.types.pointer(ty, storage.space);
+            b[storage.variable].ty = ty.pointer(storage.space);
             // As a register that is followed lane by lane does.
             let zero = (storage.shape == Shape::Register).then(|| b.zero(ty));
             if let Some(global) = b.global_mut(storage.variable) {
@@ -239,7 +239,7 @@ impl Reader<'_> {
                 }
                 continue;
             }
-            b[pointer].ty = b.types.pointer(ty, storages[cursor.storage].space);
+            b[pointer].ty = ty.pointer(storages[cursor.storage].space);
             let views = views.into_iter().flatten();
             let load = views.clone().find(|&view| b.type_of(view) == ty);
             let load = load.unwrap_or_else(|| b.create(Op::Load, ty, &[pointer], Immediate::None));
@@ -254,7 +254,7 @@ impl Reader<'_> {
         }
         for &Write { cursor, store, .. } in &storages.writes {
             let (ty, value) = (storages.type_of(cursor), b.operands(store)[1]);
-            b[cursor.pointer].ty = b.types.pointer(ty, storages[cursor.storage].space);
+            b[cursor.pointer].ty = ty.pointer(storages[cursor.storage].space);
             (b.block, b.before) = (b.block_of(store).unwrap_or(b.block), Some(store));
             b.operands_mut(store)[1] = b.reinterpret_constant(value, ty).unwrap_or_else(|| b.bitcast(value, ty));
         }

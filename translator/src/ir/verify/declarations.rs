@@ -41,14 +41,11 @@ fn one_type(module: &Module, ty: Type) -> Verdict {
         TypeKind::Struct(_) => {
             require(types.members(ty).iter().all(|member| is_part(member.ty)), "a member is void or a pointer")
         }
-        TypeKind::Pointer(pointee, _) => {
-            require(!types.holds(pointee, Contents::POINTER), "a pointer points to a pointer")
-        }
         TypeKind::Image(image) | TypeKind::SampledImage(image) => {
             require(image.texel != crate::ir::Scalar::Bool, "an image's texels are Booleans")?;
             require(!(image.arrayed && image.dimension == Dimension::D3), "a 3D image has layers")
         }
-        TypeKind::Void | TypeKind::Numeric | TypeKind::Sampler => Ok(()),
+        TypeKind::Void | TypeKind::Numeric | TypeKind::Pointer(..) | TypeKind::Sampler => Ok(()),
     }
 }
 
@@ -79,8 +76,8 @@ fn is_laid_out(module: &Module, ty: Type, matrix: Option<MatrixLayout>) -> bool 
 
 pub(super) fn global(module: &Module, global: &Global) -> Verdict {
     let types = &module.types;
-    let (ty, space) = types.as_pointer(module.type_of(global.value)).ok_or("its type is not a pointer")?;
-    require(ty != Type::VOID, "it is void")?;
+    let (ty, space) = module.type_of(global.value).as_pointer().ok_or("its type is not a pointer")?;
+    require(ty != Type::VOID, "it is void or holds a pointer")?;
     let required = global.decorations.built_in.and_then(BuiltIn::required_type);
     require(
         required.is_none_or(|required| ty.is_numeric() && ty.unsigned() == required),
@@ -128,6 +125,7 @@ pub(super) fn variable(module: &Module, value: Value) -> Verdict {
     }
     let ty = module.pointee(value);
     require(module.space(value) == Some(Space::Function), "it is not in the function space")?;
+    require(ty != Type::VOID, "it is void or holds a pointer")?;
     require(module.types.is_data(ty), "a variable cannot hold an image or a sampler")?;
     require(!module.types.holds(ty, Contents::RUNTIME_ARRAY), "only a buffer can hold a runtime array")
 }

@@ -11,7 +11,7 @@ pub(super) fn is_well_typed(module: &Module, instruction: &Instruction, operands
     let of = |index: usize| module.type_of(operands[index]);
     if op == Op::TexelPointer {
         let TypeKind::Image(image) = types.kind(module.pointee(first)) else { return None };
-        let is_texel = types.as_pointer(ty)? == (Type::of(image.texel), Space::Image);
+        let is_texel = ty.as_pointer()? == (Type::of(image.texel), Space::Image);
         return Some(is_texel && image.storage && of(1) == image.address() && of(2) == Type::I32);
     }
     let image = types.as_image(of(0))?;

@@ -24,7 +24,6 @@ pub fn verify(module: &Module) -> Result<()> {
     let mut verifier = Verifier {
         module,
         visible: FixedTable::new(module.value_count()),
-        defined: Vec::with_capacity(module.value_count()),
         constructs: Values::new(),
         in_continuing: false,
         result: Type::VOID,
@@ -49,8 +48,6 @@ fn fault(module: &Module, value: Value, message: impl std::fmt::Display) -> Erro
 struct Verifier<'m> {
     module: &'m Module,
     visible: FixedTable<Value, bool>,
-    /// The visible results of the function, so that leaving a block can hide its own.
-    defined: Vec<Value>,
     /// The loops and switches that a jump from here may name.
     constructs: Values,
     in_continuing: bool,
@@ -66,10 +63,15 @@ impl Verifier<'_> {
 
     fn module_scope(&mut self) -> Result<()> {
         let module = self.module;
+        let mut are_scalars = true;
         for &constant in &module.constants {
             self.visible[constant] = true;
+            are_scalars &= typing::is_scalar_constant(&module[constant]);
         }
-        module.constants.iter().try_for_each(|&constant| self.instruction(constant))?;
+        if !are_scalars {
+            let mut others = module.constants.iter().filter(|&&it| !typing::is_scalar_constant(&module[it]));
+            others.try_for_each(|&constant| self.instruction(constant))?;
+        }
         for value in module.instructions(Block::MODULE) {
             let is_computed = module[value].op.effect() == Effect::Pure && module.types.is_data(module[value].ty);
             self.require(value, is_computed, "this cannot be a specialization constant")?;
@@ -91,17 +93,20 @@ impl Verifier<'_> {
     }
 
     fn function(&mut self, function: FunctionId) -> Result<()> {
+        let is_last = self.module.functions().next_back() == Some(function);
         let (module, function) = (self.module, &self.module[function]);
         for (block, op) in [(function.parameters, Op::Parameter), (function.locals, Op::Local)] {
             for value in module.instructions(block) {
                 self.require(value, module[value].op == op, "this is not a declaration")?;
                 declarations::variable(module, value).map_err(|message| fault(module, value, message))?;
-                self.define(value);
+                self.visible[value] = true;
             }
         }
         self.result = function.result;
-        self.block(function.body, None)?;
-        self.hide_from(0);
+        self.code(function.body, None)?;
+        if !is_last {
+            [function.parameters, function.locals, function.body].into_iter().for_each(|block| self.hide(block));
+        }
         if function.result != Type::VOID
             && !(module.is_terminated(function.body) && module.types.is_data(function.result))
         {
@@ -114,41 +119,41 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn define(&mut self, value: Value) {
-        self.visible[value] = true;
-        self.defined.push(value);
-    }
-
-    fn hide_from(&mut self, count: usize) {
-        for value in self.defined.drain(count..) {
-            self.visible[value] = false;
-        }
+    fn hide(&mut self, block: Block) {
+        self.module.instructions(block).for_each(|value| self.visible[value] = false);
     }
 
     /// `ending` is the terminator that only this kind of block may have.
     fn block(&mut self, block: Block, ending: Option<Op>) -> Result<()> {
+        self.code(block, ending).map(|()| self.hide(block))
+    }
+
+    /// The same, but the block's results stay visible.
+    fn code(&mut self, block: Block, ending: Option<Op>) -> Result<()> {
         let module = self.module;
         Limit::ControlNesting.check(self.depth)?;
         self.depth += 1;
-        let outer = self.defined.len();
         for value in module.instructions(block) {
+            let (instruction, operands) = (&module[value], module.operands(value));
+            // Most instructions are these.
+            if operands.iter().all(|&operand| self.visible[operand]) && typing::is_access(module, instruction, operands)
+            {
+                self.visible[value] = instruction.ty != Type::VOID;
+                continue;
+            }
             self.instruction(value)?;
-            let instruction = &module[value];
             match instruction.op.effect() {
                 Effect::Nests => self.construct(value)?,
                 Effect::Terminates => self.terminator(value, ending)?,
                 _ if instruction.op <= Op::Parameter => return Err(fault(module, value, "a declaration is not code")),
-                _ if instruction.ty != Type::VOID => self.define(value),
-                _ => {}
+                _ => self.visible[value] = instruction.ty != Type::VOID,
             }
         }
-        self.hide_from(outer);
         self.depth -= 1;
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn instruction(&self, value: Value) -> Result<()> {
         let (module, operands) = (self.module, self.module.operands(value));
         self.require(value, module[value].op.arity().contains(&(operands.len() as u32)), "wrong number of operands")?;

@@ -72,7 +72,39 @@ fn is_index(ty: Type) -> bool {
 
 /// Whether a value of the type can exist outside memory.
 fn is_sized(module: &Module, ty: Type) -> bool {
-    ty != Type::VOID && !module.types.holds(ty, Contents::RUNTIME_ARRAY | Contents::POINTER)
+    ty.is_numeric() || ty != Type::VOID && !module.types.holds(ty, Contents::RUNTIME_ARRAY | Contents::POINTER)
+}
+
+/// Whether it is a well-typed [`Op::Constant`].
+#[inline]
+pub(super) fn is_scalar_constant(&Instruction { op, ty, immediate, operands, .. }: &Instruction) -> bool {
+    let fits = |bits| ty.is_scalar() && (ty != Type::BOOL || u64::from(bits) <= 1);
+    op == Op::Constant && operands.range().is_empty() && matches!(immediate, Immediate::Bits(bits) if fits(bits))
+}
+
+/// Whether it is a well-typed load, store or [`Op::Access`], with the right number of operands.
+#[inline(always)]
+pub(super) fn is_access(module: &Module, instruction: &Instruction, operands: &[Value]) -> bool {
+    let (ty, is_plain) = (instruction.ty, matches!(instruction.immediate, Immediate::None | Immediate::Memory(_)));
+    let target = |pointer| module.type_of(pointer).as_pointer().filter(|&(_, space)| space != Space::Image);
+    match (instruction.op, operands) {
+        (Op::Load, &[pointer]) => {
+            is_plain && target(pointer).is_some_and(|(pointee, _)| pointee == ty) && is_sized(module, ty)
+        }
+        (Op::Store, &[pointer, value]) => {
+            let stored = module.type_of(value);
+            is_plain
+                && ty == Type::VOID
+                && target(pointer).is_some_and(|(pointee, space)| pointee == stored && !space.is_read_only())
+                && (stored.is_numeric() || module.types.is_data(stored) && is_sized(module, stored))
+        }
+        (Op::Access, [base, indices @ ..]) if !indices.is_empty() && module[*base].op != Op::Access => {
+            let step = |ty, &index: &Value| module.indexed(ty, index).filter(|_| is_index(module.type_of(index)));
+            let part = |(whole, space)| Some(indices.iter().try_fold(whole, step)?.pointer(space));
+            module.type_of(*base).as_pointer().and_then(part) == Some(ty)
+        }
+        _ => false,
+    }
 }
 
 #[inline]
@@ -84,21 +116,8 @@ fn special(module: &Module, instruction: &Instruction, operands: &[Value]) -> Op
         types.part(whole, index).filter(|_| types.part_count(whole).is_none_or(|count| index < count))
     };
     Some(match (instruction.op, instruction.immediate) {
-        (Op::Load, Immediate::None | Immediate::Memory(_)) => {
-            let (pointee, space) = types.as_pointer(of(0))?;
-            pointee == ty && is_sized(module, ty) && space != Space::Image
-        }
-        (Op::Store, Immediate::None | Immediate::Memory(_)) => {
-            let (pointee, space) = types.as_pointer(of(0))?;
-            ty == Type::VOID && pointee == of(1) && is_data(pointee) && !space.is_read_only() && space != Space::Image
-        }
-        (Op::Access, _) => {
-            let (base, space) = types.as_pointer(of(0))?;
-            let step = |ty, &index: &Value| module.indexed(ty, index).filter(|_| is_index(module.type_of(index)));
-            module[operands[0]].op != Op::Access
-                && types.as_pointer(ty)? == (operands[1..].iter().try_fold(base, step)?, space)
-        }
-        (Op::Constant, Immediate::Bits(bits)) => ty.is_scalar() && (ty != Type::BOOL || u64::from(bits) <= 1),
+        (Op::Load | Op::Store | Op::Access, _) => is_access(module, instruction, operands),
+        (Op::Constant, _) => is_scalar_constant(instruction),
         (Op::Null | Op::Undefined, _) => is_data(ty),
         (Op::ConstantComposite, _) => is_data(ty) && has_each_part(module, ty, operands)?,
         (Op::Construct, _) if ty.is_vector() => {
@@ -152,9 +171,7 @@ fn special(module: &Module, instruction: &Instruction, operands: &[Value]) -> Op
         (Op::SubgroupAllEqual, _) => ty == Type::BOOL && of(0).is_scalar_or_vector(),
         (Op::InterpolateAtCentroid | Op::InterpolateAtSample | Op::InterpolateAtOffset, _) => {
             let at = if instruction.op == Op::InterpolateAtSample { Type::I32 } else { Type::vector(Scalar::F32, 2) };
-            Class::Float.admits(ty)
-                && types.as_pointer(of(0))? == (ty, Space::Input)
-                && (operands.len() == 1 || of(1) == at)
+            Class::Float.admits(ty) && of(0).as_pointer()? == (ty, Space::Input) && (operands.len() == 1 || of(1) == at)
         }
         (Op::IntegerDot, _) => {
             let is_packed_or_vector = of(0).is_vector() || of(0).unsigned() == Type::U32;

@@ -104,7 +104,7 @@ impl RawBuffer {
             indices.push(*self.member.get_or_insert_with(|| b.i32(0)));
         }
         inner.iter().for_each(|&index| indices.push(index));
-        let ty = pointee.zip(b.space(view)).map(|(pointee, space)| b.types.pointer(pointee, space));
+        let ty = pointee.zip(b.space(view)).map(|(pointee, space)| pointee.pointer(space));
         let pointer = if let Some(ty) = ty { b.access_as(ty, view, &indices) } else { b.access(view, &indices) };
         b.add_flags(pointer, position.flags);
         pointer
@@ -136,12 +136,12 @@ impl RawBuffer {
 
     fn load_cell(&mut self, b: &mut Builder, position: &Position, scalar: Scalar) -> Value {
         let cell = self.cell(b, position, scalar);
-        b.emit_with(Op::Load, Type::of(scalar), &[cell], position.access)
+        b.load_with(Type::of(scalar), cell, position.access)
     }
 
     fn store_cell(&mut self, b: &mut Builder, position: &Position, value: Value) {
         let cell = self.cell(b, position, b.type_of(value).scalar().unwrap_or(Scalar::U32));
-        b.emit_with(Op::Store, Type::VOID, &[cell, value], position.access);
+        b.store_with(cell, value, position.access);
     }
 
     /// The pointer to all the words of a value that has two to four, if the buffer has such pointers.
@@ -163,7 +163,7 @@ impl RawBuffer {
     /// Loads several words or components at once, if one pointer reaches them.
     pub fn load_run(&mut self, b: &mut Builder, position: &Position) -> Option<Value> {
         if let Some(words) = self.words(b, position) {
-            let words = b.emit_with(Op::Load, b.pointee(words), &[words], position.access);
+            let words = b.load_with(b.pointee(words), words, position.access);
             return Some(b.bitcast(words, position.ty));
         }
         if self.is_one_word(position) {

@@ -95,7 +95,7 @@ fn load(b: &mut Builder, buffer: &mut RawBuffer, position: &Position) -> Value {
 fn store(b: &mut Builder, buffer: &mut RawBuffer, position: &Position, value: Value) {
     if let Some(words) = buffer.words(b, position) {
         let value = b.bitcast(value, b.pointee(words));
-        b.emit_with(Op::Store, Type::VOID, &[words, value], position.access);
+        b.store_with(words, value, position.access);
         return;
     } else if position.ty.is_scalar() || buffer.is_one_word(position) {
         return buffer.store(b, position, value);

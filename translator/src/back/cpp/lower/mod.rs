@@ -11,7 +11,7 @@ pub use self::survey::{Resource, Survey};
 pub use self::varyings::{Port, Ports};
 use super::{Features, Options};
 use crate::back::{Binding, BindingMap, Part, Slot};
-use crate::ir::{Block, FloatControl, FunctionId, Immediate, Mode, Module, Op, OpSet, Space, Stage, Value, Values};
+use crate::ir::{Block, FloatControl, Functions, Immediate, Mode, Module, Op, OpSet, Space, Stage, Value, Values};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::composite_edits::expand_composite_edits;
@@ -47,7 +47,7 @@ const MISSING: OpSet = UNUSUAL_COMPARISONS
 pub struct Lowering {
     pub stage: Stage,
     /// The functions to print, each after those that it calls. The last is the entry point.
-    pub functions: Vec<FunctionId>,
+    pub functions: Functions,
     pub survey: Survey,
     pub ports: Ports,
     pub positions: Positions,

@@ -151,7 +151,7 @@ impl<'m> Printer<'m> {
         self.text.push(if self.has_position { "(sp_position here" } else { "(" });
         for (index, parameter) in module.instructions(module[function].parameters).enumerate() {
             self.text.push(if index != 0 || self.has_position { ", " } else { "" });
-            let pointee = module.types.as_pointer(module.type_of(parameter)).map(|pointer| pointer.0);
+            let pointee = module.type_of(parameter).as_pointer().map(|pointer| pointer.0);
             self.type_name(pointee.unwrap_or(module.type_of(parameter)));
             self.push(if pointee.is_some_and(|ty| !module.types.holds(ty, Contents::OPAQUE)) { " &" } else { " " });
             self.name(parameter);

@@ -23,7 +23,7 @@ pub(in crate::back::glsl) fn is_shadow(image: Image) -> bool {
 
 /// A parameter has no format, and a sampler's constructor must be where it is used.
 pub(super) fn can_pass(module: &Module, argument: Value, dialect: Dialect) -> bool {
-    let ty = module.types.as_pointer(module.type_of(argument)).map_or(module.type_of(argument), |pointer| pointer.0);
+    let ty = module.type_of(argument).as_pointer().map_or(module.type_of(argument), |pointer| pointer.0);
     !matches!(module[argument].op, Op::SampledImage | Op::Image)
         && !module[argument].flags.contains(Flags::NON_UNIFORM)
         && !module.types.holds(ty, Contents::RUNTIME_ARRAY)

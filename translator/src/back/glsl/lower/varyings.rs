@@ -44,7 +44,7 @@ impl Lowered<'_> {
     /// Whether GLSL has no value for what a pointer points to: a block, an array of vertices, or an unsized built-in.
     #[inline]
     pub(super) fn is_only_parts(&self, module: &Module, pointer: Value) -> bool {
-        let Some((ty, space)) = module.types.as_pointer(module.type_of(pointer)) else { return false };
+        let Some((ty, space)) = module.type_of(pointer).as_pointer() else { return false };
         if ty.is_numeric() || space <= Space::Private || space == Space::UniformConstant {
             return false;
         }

@@ -165,7 +165,7 @@ impl Printer<'_> {
         self.push("(");
         for (index, parameter) in module.instructions(module[function].parameters).enumerate() {
             self.push(if index == 0 { "" } else { ", " });
-            let (ty, space) = module.types.as_pointer(module.type_of(parameter)).unzip();
+            let (ty, space) = module.type_of(parameter).as_pointer().unzip();
             if space == Some(Space::Function) && self.plan.is_written(parameter) {
                 self.push("inout ");
             }

@@ -23,7 +23,7 @@ impl Printer<'_> {
         // What an application knows by name is named first, so that it is the rest that makes way.
         for is_private in [false, true] {
             for global in module.globals() {
-                let Some((ty, space)) = module.types.as_pointer(module.type_of(global.value)) else { continue };
+                let Some((ty, space)) = module.type_of(global.value).as_pointer() else { continue };
                 let notes = &self.lowered.notes[global.value];
                 if (space == Space::Private) != is_private || notes.pixel_local.is_some() {
                     continue;

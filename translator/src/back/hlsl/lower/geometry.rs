@@ -56,7 +56,7 @@ impl Lowered<'_> {
             let gather = module.add_function(Some(name), Type::VOID);
             if let Some(signature) = &outputs.vertex {
                 self.return_outputs(&mut Builder::at_end(module, gather), &outputs, signature, None);
-                streams.push((gather, module.types.pointer(signature.ty, Space::Function)));
+                streams.push((gather, signature.ty.pointer(Space::Function)));
             }
         }
         self.pass_streams(module, &functions, &streams, template)

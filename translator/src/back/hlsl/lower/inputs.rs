@@ -122,9 +122,8 @@ impl Lowered<'_> {
     pub(super) fn read_inputs(&mut self, b: &mut Builder, inputs: &Inputs, vertices: Option<&Vertices>) -> Result<()> {
         let Inputs { side, vertex, patch } = inputs;
         let function = b.function.unwrap_or(b.entry_points[0].function);
-        let parameter = |b: &mut Builder, ty, name| {
-            let ty = b.types.pointer(ty, Space::Function);
-            let parameter = b.add_parameter(function, ty);
+        let parameter = |b: &mut Builder, ty: Type, name| {
+            let parameter = b.add_parameter(function, ty.pointer(Space::Function));
             b.set_name(parameter, name);
             parameter
         };

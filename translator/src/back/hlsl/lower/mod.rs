@@ -31,7 +31,7 @@ pub use self::signature::{Parameter, Port};
 pub use self::tessellation::Tessellator;
 use super::{Interface, Options, Register, ShaderModel, Supplied};
 use crate::ir::{
-    Block, FunctionId, GlobalId, Immediate, Module, Op, OpSet, Scalar, ScalarSet, Space, Stage, Table, Type, Value,
+    Block, Functions, GlobalId, Immediate, Module, Op, OpSet, Scalar, ScalarSet, Space, Stage, Table, Type, Value,
 };
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
@@ -100,7 +100,7 @@ pub struct Lowered<'o> {
     pub model: ShaderModel,
     pub stage: Stage,
     /// The functions to print, each after those that it calls.
-    pub functions: Vec<FunctionId>,
+    pub functions: Functions,
     /// The structs that meet the pipeline, each with a port for each member.
     pub signatures: Vec<(Type, Vec<Port>)>,
     /// The parameters that are more than a type and a name.
@@ -124,7 +124,7 @@ pub fn lower<'o>(module: &mut Module, options: &'o Options) -> Result<Lowered<'o
         options,
         model: options.shader_model,
         stage: module.entry_points[0].stage,
-        functions: Vec::new(),
+        functions: Functions::new(),
         signatures: Vec::new(),
         parameters: Vec::new(),
         tessellator: None,

@@ -60,7 +60,7 @@ impl Printer<'_> {
 
     pub(super) fn parameter(&mut self, parameter: Value) {
         let (module, lowered) = (self.module, self.lowered);
-        let (ty, space) = module.types.as_pointer(module.type_of(parameter)).unzip();
+        let (ty, space) = module.type_of(parameter).as_pointer().unzip();
         let ty = ty.unwrap_or(module.type_of(parameter));
         let role = lowered.parameters.iter().find(|known| known.0 == parameter).map(|known| &known.1);
         match role {

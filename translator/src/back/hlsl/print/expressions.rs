@@ -138,7 +138,7 @@ impl Printer<'_> {
     #[inline]
     fn access(&mut self, value: Value) {
         let (module, (root, mut indices)) = (self.module, self.module.path(value));
-        let (mut ty, space) = module.types.as_pointer(module.type_of(root)).unwrap_or((Type::VOID, Space::Function));
+        let (mut ty, space) = module.type_of(root).as_pointer().unwrap_or((Type::VOID, Space::Function));
         let is_non_uniform = |index: Value| (module[value].flags | module[index].flags).contains(Flags::NON_UNIFORM);
         match module.types.as_array(ty) {
             _ if space < Space::Uniform => self.name(root),

@@ -22,6 +22,6 @@ pub fn object(b: &mut Builder, name: &str, operands: &[Value]) -> Value {
 /// A pointer to the atomic object of type `cell` that lies where `pointer` leads.
 pub fn atomic_pointer(b: &mut Builder, pointer: Value, cell: Type) -> Value {
     let space = b.space(pointer).unwrap_or(Space::Storage);
-    let ty = b.types.pointer(cell, space);
+    let ty = cell.pointer(space);
     b.intrinsic(Op::Intrinsic, ATOMIC_POINTER, ty, &[pointer])
 }

@@ -157,7 +157,7 @@ fn length(b: &mut Builder, size: Value, offset: u32, stride: u32) -> Value {
 fn mend_accesses(module: &mut Module, types: &StoredTypes, mut changed: SmallVec<[(Value, Type); 4]>) -> Result<()> {
     for (variable, ty) in &mut changed {
         let (stored, space) = (std::mem::replace(ty, module.pointee(*variable)), module.space(*variable));
-        module[*variable].ty = module.types.pointer(stored, space.unwrap_or(Space::Storage));
+        module[*variable].ty = stored.pointer(space.unwrap_or(Space::Storage));
     }
     module.rewrite_ops(&OpSet::ACCESSES, |b, value| {
         let op = b[value].op;

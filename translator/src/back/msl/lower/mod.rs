@@ -25,7 +25,8 @@ pub use self::stored_types::packed_vector;
 use super::{Interface, Options, Platform, Version};
 use crate::back::BindingMap;
 use crate::ir::{
-    Block, Builder, CompositeTable, FunctionId, Immediate, Member, Module, Op, Space, Stage, Table, Type, Value, Values,
+    Block, Builder, CompositeTable, FunctionId, Functions, Immediate, Member, Module, Op, Space, Stage, Table, Type,
+    Value, Values,
 };
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::clip_space::{Depth, adjust_clip_space};
@@ -83,7 +84,7 @@ pub struct Lowering<'o> {
     /// Whether its resources are in a raster order group.
     pub is_interlocked: bool,
     /// The functions to print, each after those that it calls.
-    pub functions: Vec<FunctionId>,
+    pub functions: Functions,
     /// The module-scope variables that each function needs, for itself or for those that it calls.
     pub captures: Table<FunctionId, Vec<Value>>,
     /// The array types that some value has. They are wrapped in a struct, which can be copied.
@@ -162,7 +163,7 @@ impl<'o> Lowering<'o> {
             homes: Table::default(),
             declarations: Vec::new(),
             is_interlocked: false,
-            functions: Vec::new(),
+            functions: Functions::new(),
             captures: Table::default(),
             is_value: Table::default(),
             interface: Interface { version: options.version.unwrap_or_default(), ..Interface::default() },

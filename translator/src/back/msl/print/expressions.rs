@@ -92,7 +92,7 @@ impl Printer<'_> {
     fn intrinsic(&mut self, name: &str, ty: Type, operands: &[Value]) {
         let arguments = match operands {
             &[pointer] if name == ATOMIC_POINTER => {
-                return self.atomic_pointer(pointer, self.module.types.as_pointer(ty));
+                return self.atomic_pointer(pointer, ty.as_pointer());
             }
             [] if !ty.is_numeric() && ty != Type::VOID => return self.push(name),
             [receiver, arguments @ ..] if name.starts_with('.') => {

@@ -50,7 +50,7 @@ impl Lowering<'_> {
                     && self.usage[variable].contains(Usage::INDEXED)
                     && has_arrays(module, ty);
                 let variable = if needs_copy { self.copy_to_private(module, variable) } else { variable };
-                module[variable].ty = module.types.pointer(stored.ty, space);
+                module[variable].ty = stored.ty.pointer(space);
                 changed.push((variable, ty));
             }
         }
@@ -136,7 +136,7 @@ impl Lowering<'_> {
         let ty = module.pointee(variable);
         let block = module.add_global(ty, Space::PushConstant, Decorations::default());
         module.set_name(block, "immediates");
-        module[variable].ty = module.types.pointer(ty, Space::Private);
+        module[variable].ty = ty.pointer(Space::Private);
         follow_spaces(module);
         let b = &mut Builder::at_start(module, self.entry);
         let contents = b.load(block);

@@ -27,7 +27,7 @@ pub use self::bindings::Declaration;
 use self::stored_types::StoredTypes;
 use super::{Interface, Options, Varying};
 use crate::back::BindingMap;
-use crate::ir::{FunctionId, Module, Op, OpSet, Space, Stage, Table, Value};
+use crate::ir::{FunctionId, Functions, Module, Op, OpSet, Space, Stage, Table, Value};
 use crate::passes::barriers::has_coherent_memory;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::composite_edits::expand_composite_edits;
@@ -87,7 +87,7 @@ pub struct Lowering<'o> {
     pub declarations: Vec<Declaration>,
     pub stored_types: StoredTypes,
     /// The functions to print, each after those that it calls.
-    pub functions: Vec<FunctionId>,
+    pub functions: Functions,
     pub has_derivatives: bool,
     pub interface: Interface,
     pub bindings: BindingMap,
@@ -170,7 +170,7 @@ impl<'o> Lowering<'o> {
             results: Vec::new(),
             declarations: Vec::new(),
             stored_types: StoredTypes::default(),
-            functions: Vec::new(),
+            functions: Functions::new(),
             has_derivatives: false,
             interface: Interface::default(),
             bindings: BindingMap::default(),

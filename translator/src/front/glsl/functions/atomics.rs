@@ -168,7 +168,7 @@ fn texel_pointer<'a>(b: &mut Builder, values: &'a [Value]) -> Result<(Value, &'a
     let image = image.filter(|image| is_parameter || matches!(image.format, R32i | R32ui | R32f | R64i | R64ui));
     let image = image.ok_or("an atomic function needs an image whose format is `r32i`, `r32ui` or `r32f`")?;
     let sample = if image.multisampled { values[2] } else { b.i32(0) };
-    let ty = b.types.pointer(Type::of(image.texel), Space::Image);
+    let ty = Type::of(image.texel).pointer(Space::Image);
     let pointer = b.emit(Op::TexelPointer, ty, &[values[0], values[1], sample]);
     let inherited = b[values[0]].flags & Flags::NON_UNIFORM;
     b.add_flags(pointer, inherited);

@@ -262,10 +262,10 @@ impl Parser<'_> {
             (Some(self.name(name.symbol())), name.span, new.precision.flags());
         for (&Parameter { ty, flavor, direction }, formal) in new.function.parameters.iter().zip(&new.formals) {
             let ty = match direction {
-                _ if flavor == Flavor::AtomicCounter => self.b.types.pointer(ty, Space::AtomicCounter),
-                _ if !self.b.types.is_data(ty) => self.b.types.pointer(ty, Space::UniformConstant),
+                _ if flavor == Flavor::AtomicCounter => ty.pointer(Space::AtomicCounter),
+                _ if !self.b.types.is_data(ty) => ty.pointer(Space::UniformConstant),
                 Direction::In => ty,
-                Direction::Out | Direction::InOut => self.b.types.pointer(ty, Space::Function),
+                Direction::Out | Direction::InOut => ty.pointer(Space::Function),
             };
             let parameter = self.b.add_parameter(id, ty);
             self.b.add_flags(parameter, formal.precision.flags());

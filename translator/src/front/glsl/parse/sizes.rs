@@ -67,7 +67,7 @@ impl Parser<'_> {
         let variable = &mut self.records[id].variable;
         variable.declared = declared;
         let (stored, space) = (self.b.types.with_innermost(declared, stored_innermost), self.b.space(variable.value));
-        self.b[variable.value].ty = self.b.types.pointer(stored, space.unwrap_or(Space::Private));
+        self.b[variable.value].ty = stored.pointer(space.unwrap_or(Space::Private));
     }
 
     pub(super) fn with_length(&mut self, ty: Type, length: u32) -> Type {

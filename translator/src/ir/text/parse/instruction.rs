@@ -162,11 +162,11 @@ fn infer(module: &mut Module, op: Op, operands: &[Value], immediate: Immediate) 
         (Op::SpecializationConstant | Op::Insert | Op::InsertDynamic, _) => of(0)?,
         (Op::ArrayLength, _) => Type::U32,
         (Op::Access, _) => {
-            let (base, space) = module.types.as_pointer(of(0)?)?;
+            let (base, space) = of(0)?.as_pointer()?;
             let part = operands[1..].iter().try_fold(base, |ty, &index| module.indexed(ty, index))?;
-            module.types.pointer(part, space)
+            part.pointer(space)
         }
-        _ if op == Op::Load || op.is_atomic() => module.types.as_pointer(of(0)?)?.0,
+        _ if op == Op::Load || op.is_atomic() => of(0)?.as_pointer()?.0,
         _ => match *op.typing() {
             Typing::Special | Typing::Convert(..) => return None,
             Typing::Fixed(result, _) => result,

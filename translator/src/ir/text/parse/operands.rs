@@ -80,7 +80,7 @@ impl Parser<'_> {
         self.expect(",")?;
         let pointee = self.ty()?;
         self.expect(">")?;
-        Ok(self.module.types.pointer(pointee, space))
+        Ok(pointee.pointer(space))
     }
 
     pub(super) fn space(&mut self) -> Result<Space> {
