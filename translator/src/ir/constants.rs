@@ -71,6 +71,11 @@ fn hash_constant(ty: Type, operands: &[Value], immediate: Immediate) -> u64 {
 }
 
 impl Module {
+    /// Every constant that the module has held, in no order.
+    pub fn constants(&self) -> impl Iterator<Item = Value> {
+        self.constants.iter().copied()
+    }
+
     /// A constant that is no scalar with bits.
     fn intern_constant(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         let hash = hash_constant(ty, operands, Immediate::None);

@@ -37,11 +37,11 @@ mod verify;
 pub use builder::Builder;
 pub use control::{Case, Function};
 pub use entry_point::{EntryPoint, FloatControl, Mode, Stage};
-pub(crate) use handle::find_sorted;
 pub use handle::{
     Block, CompositeTable, FixedTable, FunctionId, GlobalId, Handle, Name, SparseTable, StructId, SwitchId, Table,
     Value,
 };
+pub(crate) use handle::{defaults, find_sorted};
 pub use image::{Dimension, Image, ImageArguments, ImageDescriptor, ImageFlags, ImageFormat};
 pub use instruction::{Bits, Flags, GroupOperation, Immediate, Instruction, Operands, Span, Swizzle};
 pub use interface::{BuiltIn, Decorations, Global, Qualifiers};

@@ -27,7 +27,7 @@ use self::function::Graph;
 pub use self::preamble::Preamble;
 use self::values::{Id, Meaning};
 use self::words::Encoded;
-use crate::ir::{Block, Builder, Module, Span, SpirvVersion, Table, Type, Value, verify};
+use crate::ir::{Block, Builder, Module, Span, SpirvVersion, Table, Type, Value, defaults, verify};
 use crate::limits::Limit;
 use crate::{Deferred, Diagnostic, Error, Place, Result};
 
@@ -93,7 +93,7 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
         words,
         common_opcodes: &words::COMMON_OPCODES,
         b: Builder::at_module_scope(&mut module),
-        ids: vec![Id::default(); bound as usize],
+        ids: defaults(bound as usize),
         annotations: Vec::with_capacity(words.len().min(4096) / 8),
         entry_points: Default::default(),
         workgroup_size: None,

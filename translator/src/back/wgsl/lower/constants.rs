@@ -39,16 +39,16 @@ struct Times(Table<Value, Time>);
 
 pub fn defer_constants(module: &mut Module) -> Result<()> {
     let mut times = Times(Table::with_length(module.value_count()));
-    module.rewrite_ops(&const { OpSet::all_but(&[Op::Load]) }, |b, value| {
-        let is_access = b[value].op == Op::Access;
-        let is_harmless = |&operand: &Value| match b[operand].op {
-            Op::Constant => is_access || !GUARDED.contains(b[value].op) && is_finite(b, operand),
-            Op::ConstantComposite | Op::Null | Op::Undefined | Op::SpecializationConstant => false,
-            _ => times.0[operand] == Time::Late,
+    if module.constants().any(|constant| !is_finite(module, constant)) {
+        return module.rewrite(|b, value| Ok(times.visit(b, value)));
+    }
+    module.rewrite_ops(&const { OpSet::all_but(&[Op::Load, Op::Store]) }, |b, value| {
+        let is_late = |&operand: &Value| !b.is_module_scope(operand) && times.0[operand] == Time::Late;
+        let is_harmless = match b[value].op {
+            Op::Access => b.operands(value)[1..].iter().all(|index| b[*index].op == Op::Constant || is_late(index)),
+            op => !GUARDED.contains(op) && b.operands(value).iter().any(is_late),
         };
-        let operands = b.operands(value);
-        let is_computed = is_access || operands.iter().any(|&operand| b[operand].op != Op::Constant);
-        Ok(if is_computed && operands.iter().all(is_harmless) { Edit::Keep } else { times.visit(b, value) })
+        Ok(if is_harmless { Edit::Keep } else { times.visit(b, value) })
     })
 }
 

@@ -88,6 +88,7 @@ impl Survey<'_> {
                 for &operand in module.operands(value) {
                     match module[operand].op {
                         Op::Global | Op::Access => self.is_used[module.path(operand).0] = true,
+                        Op::Constant => self.scalars |= ScalarSet::in_numeric(module[operand].ty),
                         op if op.is_constant() => self.scalars |= module.types.scalars(module[operand].ty),
                         _ => {}
                     }
