@@ -1,8 +1,8 @@
 //! The registers that the library reports for an OpenGL shader are those that its HLSL declares.
 
-use shaderproof_translator::back::hlsl::{Interface, Options, ShaderModel};
+use shaderproof_translator::back::hlsl::{self, Interface, Options, ShaderModel};
 use shaderproof_translator::front::glsl::Source;
-use shaderproof_translator::ir::Stage;
+use shaderproof_translator::ir::{Stage, text};
 use shaderproof_translator::{Target, compiler};
 
 fn compiler(model: u16) -> compiler::Compiler {
@@ -91,4 +91,26 @@ fn linked_stages_have_one_signature() {
     assert_eq!(members(0, "Output"), members(1, "Input"));
     assert!(members(0, "Output").contains(&"nointerpolation float3 tint : TEXCOORD1;".to_owned()));
     assert!(linked.registers[0].supplied().is_some() && linked.registers[1].supplied().is_none());
+}
+
+#[test]
+fn a_linkage_for_other_constants_is_refused() {
+    let stage = |stage: &str, space: &str| {
+        let text = format!(
+            r#"%count = SpecializationConstant 2 id(0)
+               global %list: {space} [f32; %count] location(0)
+               entry {stage} "main" @main interface(%list)
+               function @main() {{}}"#
+        );
+        text::parse(&text).unwrap()
+    };
+    let (stages, shader_model) =
+        ([stage("Vertex", "output"), stage("Fragment", "input")], ShaderModel::new(50).unwrap());
+    let linkage = hlsl::link(&stages, None, shader_model).unwrap().remove(0);
+    let emit = |count| {
+        let (linkage, specialization) = (linkage.clone(), vec![(0, count)]);
+        hlsl::emit(stages[0].clone(), &Options { shader_model, linkage, specialization, ..Options::default() })
+    };
+    declares(&emit(2).unwrap().0.code, "TEXCOORD1");
+    assert!(emit(3).unwrap_err().to_string().contains("for other constants"));
 }

@@ -78,7 +78,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("raw_buffers", |module| all_buffers_raw(module, Cells::Words)),
     ("rectangles", passes::rectangles::lower_rectangles),
     ("select", passes::select::select_by_component),
-    ("specialize", |module| passes::specialize::Specialization::evaluate(module, &[(0, 5)]).apply(module)),
+    ("specialize", |module| passes::specialize::Specialization::evaluate(module, &[(0, 5)]).apply(module).map(drop)),
     ("split_accesses", |module| {
         passes::split_accesses::split_accesses(module, |module, pointer| !module.pointee(pointer).is_numeric())
     }),

@@ -132,5 +132,18 @@ fn specialization_constants_keep_their_exact_defaults() {
     let constants = &reflection["specialization_constants"];
     assert_eq!(column(constants, "default"), json!([8, -2, null, true]));
     assert_eq!(column(constants, "default_bits"), json!([8, 0xfffe, 0x7f80_0000, 1]));
-    assert_eq!(column(&reflection["entry_points"][0]["workgroup_size"], "value"), json!([8, null, 2]));
+    assert_eq!(column(&reflection["entry_points"][0]["workgroup_size"], "value"), json!([8, 9, 2]));
+}
+
+#[test]
+fn an_array_that_an_expression_sizes_has_its_default_length() {
+    let reflection = reflect(
+        "%count = SpecializationConstant 3 id(5)
+         %twice = IMul %count, 2
+         struct $Data block { list: [f32; %twice stride(4)] offset(8) }
+         global %data: storage $Data binding(0)",
+    );
+    let data = &reflection["structs"][0];
+    assert_eq!(data["members"][0]["type"]["array"][0]["length"], json!({ "value": 6, "is_specialized": true }));
+    assert_eq!(data["size"], 32);
 }

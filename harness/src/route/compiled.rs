@@ -75,7 +75,7 @@ impl Trip<'_> {
         let options = cpp::Options {
             interface_name: name.to_owned(),
             header: cpp::Header::Omitted,
-            specialization: stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect(),
+            specialization: stage.constants(),
         };
         let output = cpp::emit(self.read(stage)?, &options).map_err(|error| self.stop(stage, error))?;
         self.keep(stage, "cpp", output.code.as_bytes());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use shaderproof_translator::front::glsl::{self, Failure, Spec};
 use shaderproof_translator::ir::{Module, SpirvVersion};
 use shaderproof_translator::passes::Rewrites;
+use shaderproof_translator::passes::specialize::set_defaults;
 use shaderproof_translator::{Error, Place, back, front};
 
 use super::includes::Includes;
@@ -13,7 +14,7 @@ use super::translate::ir_stage;
 use super::{Api, Route, Trip};
 use crate::outcome::{Step, Stop};
 use crate::registry::{Registry, guest};
-use crate::script::{ProgramStage, Shader, Source};
+use crate::script::{Program, ProgramStage, Shader, Source};
 
 /// Applies the route's pass, if it has one.
 pub(super) fn apply_pass(registry: &Registry, route: Route, module: &mut Module) -> Result<(), Error> {
@@ -37,6 +38,16 @@ impl Trip<'_> {
         }
         apply_pass(&self.router.registry, self.route, &mut module).map_err(|error| self.stop(stage, error))?;
         Ok(module)
+    }
+
+    /// Every stage's module, with the case's constants as its defaults, since they may size what links the stages.
+    pub(super) fn read_stages(&mut self, program: &Program) -> Result<Vec<Module>, Stop> {
+        let read = |stage: &ProgramStage| {
+            let mut module = self.read(stage)?;
+            set_defaults(&mut module, &stage.constants());
+            Ok(module)
+        };
+        program.stages.iter().map(read).collect()
     }
 
     fn read_source(&mut self, stage: &ProgramStage) -> Result<Module, Stop> {

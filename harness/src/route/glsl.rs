@@ -13,7 +13,7 @@ use crate::script::{Program, Stage};
 
 impl Trip<'_> {
     pub(super) fn glsl(&mut self, program: &Program, driver: &Implementation) -> Result<RoutedProgram, Stop> {
-        let mut modules = program.stages.iter().map(|stage| self.read(stage)).collect::<Result<Vec<_>, _>>()?;
+        let mut modules = self.read_stages(program)?;
         let Some(last) = program.stages.last() else { return Ok(RoutedProgram::default()) };
         fit_stages(&mut modules).map_err(|error| self.stop(last, error))?;
         let (mut shaders, mut units) = (Vec::new(), Units::default());
@@ -31,7 +31,7 @@ impl Trip<'_> {
                 es: Some(driver.is_es()),
                 push_constants_as_block: true,
                 fix_clip_space: is_last_before_fragment && !driver.has_clip_control(),
-                specialization: Some(stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect()),
+                specialization: Some(stage.constants()),
                 first_units: Some(units),
                 links_by_location: true,
                 ..glsl::Options::default()

@@ -22,7 +22,7 @@ impl Trip<'_> {
     }
 
     pub(super) fn hlsl(&mut self, program: &Program) -> Result<RoutedProgram, Stop> {
-        let modules = program.stages.iter().map(|stage| self.read(stage)).collect::<Result<Vec<_>, _>>()?;
+        let modules = self.read_stages(program)?;
         let Some(last) = program.stages.last() else { return Ok(RoutedProgram::default()) };
         let pipelines =
             self.script.pipelines.iter().filter(|pipeline| std::ptr::eq(&self.script[pipeline.program], program));
@@ -56,7 +56,7 @@ impl Trip<'_> {
                 shader_model: model,
                 consumer,
                 supplied: Some(supplied),
-                specialization: stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect(),
+                specialization: stage.constants(),
                 linkage,
                 ..hlsl::Options::default()
             };
@@ -99,7 +99,7 @@ impl Trip<'_> {
     }
 
     pub(super) fn hlsl_on_wgpu(&mut self, program: &Program) -> Result<RoutedProgram, Stop> {
-        let modules = program.stages.iter().map(|stage| self.read(stage)).collect::<Result<Vec<_>, _>>()?;
+        let modules = self.read_stages(program)?;
         let Some(last) = program.stages.last() else { return Ok(RoutedProgram::default()) };
         let model = ShaderModel::new(60).expect("6.0 is a model");
         let mut linkages = hlsl::link(&modules, None, model).map_err(|error| self.stop(last, error))?.into_iter();

@@ -39,7 +39,7 @@ impl Trip<'_> {
 }
 
 fn interpreter(stage: &ProgramStage, module: Module, mut options: InterpreterOptions) -> Result<RoutedShader, Stop> {
-    options.specialization = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
+    options.specialization = stage.constants();
     if let Ok(limit) = env::var(STEP_LIMIT) {
         let invalid = |_| Stop::fail(Step::Pipeline, format_args!("{STEP_LIMIT} is {limit:?}, not a whole number"));
         options.step_limit = limit.parse().map_err(invalid)?;

@@ -62,7 +62,7 @@ fn options(stage: &ProgramStage, next: Option<&WgpuModule>) -> wgsl::Options {
         flip_y: true,
         pad_color_outputs: true,
         fragment_inputs: next.map(|next| next.interface.inputs.clone()).unwrap_or_default(),
-        specialization: stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect(),
+        specialization: stage.constants(),
         drop_point_size: true,
         assume_one_integer_level: true,
         ..wgsl::Options::default()

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::layout::{Extent, Packing, matrix_vectors};
-use super::{Array, Contents, Length, MatrixLayout, Member, Module, Scalar, Struct, Type, TypeKind, Value};
+use super::{Array, Contents, MatrixLayout, Member, Module, Scalar, Struct, Type, TypeKind};
 
 /// The most bytes in a block. Offsets are 32-bit numbers, and APIs take them as signed ones.
 pub const LARGEST_BLOCK: u64 = i32::MAX as u64;
@@ -23,8 +23,6 @@ pub struct Stored {
 #[derive(Clone, Debug, Default)]
 pub struct Layouts {
     structs: FxHashMap<(Type, Packing, bool), Stored>,
-    /// The constants that specialization expressions give by default, for the arrays that they size.
-    pub defaults: FxHashMap<Value, Value>,
 }
 
 impl Layouts {
@@ -33,11 +31,7 @@ impl Layouts {
         match module.types.kind(ty) {
             TypeKind::Array(array) => {
                 let element = self.stored(module, array.element, packing, row_major);
-                let length = module.default_length(array.length).or_else(|| match array.length {
-                    Length::Specialized(length) => module.as_index(*self.defaults.get(&length)?),
-                    _ => None,
-                });
-                let (stride, extent) = packing.repeat(element.extent, length.unwrap_or(0));
+                let (stride, extent) = packing.repeat(element.extent, module.default_length(array.length).unwrap_or(0));
                 let stride = Some(stride.clamp(1, LARGEST_BLOCK) as u32);
                 Stored { ty: module.types.array(Array { element: element.ty, stride, ..array }), extent, ..element }
             }

@@ -53,20 +53,28 @@ pub fn matrix_vectors(ty: Type, row_major: bool) -> (Type, u32) {
 }
 
 impl Module {
-    /// The length of an array before specialization. It is unknown for a runtime array or a specialized expression.
+    /// The length of an array before specialization. It is unknown for a runtime array.
     pub fn default_length(&self, length: Length) -> Option<u32> {
         match length {
             Length::Fixed(length) => Some(length),
             Length::Specialized(value) if self[value].op == Op::SpecializationConstant => {
                 self.as_index(self.operands(value)[0])
             }
-            Length::Specialized(_) | Length::Runtime => None,
+            Length::Specialized(value) => self.as_index(self.defaults[value]?),
+            Length::Runtime => None,
         }
+    }
+
+    /// How many innermost elements a type has before specialization. A runtime array has none.
+    pub fn element_count(&self, ty: Type) -> u64 {
+        let levels = std::iter::successors(self.types.as_array(ty), |array| self.types.as_array(array.element));
+        levels.fold(1, |count, array| count.saturating_mul(self.default_length(array.length).unwrap_or(0).into()))
     }
 
     /// The extent of a type under `packing`, or nothing if its explicit layout is not the one that `packing` gives.
     ///
-    /// `matrix` is the layout of the member that holds the type. An array of unknown length counts as empty.
+    /// `matrix` is the layout of the member that holds the type. A runtime array counts as empty. So does one that an
+    /// expression sizes, since compilers disagree on its room.
     pub fn packed_extent(&self, ty: Type, matrix: Option<MatrixLayout>, packing: Packing) -> Option<Extent> {
         match self.types.kind(ty) {
             TypeKind::Numeric if ty.is_matrix() => {
@@ -78,7 +86,11 @@ impl Module {
             TypeKind::Numeric => Some(packing.vector(ty)),
             TypeKind::Array(array) => {
                 let element = self.packed_extent(array.element, matrix, packing)?;
-                let (stride, extent) = packing.repeat(element, self.default_length(array.length).unwrap_or(0));
+                let length = match array.length {
+                    Length::Specialized(value) if self[value].op != Op::SpecializationConstant => None,
+                    length => self.default_length(length),
+                };
+                let (stride, extent) = packing.repeat(element, length.unwrap_or(0));
                 (stride == u64::from(array.stride?)).then_some(extent)
             }
             TypeKind::Struct(_) => {
@@ -105,7 +117,7 @@ impl Module {
 
     /// The bytes from the start of an explicitly laid out type to the end of its last part, counting whole strides.
     ///
-    /// An array of unknown length counts as empty.
+    /// A runtime array counts as empty.
     pub fn declared_size(&self, ty: Type, matrix: Option<MatrixLayout>) -> u64 {
         match (self.types.kind(ty), matrix) {
             (TypeKind::Numeric, Some(matrix)) if ty.is_matrix() => {

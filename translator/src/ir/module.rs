@@ -120,6 +120,8 @@ pub struct Module {
     pub vulkan_memory_model: bool,
     /// Its origin.
     pub source: Source,
+    /// The constant that each specialization expression gives by default. A front end notes them.
+    pub(crate) defaults: Table<Value, Option<Value>>,
     pub(super) features: Features,
     pub(super) nodes: Vec<(Instruction, Links)>,
     pub(super) operands: Vec<Value>,
@@ -149,6 +151,7 @@ impl Module {
             entry_points: Vec::with_capacity(instructions.min(1)),
             vulkan_memory_model: false,
             source: Source::default(),
+            defaults: Table::default(),
             features: Features::default(),
             nodes: Vec::with_capacity(instructions),
             operands: Vec::with_capacity(instructions * 2),

@@ -148,6 +148,9 @@ impl<'s> Importer<'s> {
         (module[copy].name, module[copy].span) = (self.name(module, original.name), Span::default());
         module.insert(block, None, copy);
         self.values[value] = Some(copy);
+        if let Some(default) = source.defaults[value] {
+            module.defaults[copy] = Some(self.value(module, default));
+        }
         for (from, to) in source.children(value).zip(module.children(copy).collect::<Vec<_>>()) {
             self.block(module, from, to);
         }

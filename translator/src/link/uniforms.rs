@@ -142,8 +142,7 @@ impl Linker<'_> {
             for uniform in shader.declarations().filter(|it| is_shared(it) && live[it.value]) {
                 let ty = uniform.variable.declared;
                 if uniform.is_block {
-                    let elements =
-                        module.types.lengths(ty).iter().fold(1_u64, |all, &it| all.saturating_mul(it.into()));
+                    let elements = module.element_count(ty);
                     blocks[usize::from(uniform.space == Space::Storage)] += elements.min(u32::MAX.into());
                 } else if uniform.variable.flavor == Flavor::AtomicCounter {
                     let (length, binding) = (count(module, ty, |_| true), uniform.decorations.binding.unwrap_or(0));

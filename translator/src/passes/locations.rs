@@ -114,7 +114,8 @@ impl Leaves {
             at.location = Some(location.saturating_add(module.location_count(ty)));
             return Ok(true);
         }
-        for index in 0..module.types.part_count(ty).unwrap_or(0) {
+        let length = module.types.as_array(ty).and_then(|array| module.default_length(array.length));
+        for index in 0..length.or(module.types.part_count(ty)).unwrap_or(0) {
             let (mut inner, mut name) = (*at, name);
             if let Some(member) = module.types.members(ty).get(index as usize) {
                 inner.location = member.decorations.location.or(at.location);

@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::fold::fold;
 use super::retype::retype;
-use crate::ir::{
-    Array, Block, Builder, Contents, Edit, Immediate, Length, Module, Op, Stage, Table, Type, Value, Values,
-};
+use crate::ir::{Array, Block, Builder, Edit, Immediate, Length, Module, Op, Stage, Table, Type, Value, Values};
+use crate::limits::Limit;
 use crate::{Error, Place, Result};
 
 /// The values of a module's specialization constants and their expressions, for one choice of the constants.
@@ -26,20 +25,28 @@ impl Specialization {
     /// Evaluates the module scope. `given` holds IDs with their bits.
     pub fn evaluate(module: &mut Module, given: &[(u32, u64)]) -> Self {
         let mut this = Self::default();
+        this.evaluate_after(module, None, given);
+        this
+    }
+
+    fn evaluate_after(&mut self, module: &mut Module, last: Option<Value>, given: &[(u32, u64)]) {
         let b = &mut Builder::at_module_scope(module);
-        for value in b.instructions(Block::MODULE).collect::<Values>() {
+        let first = last.map_or(b.first(Block::MODULE), |last| b.next(last));
+        // An insertion spells out all of its array, however short the input that made it.
+        let mut room = Limit::Instructions.maximum();
+        for value in std::iter::successors(first, |&value| b.next(value)).collect::<Values>() {
             let instruction = b[value];
-            let operands: Option<Values> = b.operands(value).iter().map(|&operand| this.value(b, operand)).collect();
-            this.values[value] = operands.and_then(|operands| match instruction.immediate {
-                Immediate::SpecializationId(id) => Some(match given.iter().find(|given| given.0 == id) {
-                    Some(&(_, bits)) if instruction.ty == Type::BOOL => b.bool(bits != 0),
-                    Some(&(_, bits)) => b.constant_bits(instruction.ty, bits),
-                    None => operands[0],
-                }),
-                _ => fold(b, &instruction, &operands),
+            let operands: Option<Values> = b.operands(value).iter().map(|&operand| self.value(b, operand)).collect();
+            self.values[value] = operands.and_then(|operands| match instruction.immediate {
+                Immediate::SpecializationId(_) => given_value(b, value, given).or(Some(operands[0])),
+                _ => {
+                    if instruction.op == Op::Insert {
+                        room = room.checked_sub(b.types.part_count(instruction.ty)? as usize)?;
+                    }
+                    fold(b, &instruction, &operands)
+                }
             });
         }
-        this
     }
 
     /// A compute shader's workgroup size, and the evaluation if there is anything to evaluate.
@@ -66,8 +73,8 @@ impl Specialization {
         }
     }
 
-    /// Applies the choices, after fixing the lengths of arrays too.
-    pub fn apply(mut self, module: &mut Module) -> Result<()> {
+    /// Applies the choices, after fixing the lengths of arrays too. Returns the IDs of the constants that it fixed.
+    pub fn apply(mut self, module: &mut Module) -> Result<Vec<u32>> {
         let lengths: Values = module.types.iter().filter_map(|ty| specialized_length(module, ty)).collect();
         lengths.iter().for_each(|&length| self.fix(module, length));
         let declared: Values = module.instructions(Block::MODULE).collect();
@@ -96,6 +103,11 @@ impl Specialization {
             })?;
             self.place_copies(&mut Builder::at_start(module, function), &declared, copies, needed);
         }
+        let id = |&value: &Value| match module[value].immediate {
+            Immediate::SpecializationId(id) if self.is_fixed[value] => Some(id),
+            _ => None,
+        };
+        let fixed = declared.iter().filter_map(id).collect();
         for value in declared {
             if let Some(length) = self.values[value].filter(|_| lengths.contains(&value)) {
                 // The old array types are no longer used, but cannot be removed, and still name it.
@@ -106,7 +118,7 @@ impl Specialization {
                 module.remove(value);
             }
         }
-        Ok(())
+        Ok(fixed)
     }
 
     fn settle(&self, value: Value) -> Value {
@@ -169,14 +181,55 @@ fn specialized_length(module: &Module, ty: Type) -> Option<Value> {
     if let Length::Specialized(length) = module.types.as_array(ty)?.length { Some(length) } else { None }
 }
 
-/// The module with each array at the length that it has by default, for the sizes of its blocks.
+/// The constant that `given` has for a specialization constant.
+fn given_value(module: &mut Module, value: Value, given: &[(u32, u64)]) -> Option<Value> {
+    let &(_, bits) = given.iter().find(|given| module[value].immediate == Immediate::SpecializationId(given.0))?;
+    let ty = module.type_of(value);
+    Some(if ty == Type::BOOL { module.bool(bits != 0) } else { module.constant_bits(ty, bits) })
+}
+
+/// Gives specialization constants new defaults. `given` holds IDs with their bits.
+pub fn set_defaults(module: &mut Module, given: &[(u32, u64)]) {
+    if given.is_empty() {
+        return;
+    }
+    for value in module.instructions(Block::MODULE).collect::<Values>() {
+        if let Some(default) = given_value(module, value, given) {
+            module.operands_mut(value)[0] = default;
+        }
+    }
+    note_defaults(module, None);
+}
+
+/// Notes what the expressions after `last`, or all of them, give by default, for [`Module::default_length`].
+pub fn note_defaults(module: &mut Module, last: Option<Value>) {
+    if module.last(Block::MODULE) != last {
+        let mut defaults = Specialization { values: std::mem::take(&mut module.defaults), ..Default::default() };
+        defaults.evaluate_after(module, last, &[]);
+        module.defaults = defaults.values;
+    }
+}
+
+/// Whether any array has a specialized length.
+pub fn has_specialized_arrays(module: &Module) -> bool {
+    module.first(Block::MODULE).is_some() && module.types.iter().any(|ty| specialized_length(module, ty).is_some())
+}
+
+/// Fixes the lengths of all arrays and the workgroup size at their defaults, for a target whose constants are macros.
+pub fn fix_sizes(module: &mut Module) -> Result<Vec<u32>> {
+    let mut specialization = Specialization::evaluate(module, &[]);
+    module.entry_points[0].workgroup_size.into_iter().flatten().for_each(|axis| specialization.fix(module, axis));
+    specialization.apply(module)
+}
+
+/// The module with each array at the length that it has by default.
 pub fn with_default_lengths(module: &Module) -> Cow<'_, Module> {
-    if !module.types.iter().any(|ty| module.types.holds(ty, Contents::SPECIALIZED_ARRAY)) {
+    if !has_specialized_arrays(module) {
         return Cow::Borrowed(module);
     }
     let mut fixed = module.clone();
     match Specialization::evaluate(&mut fixed, &[]).apply(&mut fixed) {
-        Ok(()) => Cow::Owned(fixed),
+        Ok(_) => Cow::Owned(fixed),
         Err(_) => Cow::Borrowed(module),
     }
 }

@@ -27,7 +27,7 @@ impl Packer {
 
     fn add_copies(&mut self, module: &Module, ty: Type, copies: u64) {
         let element = module.types.innermost(ty);
-        let length = module.types.lengths(ty).iter().fold(1_u64, |all, &length| all.saturating_mul(length.into()));
+        let length = module.element_count(ty);
         if module.types.kind(element) != TypeKind::Numeric {
             let members = module.types.members(element).iter();
             return members.for_each(|member| self.add_copies(module, member.ty, copies.saturating_mul(length)));

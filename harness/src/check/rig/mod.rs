@@ -11,8 +11,8 @@ mod vertex;
 use std::fmt::Write;
 
 pub(super) use fragment::SIDE;
-use shaderproof_translator::ir::{Contents, Module, Scalar};
-use shaderproof_translator::passes::specialize::with_default_lengths;
+use shaderproof_translator::ir::{Module, Scalar};
+use shaderproof_translator::passes::specialize::{has_specialized_arrays, with_default_lengths};
 use shaderproof_translator::reflect::{Literal, Reflection, reflect};
 pub(super) use store::{Cell, Fill, Form, Store};
 
@@ -128,9 +128,7 @@ impl Rigger<'_> {
 /// Nothing, if specialization could change a size that the resources were made for.
 fn specialization(module: &Module, reflection: &Reflection) -> String {
     let mut sizes = reflection.entry_points[0].workgroup_size.iter().flatten();
-    if sizes.any(|size| size.is_specialized)
-        || module.types.iter().any(|ty| module.types.holds(ty, Contents::SPECIALIZED_ARRAY))
-    {
+    if sizes.any(|size| size.is_specialized) || has_specialized_arrays(module) {
         return String::new();
     }
     let constants = reflection.specialization_constants.iter().filter(|it| it.scalar.bits() == 32);

@@ -56,7 +56,7 @@ impl Trip<'_> {
             native_texel_buffers: self.route.version.is_none_or(|tenths| tenths >= msl::Version::V2_1.tenths().into()),
             rows_as_2d: shapes
                 .any(|shape| shape.mip_levels > 1 && matches!(shape.dimension, Dimension::One | Dimension::OneArray)),
-            specialization: stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect(),
+            specialization: stage.constants(),
             ..msl::Options::default()
         }
     }

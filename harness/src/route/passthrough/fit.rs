@@ -40,7 +40,7 @@ pub(super) fn fit(
     }
     prune(module);
     move_initializers(module, |_, _| true);
-    let given: Vec<_> = stage.specialization.iter().map(|given| (given.id, given.bits.into())).collect();
+    let given = stage.constants();
     let mut specialization = Specialization::evaluate(module, &given);
     let size = module.entry_points[0].workgroup_size.and_then(|axes| {
         let [x, y, z] = axes.map(|axis| specialization.value(module, axis));

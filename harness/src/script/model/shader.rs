@@ -115,6 +115,13 @@ pub struct ProgramStage {
     pub subgroup: SubgroupControl,
 }
 
+impl ProgramStage {
+    /// The IDs and bits of `specialization`, as the translator takes them.
+    pub fn constants(&self) -> Vec<(u32, u64)> {
+        self.specialization.iter().map(|given| (given.id, given.bits.into())).collect()
+    }
+}
+
 /// The value of a 32-bit specialization constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Specialization {

@@ -12,7 +12,7 @@ use crate::passes::initializers::move_initializers;
 use crate::passes::locations::{Leaves, Varying};
 use crate::passes::prune::prune;
 use crate::passes::split_varyings::built_in_blocks;
-use crate::{Language, Result};
+use crate::{Error, Language, Place, Result};
 
 /// What passes from one stage to the next.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -83,6 +83,18 @@ impl Side {
         (side.boundary.varyings, side.boundary.patch) = (varyings(&side.vertex.1), varyings(&side.patch.1));
         Ok(side)
     }
+
+    /// The boundary that a linkage gives, which must have room for all of this side, or else the side's own.
+    pub fn within<'a>(&'a self, linked: Option<&'a Boundary>) -> Result<&'a Boundary> {
+        let Some(linked) = linked else { return Ok(&self.boundary) };
+        let covers = |all: &[Varying], own: &[Varying]| {
+            own.iter().all(|own| all.binary_search_by_key(&own.location, |varying| varying.location).is_ok())
+        };
+        if covers(&linked.varyings, &self.boundary.varyings) && covers(&linked.patch, &self.boundary.patch) {
+            return Ok(linked);
+        }
+        Err(Error::invalid(Place::Module, "the linkage was made for another shader, or for other constants"))
+    }
 }
 
 fn is_patch(module: &Module, global: &Global) -> bool {
@@ -135,7 +147,8 @@ impl Boundary {
 
 /// The [`Linkage`] of each of `stages`, which are in the pipeline's order and have one entry point each.
 ///
-/// `patch_size` is the number of vertices in each patch that is drawn.
+/// `patch_size` is the number of vertices in each patch that is drawn. A constant that sizes an input or an output
+/// counts at its default, which [`set_defaults`](crate::passes::specialize::set_defaults) changes.
 pub fn link(stages: &[Module], patch_size: Option<u32>, model: super::ShaderModel) -> Result<Vec<Linkage>> {
     let mut linkages = vec![Linkage { patch_size, ..Linkage::default() }; stages.len()];
     let mut previous: Option<(Boundary, Option<u32>)> = None;

@@ -9,6 +9,7 @@
 mod expressions;
 mod lines;
 mod literal;
+mod macros;
 mod namer;
 mod plan;
 mod reserved;
@@ -16,6 +17,7 @@ mod statements;
 mod usual;
 
 pub use expressions::{Expressions, Precedence};
+pub use macros::{MACRO, fixed_macros};
 pub use namer::{Identifier, Namer, Reach};
 pub use plan::{Form, Plan, Style};
 pub(crate) use reserved::cpp_keywords;

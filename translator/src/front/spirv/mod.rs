@@ -29,6 +29,7 @@ use self::values::{Id, Meaning};
 use self::words::Encoded;
 use crate::ir::{Block, Builder, Module, Span, SpirvVersion, Table, Type, Value, defaults, verify};
 use crate::limits::Limit;
+use crate::passes::specialize::note_defaults;
 use crate::{Deferred, Diagnostic, Error, Place, Result};
 
 const HEADER_WORDS: usize = 5;
@@ -117,7 +118,10 @@ fn attempt(words: &[u32], version: SpirvVersion, bound: u32, joins: Joins) -> Re
     let deferred = reader.deferred.take();
     drop(reader);
     match (outcome.and_then(|()| verify(&module)), deferred) {
-        (Ok(()), _) => Ok(module),
+        (Ok(()), _) => {
+            note_defaults(&mut module, None);
+            Ok(module)
+        }
         // A feature that is left for later brings its own opcodes, operands and typing rules.
         (Err(Error::Invalid(_)), Some(feature)) => Err(feature.into()),
         (Err(error), _) => Err(error),

@@ -5,7 +5,7 @@ use std::ops::Not;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 
-use super::{CLASSES, Class, Variable, length_or_id, levels, variables, with_default_lengths};
+use super::{CLASSES, Class, Variable, length_or_id, levels, variables};
 use crate::front::glsl::{Flavor, type_name};
 use crate::ir::{self, Block, ImageFormat, Length, Module, Qualifiers, Scalar, Space, Type, Value};
 use crate::reflect::{Literal, Reflector, specialization_id};
@@ -28,10 +28,9 @@ fn write<S: Serializer>(module: &Module, serializer: S) -> Result<S::Ok, S::Erro
     if !types.0.is_empty() {
         map.serialize_entry("types", &types)?;
     }
-    let fixed = with_default_lengths(module);
     let variables: Vec<_> = variables(module).map(|it| (it.class(), it)).collect();
     for (class, key, _) in CLASSES {
-        let list: Vec<_> = variables.iter().filter(|it| it.0 == Some(class)).map(|it| resource(it.1, &fixed)).collect();
+        let list: Vec<_> = variables.iter().filter(|it| it.0 == Some(class)).map(|it| resource(it.1)).collect();
         if !list.is_empty() {
             map.serialize_entry(key, &list)?;
         }
@@ -161,7 +160,7 @@ struct Resource {
     format: Option<String>,
 }
 
-fn resource(variable: Variable, fixed: &Module) -> Resource {
+fn resource(variable: Variable) -> Resource {
     let (Variable { module, global, ty, element }, class) = (variable, variable.class());
     let (decorations, is_push_constants) = (&global.decorations, class == Some(Class::PushConstants));
     let is_written = matches!(class, Some(Class::StorageBuffers | Class::Images));
@@ -181,7 +180,7 @@ fn resource(variable: Variable, fixed: &Module) -> Resource {
         ]),
         arrays: arrays(module, ty),
         numbers: Keys([
-            ("block_size", is_buffer.then(|| variable.block_size(fixed))),
+            ("block_size", is_buffer.then(|| variable.block_size())),
             ("location", decorations.location.map(u64::from)),
             ("index", decorations.index.map(u64::from)),
             ("set", decorations.set.filter(|_| !is_push_constants).map(u64::from)),

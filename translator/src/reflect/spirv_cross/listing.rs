@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use rspirv::spirv::ExecutionMode;
 
-use super::{CLASSES, Class, Variable, length_or_id, levels, variables, with_default_lengths};
+use super::{CLASSES, Class, Variable, length_or_id, levels, variables};
 use crate::front::spirv::Preamble;
 use crate::ir::{
     Block, BuiltIn, EntryPoint, ImageFormat, Length, Mode, Module, Qualifiers, Scalar, Space, Stage, Type, Value,
@@ -19,12 +19,11 @@ pub fn listing(module: &Module, preamble: &Preamble) -> String {
     else {
         return String::new();
     };
-    Listing { module, fixed: &with_default_lengths(module), preamble, entry, usage }.to_string()
+    Listing { module, preamble, entry, usage }.to_string()
 }
 
 struct Listing<'m> {
     module: &'m Module,
-    fixed: &'m Module,
     preamble: &'m Preamble,
     entry: &'m EntryPoint,
     usage: Usage,
@@ -153,7 +152,7 @@ impl Listing<'_> {
             word("restrict", Qualifiers::RESTRICT),
             word("coherent", Qualifiers::COHERENT),
             word("volatile", Qualifiers::VOLATILE),
-            is_sized.then(|| format!(" (BlockSize : {} bytes)", variable.block_size(self.fixed))),
+            is_sized.then(|| format!(" (BlockSize : {} bytes)", variable.block_size())),
             stride.map(|stride| format!(" (Unsized array stride: {stride} bytes)")),
             counter.map(|id| format!(" (HLSL counter buffer ID: {id})")),
         ];

@@ -11,7 +11,6 @@ pub use listing::listing;
 
 use super::{ResourceKind, resource_kind};
 use crate::ir::{Array, Global, Length, Module, Qualifiers, Space, Table, Type, TypeKind, Value};
-use crate::passes::specialize::with_default_lengths;
 
 /// A list that spirv-cross sorts variables into.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,9 +124,8 @@ impl Variable<'_> {
             && (source.is_hlsl || variables(self.module).filter(is_storage).any(shares_type))
     }
 
-    /// `fixed` is the module [with default lengths](with_default_lengths).
-    fn block_size(self, fixed: &Module) -> u64 {
-        fixed.declared_size(fixed.types.innermost(fixed.pointee(self.global.value)), None)
+    fn block_size(self) -> u64 {
+        self.module.declared_size(self.element, None)
     }
 
     /// Its qualifiers, and for a storage buffer also those that all its members have.

@@ -11,7 +11,7 @@ pub use self::survey::{Resource, Survey};
 pub use self::varyings::{Port, Ports};
 use super::{Features, Options};
 use crate::back::{Binding, BindingMap, Part, Slot};
-use crate::ir::{Block, FloatControl, Functions, Immediate, Mode, Module, Op, OpSet, Space, Stage, Value, Values};
+use crate::ir::{Block, FloatControl, Functions, Immediate, Mode, Module, Op, OpSet, Space, Stage, Value};
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
 use crate::passes::composite_edits::expand_composite_edits;
@@ -155,17 +155,13 @@ fn specialize(module: &mut Module, options: &Options) -> Result<Vec<u32>> {
     if module.first(Block::MODULE).is_none() {
         return Ok(Vec::new());
     }
-    let constants: Values = module.instructions(Block::MODULE).filter(|&value| id(module, value).is_some()).collect();
-    let ids: Vec<u32> = constants.iter().filter_map(|&value| id(module, value)).collect();
     let mut specialization = Specialization::evaluate(module, &options.specialization);
-    let is_given = |&(_, id): &(&Value, &u32)| options.specialization.iter().any(|given| given.0 == *id);
-    let given = constants.iter().zip(&ids).filter(is_given).map(|(&value, _)| value);
+    let is_given = |&value: &Value| options.specialization.iter().any(|given| Some(given.0) == id(module, value));
+    let given = module.instructions(Block::MODULE).filter(is_given);
     let axes = module.entry_points[0].workgroup_size.into_iter().flatten();
     let computed_axes = axes.filter(|&axis| module[axis].op != Op::SpecializationConstant);
     given.chain(computed_axes).for_each(|value| specialization.fix(module, value));
-    specialization.apply(module)?;
-    let is_fixed = |&(&value, _): &(&Value, u32)| module.block_of(value).is_none() || id(module, value).is_none();
-    Ok(constants.iter().zip(ids).filter(is_fixed).map(|(_, id)| id).collect())
+    specialization.apply(module)
 }
 
 impl Lowering {

@@ -14,6 +14,7 @@ mod precision;
 mod remaps;
 mod rows;
 mod samplers;
+mod specialized_arrays;
 mod units;
 mod varyings;
 
@@ -41,6 +42,7 @@ use crate::passes::exits::{Reach, lower_exits};
 use crate::passes::initializers::move_initializers;
 use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill, polyfill_where};
 use crate::passes::prune::{prune, remove_unused_variables};
+use crate::passes::specialize::has_specialized_arrays;
 use crate::passes::split_accesses::split_accesses;
 use crate::passes::split_varyings::split_varyings;
 use crate::passes::switches::switches_to_branches;
@@ -86,6 +88,8 @@ pub(super) struct Lowered<'o> {
     pub broadcast: Option<Value>,
     /// Whether GLSL ES 1.00's `gl_FragColor` must reach every draw buffer, on a device that has several.
     pub enables_draw_buffers: bool,
+    /// The specialization constants whose macros can no longer be set.
+    pub fixed_ids: Vec<u32>,
     /// The variables that stand for an image as another type, or with a sampler and its element.
     twins: FxHashMap<samplers::Twin, Value>,
     /// Whether something is loaded or stored whole that GLSL reaches only by its parts.
@@ -115,6 +119,7 @@ pub(super) fn lower<'o>(module: &mut Module, options: &'o Options, dialect: Dial
         resources: Vec::new(),
         broadcast: None,
         enables_draw_buffers: false,
+        fixed_ids: Vec::new(),
         twins: FxHashMap::default(),
         has_whole_accesses: false,
     };
@@ -206,6 +211,10 @@ impl Lowered<'_> {
             .rewrite_ops(&const { OpSet::all_but(&[Op::Access, Op::Extract]) }, |b, value| self.operation(b, value))?;
         if self.has_whole_accesses {
             split_accesses(module, |module, pointer| self.is_only_parts(module, pointer))?;
+        }
+        if dialect.is_vulkan && has_specialized_arrays(module) {
+            specialized_arrays::copy_by_parts(module)?;
+            specialized_arrays::hide_literal_indices(module)?;
         }
         if !dialect.has(&gates::ARRAY_VALUES) {
             legacy::branch_for_arrays(module)?;

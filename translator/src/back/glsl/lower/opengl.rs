@@ -1,7 +1,7 @@
 //! What OpenGL has in place of Vulkan's push constants, specialization constants and clip space, and the variables
 //! that only OpenGL has.
 
-use super::Lowered;
+use super::{Lowered, specialized_arrays};
 use crate::Result;
 use crate::back::glsl::built_ins::opengl_name;
 use crate::back::glsl::extensions::Extension::*;
@@ -10,16 +10,20 @@ use crate::ir::{Block, BuiltIn, Global, Module, Space, Value, Values};
 use crate::passes::epilog::at_exit;
 use crate::passes::raw_buffers::{Cells, raw_buffers};
 use crate::passes::retype::follow_spaces;
-use crate::passes::specialize::Specialization;
+use crate::passes::specialize::{Specialization, fix_sizes};
 
 impl Lowered<'_> {
-    pub(super) fn specialize(&self, module: &mut Module) -> Result<()> {
+    pub(super) fn specialize(&mut self, module: &mut Module) -> Result<()> {
         let Some(given) = self.options.specialization.as_ref().filter(|_| module.first(Block::MODULE).is_some()) else {
+            // The oldest versions copy an array element by element, in straight code.
+            if !self.needs.dialect.has(&gates::ARRAY_VALUES) && specialized_arrays::are_used_whole(module) {
+                self.fixed_ids = fix_sizes(module)?;
+            }
             return Ok(());
         };
         let mut specialization = Specialization::evaluate(module, given);
         module.instructions(Block::MODULE).for_each(|value| specialization.fix(module, value));
-        specialization.apply(module)
+        specialization.apply(module).map(drop)
     }
 
     pub(super) fn opengl_variables(&mut self, module: &mut Module) -> Result<()> {

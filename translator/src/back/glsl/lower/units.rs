@@ -40,7 +40,6 @@ impl Lowered<'_> {
         for global in module.globals() {
             let notes = &mut self.notes[global.value];
             let Some(kind) = kind(module, global).filter(|_| !notes.is_predeclared) else { continue };
-            let lengths = module.types.lengths(module.pointee(global.value));
             notes.resource = Some(self.resources.len() as u32);
             self.resources.push(Resource {
                 name: String::new(),
@@ -49,7 +48,7 @@ impl Lowered<'_> {
                 source: slot(global),
                 sampler: notes.sampler,
                 is_push_constants: notes.is_push_constants,
-                count: lengths.into_iter().fold(1, u32::saturating_mul),
+                count: module.element_count(module.pointee(global.value)).try_into().unwrap_or(u32::MAX),
                 unit: None,
                 is_unit_declared: false,
             });

@@ -6,11 +6,8 @@ use super::Printer;
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::EXT_spirv_intrinsics;
 use crate::back::glsl::gates;
-use crate::back::text::{Expressions, Precedence, Reach};
+use crate::back::text::{Expressions, MACRO, Precedence, Reach, fixed_macros};
 use crate::ir::{Block, Immediate, Module, Op, Type, Value};
-
-/// What the macro of a specialization constant starts with. The name is the one that SPIRV-Cross gave it.
-pub(super) const MACRO: &str = "SPIRV_CROSS_CONSTANT_ID_";
 
 /// The constant or specialization constant behind each axis of the workgroup size, unless one is computed.
 pub(super) fn plain_workgroup_size(module: &Module) -> Option<[Value; 3]> {
@@ -92,6 +89,7 @@ impl Printer<'_> {
                 self.push("\n#endif\n");
             }
         }
+        self.text.push(&fixed_macros(&self.lowered.fixed_ids));
     }
 
     /// A layout takes no expression, so a computed size is SPIR-V's built-in. It counts only if `main` names it.

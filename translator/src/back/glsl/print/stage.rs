@@ -2,10 +2,11 @@
 
 use super::Printer;
 use super::qualifiers::Layout;
-use super::specialization::{MACRO, plain_workgroup_size};
+use super::specialization::plain_workgroup_size;
 use crate::Feature;
 use crate::back::glsl::extensions::Extension::{self, *};
 use crate::back::glsl::gates;
+use crate::back::text::MACRO;
 use crate::ir::{EntryPoint, Immediate, Mode, Stage};
 
 const BLEND_EQUATIONS: &str = "multiply screen overlay darken lighten colordodge colorburn hardlight softlight \

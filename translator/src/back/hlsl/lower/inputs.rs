@@ -71,7 +71,7 @@ impl Lowered<'_> {
         if stage == Stage::Vertex && side.vertex.0.iter().any(is_wide) {
             return self.model.refuse("64-bit vertex attributes");
         }
-        let boundary = options.linkage.inputs.as_ref().unwrap_or(&side.boundary);
+        let boundary = side.within(options.linkage.inputs.as_ref())?;
         // Only Direct3D 10 and later match by register.
         let mut built_ins =
             if options.for_vulkan() || self.model.is_legacy() { SmallVec::new() } else { boundary.built_ins.clone() };

@@ -31,7 +31,8 @@ pub use self::signature::{Parameter, Port};
 pub use self::tessellation::Tessellator;
 use super::{Interface, Options, Register, ShaderModel, Supplied};
 use crate::ir::{
-    Block, Functions, GlobalId, Immediate, Module, Op, OpSet, Scalar, ScalarSet, Space, Stage, Table, Type, Value,
+    Block, Contents, Functions, GlobalId, Immediate, Module, Op, OpSet, Scalar, ScalarSet, Space, Stage, Table, Type,
+    Value,
 };
 use crate::passes::atomic_signedness::match_atomic_signedness;
 use crate::passes::bind_arguments::bind_arguments;
@@ -48,7 +49,7 @@ use crate::passes::polyfill::{UNUSUAL_COMPARISONS, polyfill, polyfill_where};
 use crate::passes::prune::prune;
 use crate::passes::rectangles::lower_rectangles;
 use crate::passes::retype::follow_spaces;
-use crate::passes::specialize::Specialization;
+use crate::passes::specialize::{fix_sizes, set_defaults};
 use crate::passes::split_varyings::built_in_blocks;
 use crate::passes::unsigned::signed_forms;
 use crate::{Feature, Result};
@@ -210,20 +211,7 @@ impl Lowered<'_> {
         if module.first(Block::MODULE).is_none() {
             return Ok(());
         }
-        let ids = |module: &Module| -> Vec<(Value, u32)> {
-            let id = |value: Value| {
-                if let Immediate::SpecializationId(id) = module[value].immediate { Some((value, id)) } else { None }
-            };
-            module.instructions(Block::MODULE).filter_map(id).collect()
-        };
-        let declared = ids(module);
-        for &(value, id) in &declared {
-            if let Some(&(_, bits)) = self.options.specialization.iter().find(|given| given.0 == id) {
-                let ty = module.type_of(value);
-                module.operands_mut(value)[0] =
-                    if ty == Type::BOOL { module.bool(bits != 0) } else { module.constant_bits(ty, bits) };
-            }
-        }
+        set_defaults(module, &self.options.specialization);
         const UNUSUAL: ScalarSet =
             ScalarSet::of(&[Scalar::I8, Scalar::U8, Scalar::I16, Scalar::U16, Scalar::F16, Scalar::F64]);
         let is_plain = |value: Value| {
@@ -233,16 +221,10 @@ impl Lowered<'_> {
         };
         // A compiler folds what a macro gives, but not all of the module's ways to build a composite.
         let is_edit = |value: Value| module[value].op == Op::Insert && !module.type_of(value).is_numeric();
-        if (scalars.intersects(UNUSUAL) || module.uses(Op::Select) || module.uses(Op::Insert))
-            && !module.instructions(Block::MODULE).all(|value| is_plain(value) && !is_edit(value))
-        {
-            let mut specialization = Specialization::evaluate(module, &[]);
-            for axis in module.entry_points[0].workgroup_size.into_iter().flatten() {
-                specialization.fix(module, axis);
-            }
-            specialization.apply(module)?;
-            let left = ids(module);
-            self.fixed_ids.extend(declared.iter().filter(|known| !left.contains(known)).map(|known| known.1));
+        let needs_statements = (scalars.intersects(UNUSUAL) || module.uses(Op::Select) || module.uses(Op::Insert))
+            && !module.instructions(Block::MODULE).all(|value| is_plain(value) && !is_edit(value));
+        if needs_statements || module.globals().any(|global| needs_fixed_size(module, global.value, self.options)) {
+            self.fixed_ids = fix_sizes(module)?;
         }
         Ok(())
     }
@@ -308,4 +290,16 @@ fn id_of(module: &Module, variable: Value) -> GlobalId {
         Immediate::Global(id) => id,
         _ => unreachable!("only module-scope variables have notes"),
     }
+}
+
+/// Whether a macro would size something whose shape the translation settles: a signature, Vulkan's push constants, or
+/// descriptors that become one flat array.
+fn needs_fixed_size(module: &Module, variable: Value, options: &Options) -> bool {
+    let ty = module.pointee(variable);
+    module.types.holds(ty, Contents::SPECIALIZED_ARRAY)
+        && module.space(variable).is_some_and(|space| {
+            space.is_varying()
+                || space == Space::PushConstant && options.for_vulkan()
+                || space >= Space::Uniform && module.types.array_levels(ty) > 1
+        })
 }

@@ -69,7 +69,7 @@ impl Lowered<'_> {
                 }
         };
         let side = Side::of(module, Space::Output, self.model.language(), leaves)?;
-        let mut boundary = options.linkage.outputs.as_ref().filter(|_| stream == 0).unwrap_or(&side.boundary).clone();
+        let mut boundary = side.within(options.linkage.outputs.as_ref().filter(|_| stream == 0))?.clone();
         let mut position = Qualifiers::empty();
         for &(built_in, variable) in &side.built_ins {
             if module.name_of(variable).is_empty() {

@@ -2,11 +2,8 @@
 
 use super::Printer;
 use crate::Feature;
-use crate::back::text::{Expressions, Identifier, Precedence, Reach};
+use crate::back::text::{Expressions, Identifier, MACRO, Precedence, Reach, fixed_macros};
 use crate::ir::{Block, Contents, Immediate, Module, Op, Scalar, Type, Value};
-
-/// What the macro of a specialization constant starts with. The name is the one that SPIRV-Cross gave it.
-const MACRO: &str = "SPIRV_CROSS_CONSTANT_ID_";
 
 /// The most elements that are spelled out for a zero.
 const LONGEST_ZERO: u64 = 65_536;
@@ -166,11 +163,7 @@ impl Printer<'_> {
                 self.declarations += "#endif\n";
             }
         }
-        for id in &lowered.fixed_ids {
-            self.declarations += &format!(
-                "#ifdef {MACRO}{id}\n#error This constant was fixed when the shader was translated.\n#endif\n"
-            );
-        }
+        self.declarations += &fixed_macros(&lowered.fixed_ids);
     }
 }
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::Parser;
 use crate::ir::lay_out::{LARGEST_BLOCK, Stored};
 use crate::ir::layout::Packing;
-use crate::ir::{Block, Op, Span, Struct, Type, Values};
-use crate::passes::fold::fold;
+use crate::ir::{Span, Struct, Type};
 
 /// What a member's layout qualifiers ask for.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +19,6 @@ pub(super) struct Placement {
 impl Parser<'_> {
     /// A block as its buffer holds it (GLSL 4.60, section 4.4.5).
     pub(super) fn arrange(&mut self, block: Struct, packing: Packing, placements: &[Placement]) -> Type {
-        self.evaluate_defaults();
         // Vulkan takes members in any order, and aligns a vector as its components.
         let is_relaxed = self.is_vulkan() && placements.iter().any(|placement| placement.offset.is_some());
         let mut taken: Vec<Range<u64>> = Vec::new();
@@ -48,19 +46,5 @@ impl Parser<'_> {
             start
         };
         self.layouts.place(&mut self.b, block, packing, |index| placements[index].row_major, start).ty
-    }
-
-    /// Notes what each specialization expression gives by default, for the layout of the arrays that it sizes.
-    fn evaluate_defaults(&mut self) {
-        let mut next = self.defaults.last_evaluated.map_or(self.b.first(Block::MODULE), |last| self.b.next(last));
-        while let Some(value) = next {
-            let (instruction, known) = (self.b[value], &self.layouts.defaults);
-            let operands: Values =
-                self.b.operands(value).iter().map(|operand| *known.get(operand).unwrap_or(operand)).collect();
-            let is_specialized = instruction.op == Op::SpecializationConstant;
-            let default = if is_specialized { Some(operands[0]) } else { fold(&mut self.b, &instruction, &operands) };
-            self.layouts.defaults.extend(default.map(|default| (value, default)));
-            (self.defaults.last_evaluated, next) = (Some(value), self.b.next(value));
-        }
     }
 }

@@ -215,7 +215,7 @@ impl Parser<'_> {
         let old = vertices.map_or(whole, |array| array.element);
         let are_like_arrays = [old, ty].iter().all(|&ty| self.b.types.as_array(ty).is_some())
             && self.b.types.part(old, 0) == self.b.types.part(ty, 0);
-        match self.b.types.part_count(ty) {
+        match self.b.types.as_array(ty).and_then(|array| self.b.default_length(array.length)) {
             _ if old == ty => {}
             None if are_like_arrays && self.is_unsized(ty) => {}
             Some(length) if are_like_arrays && self.is_unsized(old) => {

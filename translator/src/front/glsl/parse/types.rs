@@ -137,11 +137,20 @@ impl Parser<'_> {
         {
             return self.fail(size.span, "an array's size must be a constant integer expression");
         }
-        let Some(number) = self.integer(size.value) else { return Ok(Length::Specialized(size.value)) };
+        let Some(number) = self.integer(size.value) else {
+            self.note_defaults();
+            return Ok(Length::Specialized(size.value));
+        };
         if number <= 0 {
             return self.fail(size.span, "an array's size must be greater than zero");
         }
         Ok(Length::Fixed(number.try_into().unwrap_or(u32::MAX)))
+    }
+
+    /// Evaluates the specialization expressions that are new, so that the arrays that they size can be laid out.
+    fn note_defaults(&mut self) {
+        let last = std::mem::replace(&mut self.defaults.last_evaluated, self.b.last(crate::ir::Block::MODULE));
+        crate::passes::specialize::note_defaults(&mut self.b, last);
     }
 
     /// The number that an integer constant stands for, saturated.

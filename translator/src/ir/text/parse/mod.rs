@@ -36,6 +36,7 @@ pub fn parse(text: &str) -> Result<Module> {
     Limit::Lines.check(parser.module.source.line_starts.len() - 1)?;
     parser.module_scope()?;
     verify(&parser.module)?;
+    crate::passes::specialize::note_defaults(&mut parser.module, None);
     Ok(parser.module)
 }
 
