@@ -69,6 +69,7 @@ gates! {
     VARYING_BLOCKS = "input and output blocks", 320 or 310 EXT_shader_io_blocks, 150;
     VARYING_STRUCTS = "varying structs", 300, 150;
     NESTED_VARYINGS = "varying arrays of structs", NEVER, 150;
+    NESTED_INTERFACE_ARRAYS = "arrays of arrays of varyings or blocks", NEVER, 110;
     ATTRIBUTE_ARRAYS = "arrays of attributes", NEVER, 150;
     FLAT = "flat and integer varyings", 300, 130;
     NO_PERSPECTIVE = "interpolation in screen space", NEVER or 300 NV_shader_noperspective_interpolation, 130;

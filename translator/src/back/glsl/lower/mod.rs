@@ -184,6 +184,7 @@ impl Lowered<'_> {
         match module.space(global.value) {
             Some(Space::Output) => true,
             Some(Space::Workgroup) => !dialect.is_vulkan || module.types.is_block(module.types.innermost(ty)),
+            _ if specialized_arrays::is_specialized(module, ty) => true,
             // Only Vulkan's desktop dialects start a variable with anything but a literal.
             _ if !is_plain => !dialect.is_vulkan || dialect.is_es || self.options.specialization.is_some(),
             _ => !dialect.has(&gates::ARRAY_VALUES) && holds_array(module, ty),

@@ -19,23 +19,27 @@ pub fn are_used_whole(module: &Module) -> bool {
 ///
 /// Each load gets a variable that nothing else writes, which can then be named wherever the value is used.
 pub fn copy_by_parts(module: &mut Module) -> Result<()> {
-    module.rewrite_ops(&const { OpSet::of(&[Op::Load, Op::Store]) }, |b, value| {
-        let pointer = b.operands(value)[0];
-        let ty = b.pointee(pointer);
-        if !is_specialized(b, ty) {
-            return Ok(Edit::Keep);
-        }
-        if b[value].op == Op::Store {
-            copy(b, pointer, b.operands(value)[1], &[]);
-            return Ok(Edit::Remove);
-        }
-        let own = b.local(ty);
-        copy(b, own, pointer, &[]);
-        Ok(Edit::Replace(b.load(own)))
+    module.rewrite_ops(&const { OpSet::of(&[Op::Load, Op::Store, Op::CopyLogical]) }, |b, value| {
+        let ty = b.type_of(value);
+        Ok(match (b[value].op, b.operands(value)) {
+            (Op::Store, &[pointer, stored]) if is_specialized(b, b.type_of(stored)) => {
+                copy(b, pointer, stored, &[]);
+                Edit::Remove
+            }
+            (Op::Load, &[pointer]) if is_specialized(b, ty) => {
+                let own = b.local(ty);
+                copy(b, own, pointer, &[]);
+                Edit::Replace(b.load(own))
+            }
+            // What is left of these changes only a stride.
+            (Op::CopyLogical, &[source]) if is_specialized(b, ty) => Edit::Replace(source),
+            _ => Edit::Keep,
+        })
     })
 }
 
-fn is_specialized(module: &Module, ty: Type) -> bool {
+/// Whether a type is data with such an array in it.
+pub fn is_specialized(module: &Module, ty: Type) -> bool {
     module.types.is_data(ty) && module.types.holds(ty, Contents::SPECIALIZED_ARRAY)
 }
 
@@ -51,6 +55,8 @@ fn copy(b: &mut Builder, to: Value, source: Value, path: &[Value]) {
     let part = if b.space(source).is_some() {
         let from = b.access(source, path);
         b.load(from)
+    } else if matches!(b[source].op, Op::Null | Op::Undefined) {
+        b.zero(ty)
     } else {
         path.iter().fold(source, |whole, &index| match b.as_index(index) {
             Some(index) => b.extract(whole, index),

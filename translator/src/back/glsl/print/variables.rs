@@ -235,9 +235,14 @@ impl Printer<'_> {
     }
 
     fn outer_lengths(&mut self, global: &Global, ty: Type) {
-        let Some(array) = self.module.types.as_array(ty) else { return };
+        let (module, types) = (self.module, &self.module.types);
+        let Some(array) = types.as_array(ty) else { return };
+        let is_arrayed = module.is_arrayed_by_vertex(global, self.lowered.stage);
+        let is_interface = module.space(global.value).is_some_and(|space| space.is_varying() || space.is_buffer());
+        let is_nested = types.array_levels(ty) > 1 + usize::from(is_arrayed);
+        self.lowered.needs.feature_if(is_interface && is_nested, &gates::NESTED_INTERFACE_ARRAYS);
         // The stage decides how many vertices there are.
-        if self.module.is_arrayed_by_vertex(global, self.lowered.stage) && self.lowered.stage != Stage::Fragment {
+        if is_arrayed && self.lowered.stage != Stage::Fragment {
             self.push("[]");
             self.lowered
                 .needs
