@@ -1,5 +1,7 @@
 // options: --to glsl --vulkan-semantics
-// glslang: --target-env vulkan1.0 -o /dev/null
+// glslang: -V
+// glslang: -o
+// glslang: /dev/null
 #version 450
 #extension GL_EXT_null_initializer : require
 layout(constant_id = 0) const int count = 2;
