@@ -68,6 +68,8 @@ impl Layout {
         };
         if states_locations(printer.module, printer.lowered.options, printer.dialect(), gate, space) {
             self.gated(printer, "location", decorations.location, gate);
+            // The extension for blocks builds on the one for variables.
+            printer.lowered.needs.feature_if(is_in_block && decorations.location.is_some(), &gates::VARYING_LOCATIONS);
             let component = decorations.component.filter(|&component| component != 0);
             self.gated(printer, "component", component, &gates::ENHANCED_LAYOUTS);
             self.gated(printer, "index", decorations.index.filter(|&index| index != 0), &gates::DUAL_SOURCE);
