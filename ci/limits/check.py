@@ -64,7 +64,7 @@ def check(probe: Probe) -> Iterator[tuple[Run, bool]]:
         targets = ["spirv"] if is_past or IS_QUICK or not probe.is_quick else TARGETS
         ways = [(files, None)] if probe in CASES else [(files, target) for target in targets] + [(as_case(files), None)]
         # The harness has spirv-val check a module that is within the limits, which takes it long on a large one.
-        if "a.spv" in files and not is_past and probe.name != "ids":
+        if "a.spv" in files and not is_past and probe.name != "ids" or not probe.fits_a_case:
             ways.pop()
         for files, target in filter(lambda way: way[0] and (way[1] or HAS_HARNESS), ways):
             outcome = run(label, files, target, is_past)

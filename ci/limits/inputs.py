@@ -20,6 +20,8 @@ class Probe:
     # Part of the refusal.
     message: str = ""
     is_quick: bool = True
+    # Whether `as_case` binds all that the shader uses.
+    fits_a_case: bool = True
 
 
 def each(template: str, count: int) -> str:
@@ -43,7 +45,8 @@ def doubling(count: int) -> Files:
 
 def includes(depth: int) -> Files:
     chain = {f"{index}.h": f'#include "{index + 1}.h"\n' for index in range(1, depth)}
-    return glsl('#extension GL_GOOGLE_include_directive : require\n#include "1.h"') | chain | {f"{depth}.h": "\n"}
+    shader = glsl('#include "1.h"')["a.comp"].replace("\n", "\n#extension GL_GOOGLE_include_directive : require\n", 1)
+    return {"a.comp": shader} | chain | {f"{depth}.h": "\n"}
 
 
 def words(opcode: int, *operands: int) -> bytes:
@@ -144,11 +147,11 @@ LONG = [
     Probe("locals", lambda n: glsl(body="int v0 = x;" + each("int v{1} = v{0} * 3;", n) + f"x = v{n};"), 50_000),
     Probe("globals", lambda n: glsl("int v0 = x;" + each("int v{1} = v{0} * 3;", n), f"x = v{n};"), 50_000),
     Probe("structs", lambda n: glsl(each("struct S{0} {{ int a; }} v{0};", n), each("v{0}.a = x;", n)), 30_000),
-    Probe("buffers", lambda n: glsl(each("layout(set = 1, binding = {1}) buffer B{0} {{ int v{0}; }};", n), each("x += v{0};", n)), 20_000),
+    Probe("buffers", lambda n: glsl(each("layout(set = 1, binding = {1}) buffer B{0} {{ int v{0}; }};", n), each("x += v{0};", n)), 20_000, fits_a_case=False),
     Probe("constants", lambda n: glsl(f"const int c[] = {{ {each('{0},', n)} }};", "x = c[x];"), 60_000),
     Probe(
         "specialization-chain",
-        lambda n: glsl("layout(constant_id = 0) const int c0 = 1;" + each("const int c{1} = c{0} + c{0};", n) + f"int a[c{n} & 1 | 2];", f"a[x] = c{n}; x = a[1];"),
+        lambda n: glsl("layout(constant_id = 0) const int c0 = 1;" + each("const int c{1} = c{0} + c{0};", n) + f"int a[c{n} & 1 | 2];", f"a[x] = c{n}; x = a[x];"),
         50_000,
     ),
     Probe("macro-chain", lambda n: glsl("#define M0 x\n" + each("#define M{1} M{0}\n", n), f"M{n}++;"), 100_000),

@@ -13,6 +13,8 @@ use crate::report::text::{shortened, visible};
 use crate::run::{Record, Role, StoredRun};
 
 const LARGEST_IMAGE: usize = 16 << 20;
+/// Disassembling takes some twenty times a module's size in memory.
+const LARGEST_MODULE: usize = 4 << 20;
 const LONGEST_SHADER: usize = 256 << 10;
 const ELEMENTS_SHOWN: usize = 200;
 
@@ -107,7 +109,10 @@ impl Evidence {
 
 impl Shader {
     fn new(path: &Path, bytes: &[u8]) -> Self {
-        let text = if path.extension().is_some_and(|extension| extension == "spv") {
+        let is_spirv = path.extension().is_some_and(|extension| extension == "spv");
+        let text = if is_spirv && bytes.len() > LARGEST_MODULE {
+            "This SPIR-V is too large to show.".into()
+        } else if is_spirv {
             // A case's own module may be damaged, and rspirv can panic on one that is cut short.
             let module = catch_unwind(|| rspirv::dr::load_bytes(bytes).map(|module| module.disassemble()).ok());
             module.ok().flatten().unwrap_or_else(|| "This SPIR-V cannot be disassembled.".to_owned()).into()

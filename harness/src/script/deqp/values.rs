@@ -144,19 +144,15 @@ fn column(tokens: &mut Tokens<'_>) -> Parsed<Column> {
     let type_ = tokens.read("a scalar, vector or matrix type", Type::from_name)?;
     let name = tokens.read("a name", |token| if is_word(token) { Some(token.to_owned()) } else { string(token) })?;
     tokens.expect("=")?;
-    let components = match tokens.accept("[") {
-        true => tokens.list("|", "]", |tokens| value(tokens, type_))?.concat(),
-        false => value(tokens, type_)?,
+    let mut rows = 0;
+    let row = |tokens: &mut Tokens<'_>| {
+        rows += 1;
+        require!(rows <= limits::VALUE_ROWS, "`{name}` is past the limit of {} values", limits::VALUE_ROWS);
+        value(tokens, type_)
     };
-    let column = Column { name, type_, components };
-    require!(
-        column.rows() <= limits::VALUE_ROWS,
-        "`{}` is past the limit of {} values",
-        column.name,
-        limits::VALUE_ROWS
-    );
+    let components = if tokens.accept("[") { tokens.list("|", "]", row)?.concat() } else { value(tokens, type_)? };
     tokens.expect(";")?;
-    Ok(column)
+    Ok(Column { name, type_, components })
 }
 
 /// A `vec4`.
