@@ -104,8 +104,8 @@ impl Parser<'_> {
                 *self.push_constants.get_or_insert_with(|| self.builder.texel_buffer("push-constants", Format::R8_UINT))
             }
         };
-        // Any offset past 32 bits is as far past the limit on a buffer's size.
-        let offset = self.tokens.integer::<u64>("an offset in bytes")?.min(u32::MAX.into()) as usize;
+        // The write's end must not overflow before it meets the limit on a buffer's size.
+        let offset = self.tokens.integer::<usize>("an offset in bytes")?.min(usize::MAX / 2);
         let values = self.values(&layout)?;
         require!(!values.is_empty(), "there are no values to write");
         let mut bytes = data::encode(values.into_iter(), &layout)?;
